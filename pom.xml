@@ -274,6 +274,7 @@
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.16.0</version>
       </plugin>
+      <!-- *Test needs no server and runs in `mvn test`; *IT needs one and runs in `mvn verify`. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
@@ -289,6 +290,20 @@
             <s3proxy.jar>${project.build.directory}/tools/s3proxy.jar</s3proxy.jar>
           </systemPropertyVariables>
         </configuration>
+        <executions>
+          <execution>
+            <id>with-servers</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/*IT.java</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

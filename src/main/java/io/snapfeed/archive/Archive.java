@@ -22,7 +22,7 @@ public final class Archive {
   private static final String MARKER = "archive.json";
   private static final String PROGRESS = "progress.json";
   private static final int FORMAT_VERSION = 1;
-  private static final int MOST_MARKER_BYTES = 64 << 10;
+  private static final int MAX_MARKER_BYTES = 64 << 10;
 
   private record Marker(int formatVersion) {}
 
@@ -36,7 +36,7 @@ public final class Archive {
   public static Archive open(ObjectStore store) {
     byte[] marker =
         store
-            .read(MARKER, MOST_MARKER_BYTES)
+            .read(MARKER, MAX_MARKER_BYTES)
             .orElseThrow(
                 () ->
                     new ActionRequiredException(
@@ -60,7 +60,7 @@ public final class Archive {
    */
   public static Archive create(ObjectStore store) {
     byte[] marker = Json.write(new Marker(FORMAT_VERSION));
-    if (store.read(MARKER, MOST_MARKER_BYTES).isEmpty()) {
+    if (store.read(MARKER, MAX_MARKER_BYTES).isEmpty()) {
       store.create(MARKER, marker);
     }
     Archive archive = open(store);
@@ -117,19 +117,19 @@ public final class Archive {
    * Where archiving last stopped. It only saves work: any older note, or none, leads to the same
    * archive.
    */
-  Progress progress() {
+  ArchiveProgress progress() {
     try {
       return store
-          .read(PROGRESS, Progress.MOST_BYTES)
-          .map(json -> Json.read(json, Progress.class, store.locate(PROGRESS)))
-          .orElse(Progress.NONE);
+          .read(PROGRESS, ArchiveProgress.MAX_BYTES)
+          .map(json -> Json.read(json, ArchiveProgress.class, store.locate(PROGRESS)))
+          .orElse(ArchiveProgress.NONE);
     } catch (CorruptLogException e) {
       LOG.warn("Reading the whole topic again. {}", e.getMessage());
-      return Progress.NONE;
+      return ArchiveProgress.NONE;
     }
   }
 
-  void save(Progress progress) {
+  void save(ArchiveProgress progress) {
     store.replace(PROGRESS, Json.write(progress));
   }
 }

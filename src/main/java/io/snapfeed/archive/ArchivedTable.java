@@ -1,9 +1,9 @@
 package io.snapfeed.archive;
 
-import io.snapfeed.replay.Head;
-import io.snapfeed.replay.Landmark;
-import io.snapfeed.replay.StoredRecord;
-import io.snapfeed.replay.TableLog;
+import io.snapfeed.replay.ChainHead;
+import io.snapfeed.replay.source.Landmark;
+import io.snapfeed.replay.source.StoredRecord;
+import io.snapfeed.replay.source.TableLog;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -50,11 +50,11 @@ public final class ArchivedTable implements TableLog {
 
   /** This log, and after it the newer records of another. */
   public TableLog continuedBy(TableLog newer) {
-    return new JoinedLog(this, newer, head().map(Head::sequence).orElse(0L));
+    return new JoinedLog(this, newer, head().map(ChainHead::sequence).orElse(0L));
   }
 
   /** The last record that is archived. */
-  Optional<Head> head() {
+  Optional<ChainHead> head() {
     List<Long> starts = listing.segments();
     return starts.isEmpty()
         ? Optional.empty()

@@ -3,7 +3,7 @@ package io.snapfeed.archive;
 import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.codec.WriterSchemas;
 import io.snapfeed.replay.Fault;
-import io.snapfeed.replay.FeedLog;
+import io.snapfeed.replay.source.FeedLog;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +43,7 @@ public final class Archiver {
   public Pass archive(Archive archive, WriterSchemas schemas, Optional<Signer> signer) {
     try (SegmentWriter writer = new SegmentWriter(archive, schemas)) {
       ChainFollower follower = new ChainFollower(log, decoder, writer, archive.progress());
-      Progress progress = follower.follow(archive::save);
+      ArchiveProgress progress = follower.follow(archive::save);
       Optional<Checkpoint> checkpoint = signer.flatMap(present -> present.sign(progress));
       signer.ifPresent(present -> present.series().copyTo(archive.checkpoints()));
       return new Pass(
@@ -57,9 +57,10 @@ public final class Archiver {
 
   /** Signs for what is new since the last checkpoint, without keeping the records. */
   public Pass checkpoint(Signer signer) {
-    Progress start = signer.series().newest().map(Checkpoint::progress).orElse(Progress.NONE);
+    ArchiveProgress start =
+        signer.series().newest().map(Checkpoint::progress).orElse(ArchiveProgress.NONE);
     ChainFollower follower = new ChainFollower(log, decoder, RecordSink.NONE, start);
-    Progress progress = follower.follow(partial -> {});
+    ArchiveProgress progress = follower.follow(partial -> {});
     return new Pass(
         progress.tables().size(), 0, 0, signer.sign(progress).orElse(null), follower.faults());
   }

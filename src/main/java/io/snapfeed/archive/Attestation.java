@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.replay.ChainCheck;
+import io.snapfeed.replay.ChainHead;
 import io.snapfeed.replay.Fault;
-import io.snapfeed.replay.Head;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +43,7 @@ public record Attestation(
     try {
       for (long number : series.numbers()) {
         Checkpoint checkpoint = next(series, number, newest, keys);
-        Map<String, Head> before =
+        Map<String, ChainHead> before =
             newest.map(previous -> previous.progress().tables()).orElse(Map.of());
         checkpoint
             .progress()

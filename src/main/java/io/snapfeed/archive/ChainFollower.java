@@ -3,10 +3,10 @@ package io.snapfeed.archive;
 import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.event.FeedRecord;
+import io.snapfeed.replay.ChainHead;
 import io.snapfeed.replay.Fault;
-import io.snapfeed.replay.FeedLog;
-import io.snapfeed.replay.Head;
-import io.snapfeed.replay.StoredRecord;
+import io.snapfeed.replay.source.FeedLog;
+import io.snapfeed.replay.source.StoredRecord;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +23,8 @@ final class ChainFollower {
   private final FeedLog log;
   private final RecordDecoder decoder;
   private final RecordSink sink;
-  private final Progress start;
-  private final Map<String, Head> heads;
+  private final ArchiveProgress start;
+  private final Map<String, ChainHead> heads;
   private final Map<String, Fault> faults = new TreeMap<>();
 
   /** For the partition being read: each table's last record in this run. */
@@ -32,7 +32,7 @@ final class ChainFollower {
 
   private boolean refusedAny;
 
-  ChainFollower(FeedLog log, RecordDecoder decoder, RecordSink sink, Progress start) {
+  ChainFollower(FeedLog log, RecordDecoder decoder, RecordSink sink, ArchiveProgress start) {
     this.log = log;
     this.decoder = decoder;
     this.sink = sink;
@@ -41,7 +41,7 @@ final class ChainFollower {
   }
 
   /** Reads to the end, and tells of the progress after each partition that had something new. */
-  Progress follow(Consumer<Progress> listener) {
+  ArchiveProgress follow(Consumer<ArchiveProgress> listener) {
     List<FeedLog.Partition> partitions = log.partitions();
     Map<String, Long> offsets = new HashMap<>();
     partitions.forEach(
@@ -56,12 +56,12 @@ final class ChainFollower {
         log.read(
             partition, offset > partition.end() ? 0 : offset, stored -> accept(stored, expired));
         seen.forEach(this::checkEnd);
-        sink.flush().forEach((table, head) -> heads.merge(table, head, Head::latest));
+        sink.flush().forEach((table, head) -> heads.merge(table, head, ChainHead::latest));
         offsets.put(partition.id(), refusedAny ? offset : partition.end());
-        listener.accept(new Progress(heads, offsets));
+        listener.accept(new ArchiveProgress(heads, offsets));
       }
     }
-    return new Progress(heads, offsets);
+    return new ArchiveProgress(heads, offsets);
   }
 
   /** The first fault of each table. */
@@ -88,12 +88,12 @@ final class ChainFollower {
     }
     boolean first = seen.put(table, sequence) == null;
     if (first && sequence > lastSequence(table) + 1) {
-      sink.lastStored(table).ifPresent(head -> heads.merge(table, head, Head::latest));
+      sink.lastStored(table).ifPresent(head -> heads.merge(table, head, ChainHead::latest));
     }
-    Head head = heads.get(table);
+    ChainHead head = heads.get(table);
     long last = lastSequence(table);
     if (sequence <= last) {
-      if (sequence == last && !Head.of(sequence, stored.value()).equals(head)) {
+      if (sequence == last && !ChainHead.of(sequence, stored.value()).equals(head)) {
         refuse(
             table,
             sequence,
@@ -126,12 +126,12 @@ final class ChainFollower {
   }
 
   private void take(FeedRecord record, StoredRecord stored) {
-    heads.put(record.table(), Head.of(record.sequence(), stored.value()));
+    heads.put(record.table(), ChainHead.of(record.sequence(), stored.value()));
     sink.add(record, stored.value());
   }
 
   private void checkEnd(String table, long lastSeen) {
-    Head known = start.tables().get(table);
+    ChainHead known = start.tables().get(table);
     if (known != null && lastSeen < known.sequence()) {
       refuse(
           table,
@@ -142,7 +142,7 @@ final class ChainFollower {
   }
 
   private long lastSequence(String table) {
-    Head head = heads.get(table);
+    ChainHead head = heads.get(table);
     return head == null ? 0 : head.sequence();
   }
 

@@ -4,7 +4,7 @@ import io.snapfeed.codec.HashChain;
 import io.snapfeed.codec.Json;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.CorruptLogException;
-import io.snapfeed.replay.Head;
+import io.snapfeed.replay.ChainHead;
 import java.io.ByteArrayOutputStream;
 import java.time.Instant;
 import java.util.Arrays;
@@ -33,7 +33,7 @@ public final class Checkpoint {
       long number,
       long createdAtMs,
       @Nullable String previousHash,
-      Map<String, Head> tables,
+      Map<String, ChainHead> tables,
       Map<String, Long> offsets) {}
 
   private record Seal(String signature) {}
@@ -51,7 +51,7 @@ public final class Checkpoint {
   }
 
   static Checkpoint after(
-      Optional<Checkpoint> previous, Progress progress, Instant now, SigningKey key) {
+      Optional<Checkpoint> previous, ArchiveProgress progress, Instant now, SigningKey key) {
     Statement statement =
         new Statement(
             TYPE,
@@ -120,8 +120,8 @@ public final class Checkpoint {
     return statement.previousHash();
   }
 
-  Progress progress() {
-    return new Progress(statement.tables(), statement.offsets());
+  ArchiveProgress progress() {
+    return new ArchiveProgress(statement.tables(), statement.offsets());
   }
 
   byte[] stored() {

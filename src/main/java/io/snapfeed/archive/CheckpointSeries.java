@@ -44,7 +44,7 @@ public final class CheckpointSeries {
   Checkpoint read(long number) {
     byte[] stored =
         store
-            .read(key(number), Progress.MOST_BYTES)
+            .read(key(number), ArchiveProgress.MAX_BYTES)
             .orElseThrow(
                 () ->
                     new CorruptLogException(

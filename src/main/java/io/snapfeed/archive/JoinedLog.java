@@ -1,8 +1,8 @@
 package io.snapfeed.archive;
 
-import io.snapfeed.replay.Landmark;
-import io.snapfeed.replay.StoredRecord;
-import io.snapfeed.replay.TableLog;
+import io.snapfeed.replay.source.Landmark;
+import io.snapfeed.replay.source.StoredRecord;
+import io.snapfeed.replay.source.TableLog;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;

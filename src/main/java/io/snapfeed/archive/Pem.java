@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 
 /** Keys as OpenSSL writes them. */
 final class Pem {
-  private static final int MOST_FILE_BYTES = 64 << 10;
+  private static final int MAX_FILE_BYTES = 64 << 10;
 
   private Pem() {}
 
@@ -43,7 +43,7 @@ final class Pem {
   /** Reads a file with a parser that throws {@link IllegalArgumentException}. */
   static <T> T load(Path file, String what, Function<String, T> parser) {
     try (InputStream in = Files.newInputStream(file)) {
-      return parser.apply(new String(in.readNBytes(MOST_FILE_BYTES), UTF_8));
+      return parser.apply(new String(in.readNBytes(MAX_FILE_BYTES), UTF_8));
     } catch (IOException | IllegalArgumentException e) {
       String why =
           e instanceof NoSuchFileException

@@ -1,7 +1,7 @@
 package io.snapfeed.archive;
 
 import io.snapfeed.event.FeedRecord;
-import io.snapfeed.replay.Head;
+import io.snapfeed.replay.ChainHead;
 import java.util.Map;
 import java.util.Optional;
 
@@ -11,7 +11,7 @@ interface RecordSink {
   RecordSink NONE = new RecordSink() {};
 
   /** The table's last record that is stored already, whatever the note of progress says. */
-  default Optional<Head> lastStored(String table) {
+  default Optional<ChainHead> lastStored(String table) {
     return Optional.empty();
   }
 
@@ -21,7 +21,7 @@ interface RecordSink {
    * Stores all that was added, and returns where those tables now end, which another writer may
    * have taken further.
    */
-  default Map<String, Head> flush() {
+  default Map<String, ChainHead> flush() {
     return Map.of();
   }
 }

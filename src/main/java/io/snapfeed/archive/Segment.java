@@ -8,7 +8,7 @@ import io.snapfeed.codec.Json;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.error.SnapfeedException;
-import io.snapfeed.replay.Head;
+import io.snapfeed.replay.ChainHead;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
@@ -27,15 +27,15 @@ import java.util.List;
  */
 record Segment(String table, long firstSequence, List<byte[]> values) {
   /** The most that a segment may take, stored or unpacked. */
-  static final int MOST_BYTES = 64 << 20;
+  static final int MAX_BYTES = 64 << 20;
 
-  static final int MOST_RECORD_BYTES = 32 << 20;
-  static final int MOST_RECORDS = 1 << 18;
+  static final int MAX_RECORD_BYTES = 32 << 20;
+  static final int MAX_RECORDS = 1 << 18;
 
   private static final int FORMAT_VERSION = 1;
-  private static final int MOST_HEADER_BYTES = 64 << 10;
-  private static final int MOST_LENGTH_DIGITS = 9;
-  private static final int MOST_WINDOW_BITS = 24;
+  private static final int MAX_HEADER_BYTES = 64 << 10;
+  private static final int MAX_LENGTH_DIGITS = 9;
+  private static final int MAX_WINDOW_BITS = 24;
   private static final int LEVEL = 3;
 
   private record Header(int formatVersion, String table, long firstSequence, int records) {}
@@ -44,8 +44,8 @@ record Segment(String table, long firstSequence, List<byte[]> values) {
     return firstSequence + values.size() - 1;
   }
 
-  Head head() {
-    return Head.of(lastSequence(), values.get(values.size() - 1));
+  ChainHead head() {
+    return ChainHead.of(lastSequence(), values.get(values.size() - 1));
   }
 
   byte[] toBytes() {
@@ -71,20 +71,20 @@ record Segment(String table, long firstSequence, List<byte[]> values) {
     try (InputStream in =
         new BufferedInputStream(
             new ZstdInputStreamNoFinalizer(new ByteArrayInputStream(stored))
-                .setLongMax(MOST_WINDOW_BITS))) {
+                .setLongMax(MAX_WINDOW_BITS))) {
       Header header = header(in, location);
       List<byte[]> values = new ArrayList<>();
-      for (int left = MOST_BYTES; values.size() < header.records(); ) {
-        String digits = new String(line(in, MOST_LENGTH_DIGITS), UTF_8);
+      for (int left = MAX_BYTES; values.size() < header.records(); ) {
+        String digits = new String(line(in, MAX_LENGTH_DIGITS), UTF_8);
         require(
             !digits.isEmpty() && digits.chars().allMatch(c -> c >= '0' && c <= '9'),
             "a record's length is not a number");
         int length = Integer.parseInt(digits);
         require(
-            length <= MOST_RECORD_BYTES,
-            "a record is larger than the limit of " + MOST_RECORD_BYTES + " bytes");
+            length <= MAX_RECORD_BYTES,
+            "a record is larger than the limit of " + MAX_RECORD_BYTES + " bytes");
         left -= length;
-        require(left >= 0, "its records are larger than the limit of " + MOST_BYTES + " bytes");
+        require(left >= 0, "its records are larger than the limit of " + MAX_BYTES + " bytes");
         byte[] value = new byte[length];
         require(
             in.readNBytes(value, 0, length) == length && in.read() == '\n',
@@ -104,7 +104,7 @@ record Segment(String table, long firstSequence, List<byte[]> values) {
   }
 
   private static Header header(InputStream in, String location) throws IOException {
-    Header header = Json.MAPPER.readValue(line(in, MOST_HEADER_BYTES), Header.class);
+    Header header = Json.MAPPER.readValue(line(in, MAX_HEADER_BYTES), Header.class);
     if (header != null && header.formatVersion() > FORMAT_VERSION) {
       throw new ActionRequiredException(
           location
@@ -120,17 +120,16 @@ record Segment(String table, long firstSequence, List<byte[]> values) {
       throw new IOException("its first line is not a segment's header");
     }
     require(
-        header.records() >= 1 && header.records() <= MOST_RECORDS,
-        "it does not hold from 1 to " + MOST_RECORDS + " records");
+        header.records() >= 1 && header.records() <= MAX_RECORDS,
+        "it does not hold from 1 to " + MAX_RECORDS + " records");
     return header;
   }
 
-  private static byte[] line(InputStream in, int mostBytes) throws IOException {
+  private static byte[] line(InputStream in, int maxBytes) throws IOException {
     ByteArrayOutputStream line = new ByteArrayOutputStream();
     for (int next = in.read(); next != '\n'; next = in.read()) {
       require(next >= 0, "it is cut short");
-      require(
-          line.size() < mostBytes, "a line is longer than the limit of " + mostBytes + " bytes");
+      require(line.size() < maxBytes, "a line is longer than the limit of " + maxBytes + " bytes");
       line.write(next);
     }
     return line.toByteArray();

@@ -9,8 +9,8 @@ import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.FeedRecord;
-import io.snapfeed.replay.Head;
-import io.snapfeed.replay.Landmark;
+import io.snapfeed.replay.ChainHead;
+import io.snapfeed.replay.source.Landmark;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -59,22 +59,22 @@ final class SegmentWriter implements RecordSink, AutoCloseable {
   }
 
   @Override
-  public Optional<Head> lastStored(String table) {
+  public Optional<ChainHead> lastStored(String table) {
     return archive.table(table).head();
   }
 
   @Override
   public void add(FeedRecord record, byte[] value) {
-    if (value.length > Segment.MOST_RECORD_BYTES) {
+    if (value.length > Segment.MAX_RECORD_BYTES) {
       throw new ActionRequiredException(
           "Cannot archive record %d of %s: it is larger than the limit of %d bytes."
-              .formatted(record.sequence(), record.table(), Segment.MOST_RECORD_BYTES));
+              .formatted(record.sequence(), record.table(), Segment.MAX_RECORD_BYTES));
     }
     SchemaId.of(value).filter(storedSchemas::add).ifPresent(this::storeSchema);
     Pending table = tables.computeIfAbsent(record.table(), Pending::new);
     table.add(record, value);
     buffered += value.length;
-    if (table.bytes >= SEGMENT_BYTES || table.values.size() == Segment.MOST_RECORDS) {
+    if (table.bytes >= SEGMENT_BYTES || table.values.size() == Segment.MAX_RECORDS) {
       buffered -= table.bytes;
       table.store();
     } else if (buffered >= BUFFER_BYTES) {
@@ -83,9 +83,9 @@ final class SegmentWriter implements RecordSink, AutoCloseable {
   }
 
   @Override
-  public Map<String, Head> flush() {
+  public Map<String, ChainHead> flush() {
     storeAll();
-    Map<String, Head> heads = new HashMap<>();
+    Map<String, ChainHead> heads = new HashMap<>();
     tables.forEach((name, table) -> heads.put(name, requireNonNull(table.stored)));
     tables.clear();
     return heads;
@@ -128,7 +128,7 @@ final class SegmentWriter implements RecordSink, AutoCloseable {
     private final List<Landmark> landmarks = new ArrayList<>();
     private long nextSequence;
     private long bytes;
-    private @Nullable Head stored;
+    private @Nullable ChainHead stored;
 
     Pending(String table) {
       this.table = table;
@@ -138,7 +138,7 @@ final class SegmentWriter implements RecordSink, AutoCloseable {
     void add(FeedRecord record, byte[] value) {
       long sequence = record.sequence();
       if (stored != null && sequence <= stored.sequence()) {
-        if (sequence == stored.sequence() && !stored.equals(Head.of(sequence, value))) {
+        if (sequence == stored.sequence() && !stored.equals(ChainHead.of(sequence, value))) {
           throw disagreement(sequence, archive.location());
         }
         return;

@@ -1,7 +1,7 @@
 package io.snapfeed.archive;
 
 import io.snapfeed.error.CorruptLogException;
-import io.snapfeed.replay.Head;
+import io.snapfeed.replay.ChainHead;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,12 +19,12 @@ public record Signer(CheckpointSeries series, SigningKey key, Clock clock) {
   private static final Duration HEARTBEAT = Duration.ofDays(1);
 
   /** Returns the checkpoint that covers the progress: a new one, or the newest if that will do. */
-  Optional<Checkpoint> sign(Progress progress) {
+  Optional<Checkpoint> sign(ArchiveProgress progress) {
     while (true) {
       Optional<Checkpoint> newest = series.newest();
-      Map<String, Head> before =
+      Map<String, ChainHead> before =
           newest.map(checkpoint -> checkpoint.progress().tables()).orElse(Map.of());
-      Map<String, Head> after = new HashMap<>(before);
+      Map<String, ChainHead> after = new HashMap<>(before);
       progress
           .tables()
           .forEach(
@@ -37,14 +37,15 @@ public record Signer(CheckpointSeries series, SigningKey key, Clock clock) {
               .orElse(true)) {
         return newest;
       }
-      Checkpoint next = Checkpoint.after(newest, new Progress(after, progress.offsets()), now, key);
+      Checkpoint next =
+          Checkpoint.after(newest, new ArchiveProgress(after, progress.offsets()), now, key);
       if (series.create(next)) {
         return Optional.of(next);
       }
     }
   }
 
-  private Head latest(String table, Head signed, Head found) {
+  private ChainHead latest(String table, ChainHead signed, ChainHead found) {
     if (signed.sequence() == found.sequence() && !signed.equals(found)) {
       throw new CorruptLogException(
           "Cannot sign a checkpoint: record %d of %s is not the one that the last checkpoint in %s lists. Run `snapfeed verify`."

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.snapfeed.archive.store.ObjectStore;
 import io.snapfeed.codec.HashChain;
 import io.snapfeed.error.CorruptLogException;
-import io.snapfeed.replay.Landmark;
+import io.snapfeed.replay.source.Landmark;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -70,7 +70,7 @@ final class TableFolder {
     String location = locate(firstSequence);
     byte[] stored =
         store
-            .read(key(firstSequence), Segment.MOST_BYTES)
+            .read(key(firstSequence), Segment.MAX_BYTES)
             .orElseThrow(
                 () -> new CorruptLogException(location + " was deleted while it was being read."));
     Segment segment = Segment.parse(stored, location);

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.replay.ChainCheck;
+import io.snapfeed.replay.ChainHead;
 import io.snapfeed.replay.Fault;
-import io.snapfeed.replay.Head;
-import io.snapfeed.replay.StoredRecord;
+import io.snapfeed.replay.source.StoredRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -187,10 +187,10 @@ public final class Verification {
   }
 
   private static long lastSequence(Map<String, ChainCheck> copies, String table) {
-    return head(copies, table).map(Head::sequence).orElse(0L);
+    return head(copies, table).map(ChainHead::sequence).orElse(0L);
   }
 
-  private static Optional<Head> head(Map<String, ChainCheck> copies, String table) {
+  private static Optional<ChainHead> head(Map<String, ChainCheck> copies, String table) {
     return Optional.ofNullable(copies.get(table)).flatMap(ChainCheck::head);
   }
 }

@@ -7,6 +7,7 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.AppenderBase;
 import ch.qos.logback.core.spi.ContextAwareBase;
+import io.snapfeed.cli.output.Terminal;
 import io.snapfeed.codec.Json;
 import io.snapfeed.settings.Setting;
 import io.snapfeed.settings.Settings;
@@ -53,7 +54,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
           "plain",
           Values.choice(Format.class),
           "`plain`, or `json` for one object per line.");
-  static final List<Setting<?>> SETTINGS = List.of(LEVEL, LIBRARY_LEVEL, FORMAT);
+  public static final List<Setting<?>> SETTINGS = List.of(LEVEL, LIBRARY_LEVEL, FORMAT);
 
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX").withZone(ZoneOffset.UTC);
@@ -75,7 +76,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
     return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
   }
 
-  static void apply(Settings settings) {
+  public static void apply(Settings settings) {
     format = settings.get(FORMAT);
     setLevels(
         (LoggerContext) LoggerFactory.getILoggerFactory(),

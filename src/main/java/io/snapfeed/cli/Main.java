@@ -3,8 +3,11 @@ package io.snapfeed.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.snapfeed.cli.operations.SettingsCommand;
+import io.snapfeed.cli.output.Terminal;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.error.UsageException;
+import io.snapfeed.service.Features;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;

@@ -1,5 +1,6 @@
 package io.snapfeed.cli;
 
+import io.snapfeed.cli.output.Terminal;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -10,7 +11,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * Turns Ctrl-C and SIGTERM into an orderly stop: the JVM waits while the command closes what it
  * started.
  */
-final class Shutdown {
+public final class Shutdown {
   private static final Duration GRACE = Duration.ofSeconds(25);
   private static final CompletableFuture<Void> REQUESTED = new CompletableFuture<>();
   private static final CountDownLatch FINISHED = new CountDownLatch(1);
@@ -19,14 +20,14 @@ final class Shutdown {
   private Shutdown() {}
 
   /** Runs the action when a stop is asked for. It should make the command return. */
-  static void onRequest(Runnable action) {
+  public static void onRequest(Runnable action) {
     if (HOOKED.compareAndSet(false, true)) {
       Runtime.getRuntime().addShutdownHook(new Thread(Shutdown::stopCommand, "shutdown"));
     }
     var unused = REQUESTED.thenRun(action);
   }
 
-  static boolean isRequested() {
+  public static boolean isRequested() {
     return REQUESTED.isDone();
   }
 

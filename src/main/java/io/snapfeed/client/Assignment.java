@@ -31,7 +31,7 @@ final class Assignment implements ConsumerRebalanceListener {
   private final Consumer<String, byte[]> kafka;
   private final boolean startsAtEnd;
   private final boolean rereadsLog;
-  private final Function<Checkpoint, PartitionReader> newReader;
+  private final Function<GroupPosition, PartitionReader> newReader;
   private final Set<TopicPartition> unstarted = new HashSet<>();
   private final Map<TopicPartition, PartitionReader> readers = new HashMap<>();
   private final Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>();
@@ -41,7 +41,7 @@ final class Assignment implements ConsumerRebalanceListener {
       Consumer<String, byte[]> kafka,
       boolean startsAtEnd,
       boolean rereadsLog,
-      Function<Checkpoint, PartitionReader> newReader) {
+      Function<GroupPosition, PartitionReader> newReader) {
     this.kafka = kafka;
     this.startsAtEnd = startsAtEnd;
     this.rereadsLog = rereadsLog;
@@ -100,10 +100,10 @@ final class Assignment implements ConsumerRebalanceListener {
       Map<TopicPartition, Long> first = startsAtEnd ? kafka.endOffsets(unstarted) : oldest;
       for (TopicPartition partition : unstarted) {
         OffsetAndMetadata offset = offsets.get(partition);
-        Checkpoint start =
+        GroupPosition start =
             offset == null
-                ? Checkpoint.at(requireNonNull(first.get(partition)))
-                : Checkpoint.of(offset);
+                ? GroupPosition.at(requireNonNull(first.get(partition)))
+                : GroupPosition.of(offset);
         start(partition, start, requireNonNull(oldest.get(partition)));
       }
       kafka.resume(unstarted);
@@ -134,7 +134,7 @@ final class Assignment implements ConsumerRebalanceListener {
         (partition, reader) ->
             reader
                 .checkpoint()
-                .flatMap(Checkpoint::toOffset)
+                .flatMap(GroupPosition::toOffset)
                 .filter(offset -> !offset.equals(committed.get(partition)))
                 .ifPresent(offset -> changed.put(partition, offset)));
     try {
@@ -148,7 +148,7 @@ final class Assignment implements ConsumerRebalanceListener {
     committedAtNanos = System.nanoTime();
   }
 
-  private void start(TopicPartition partition, Checkpoint start, long oldest) {
+  private void start(TopicPartition partition, GroupPosition start, long oldest) {
     if (start.offset() < oldest) {
       throw recordsGone(Map.of(partition, start.offset()));
     }

@@ -16,7 +16,7 @@ final class CommitJoiner implements Sink {
   private final Consumer<Commit> handler;
   private final boolean tracksFiles;
   private final Map<String, Unfinished> unfinished = new HashMap<>();
-  private final Map<String, TableFiles> tables = new HashMap<>();
+  private final Map<String, BranchFiles> tables = new HashMap<>();
 
   CommitJoiner(Consumer<Commit> handler, boolean tracksFiles) {
     this.handler = handler;
@@ -35,7 +35,7 @@ final class CommitJoiner implements Sink {
       return;
     }
     unfinished.remove(table);
-    TableFiles files = tracksFiles ? tables.computeIfAbsent(table, TableFiles::new) : null;
+    BranchFiles files = tracksFiles ? tables.computeIfAbsent(table, BranchFiles::new) : null;
     if (fresh) {
       try (FilesDuringCommit during = new FilesDuringCommit(files, commit.events)) {
         handler.accept(new Commit(record, commit.events, during));

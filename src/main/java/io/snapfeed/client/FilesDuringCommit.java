@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
  * from the files before the commit, so a handler that does not ask pays nothing.
  */
 final class FilesDuringCommit implements AutoCloseable {
-  private final @Nullable TableFiles before;
+  private final @Nullable BranchFiles before;
   private final List<JoinedEvent> events;
   private boolean closed;
 
   /** {@code before} is null if files are not tracked. */
-  FilesDuringCommit(@Nullable TableFiles before, List<JoinedEvent> events) {
+  FilesDuringCommit(@Nullable BranchFiles before, List<JoinedEvent> events) {
     this.before = before;
     this.events = events;
   }
@@ -33,7 +33,7 @@ final class FilesDuringCommit implements AutoCloseable {
     if (ref == null) {
       return Optional.empty();
     }
-    TableFiles files = before.copy();
+    BranchFiles files = before.copy();
     events.subList(0, eventCount).forEach(files::apply);
     return files.of(ref);
   }

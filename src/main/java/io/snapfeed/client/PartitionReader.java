@@ -27,7 +27,7 @@ final class PartitionReader {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionReader.class);
   private static final RecordDecoder DECODER = new AnyFormatDecoder();
 
-  private final Checkpoint start;
+  private final GroupPosition start;
   private final Predicate<String> selected;
   private final ToLongFunction<String> storedSequence;
   private final Sink sink;
@@ -41,7 +41,7 @@ final class PartitionReader {
   private record Link(long offset, long sequence, String hash) {}
 
   PartitionReader(
-      Checkpoint start,
+      GroupPosition start,
       Predicate<String> selected,
       ToLongFunction<String> storedSequence,
       Sink sink) {
@@ -81,13 +81,13 @@ final class PartitionReader {
   }
 
   /** What may be committed now; empty until reading is back where the group stood. */
-  Optional<Checkpoint> checkpoint() {
+  Optional<GroupPosition> checkpoint() {
     if (position < start.through()) {
       return Optional.empty();
     }
     // Resuming before a break in a sequence meets it again, so that a restart does not hide it.
     long offset = unfinished.values().stream().reduce(Math.min(position, breakAfter), Math::min);
-    return Optional.of(new Checkpoint(offset, position, Set.copyOf(unfinished.values())));
+    return Optional.of(new GroupPosition(offset, position, Set.copyOf(unfinished.values())));
   }
 
   void release() {

@@ -17,7 +17,7 @@ final class AvroDecoder {
   private AvroDecoder() {}
 
   static FeedRecord decode(byte[] value, SchemaId writer) {
-    AvroInput in = new AvroInput(value, writer.framing().length());
+    BoundedDecoder in = new BoundedDecoder(value, writer.framing().length());
     try {
       ValueBudget budget = new ValueBudget();
       ObjectNode fields = Json.MAPPER.createObjectNode();

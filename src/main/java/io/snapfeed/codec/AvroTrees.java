@@ -63,7 +63,7 @@ final class AvroTrees {
     }
   }
 
-  static JsonNode read(Schema schema, AvroInput in, ValueBudget budget) throws IOException {
+  static JsonNode read(Schema schema, BoundedDecoder in, ValueBudget budget) throws IOException {
     budget.spend();
     return switch (schema.getType()) {
       case BOOLEAN -> NODES.booleanNode(in.readBoolean());

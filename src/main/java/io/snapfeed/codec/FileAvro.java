@@ -25,7 +25,7 @@ final class FileAvro {
     writeArray(files, FileAvro::write, out);
   }
 
-  static List<ContentFile> readList(AvroInput in) throws IOException {
+  static List<ContentFile> readList(BoundedDecoder in) throws IOException {
     return in.readList(FileAvro::read);
   }
 
@@ -55,7 +55,7 @@ final class FileAvro {
     writeOptional(file.statistics(), FileAvro::writeStatistics, out);
   }
 
-  private static ContentFile read(AvroInput in) throws IOException {
+  private static ContentFile read(BoundedDecoder in) throws IOException {
     return new ContentFile(
         in.readString(),
         RecordFields.content(in.readString()),
@@ -65,19 +65,19 @@ final class FileAvro {
         in.readLong(),
         in.readLong(),
         in.readLong(),
-        in.readOptional(AvroInput::readLong),
-        in.readOptional(AvroInput::readLong),
-        in.readOptional(next -> next.readList(AvroInput::readInt)),
-        in.readOptional(AvroInput::readString),
-        in.readOptional(AvroInput::readLong),
-        in.readOptional(AvroInput::readLong),
-        in.readOptional(AvroInput::readLong),
+        in.readOptional(BoundedDecoder::readLong),
+        in.readOptional(BoundedDecoder::readLong),
+        in.readOptional(next -> next.readList(BoundedDecoder::readInt)),
+        in.readOptional(BoundedDecoder::readString),
+        in.readOptional(BoundedDecoder::readLong),
+        in.readOptional(BoundedDecoder::readLong),
+        in.readOptional(BoundedDecoder::readLong),
         in.readOptional(next -> next.readList(FileAvro::readStatistics)));
   }
 
-  private static Map<String, @Nullable String> readPartition(AvroInput in) throws IOException {
+  private static Map<String, @Nullable String> readPartition(BoundedDecoder in) throws IOException {
     Map<String, @Nullable String> values = new LinkedHashMap<>(4);
-    in.readEntries(name -> values.put(name, in.readOptional(AvroInput::readString)));
+    in.readEntries(name -> values.put(name, in.readOptional(BoundedDecoder::readString)));
     return values.isEmpty() ? Collections.emptyMap() : Collections.unmodifiableMap(values);
   }
 
@@ -91,15 +91,15 @@ final class FileAvro {
     writeOptional(column.upperBound(), out);
   }
 
-  private static ColumnStatistics readStatistics(AvroInput in) throws IOException {
+  private static ColumnStatistics readStatistics(BoundedDecoder in) throws IOException {
     return new ColumnStatistics(
         in.readInt(),
-        in.readOptional(AvroInput::readLong),
-        in.readOptional(AvroInput::readLong),
-        in.readOptional(AvroInput::readLong),
-        in.readOptional(AvroInput::readLong),
-        in.readOptional(AvroInput::readString),
-        in.readOptional(AvroInput::readString));
+        in.readOptional(BoundedDecoder::readLong),
+        in.readOptional(BoundedDecoder::readLong),
+        in.readOptional(BoundedDecoder::readLong),
+        in.readOptional(BoundedDecoder::readLong),
+        in.readOptional(BoundedDecoder::readString),
+        in.readOptional(BoundedDecoder::readString));
   }
 
   private static void writeOptional(@Nullable Long value, Encoder out) throws IOException {

@@ -52,7 +52,7 @@ final class PlainFileLists {
   private static final byte[] PREVIOUS_SEQUENCE = field("previous_data_sequence_number");
 
   /** No number of this many digits overflows. */
-  private static final int MOST_DIGITS = 18;
+  private static final int MAX_DIGITS = 18;
 
   private static final long EACH_BYTE = 0x0101010101010101L;
   private static final VarHandle WORDS =
@@ -195,7 +195,7 @@ final class PlainFileLists {
       value = 10 * value + (bytes[end] - '0');
     }
     int digits = end - at;
-    isPlain &= digits == 1 || (digits > 1 && digits <= MOST_DIGITS && bytes[at] != '0');
+    isPlain &= digits == 1 || (digits > 1 && digits <= MAX_DIGITS && bytes[at] != '0');
     at = end;
     return value;
   }

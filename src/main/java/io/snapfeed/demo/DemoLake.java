@@ -38,7 +38,7 @@ public final class DemoLake implements AutoCloseable {
     }
     Random random = new Random();
     this.round =
-        new Story(
+        new DemoStory(
                 new DemoTable(table("orders", "region", "amount_cents", 2), random),
                 new DemoTable(table("clicks", "channel", "dwell_ms", 3), random),
                 random)

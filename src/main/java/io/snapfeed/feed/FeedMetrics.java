@@ -96,7 +96,7 @@ public final class FeedMetrics implements RequestMeter {
     requireNonNull(errors.get(kind)).increment();
   }
 
-  void published(Batch batch) {
+  public void published(Batch batch) {
     records.increment(batch.records().size());
     bytes.increment(batch.bytes());
     batch.records().stream()

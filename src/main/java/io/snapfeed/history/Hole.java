@@ -37,7 +37,7 @@ public record Hole(@Nullable Reason reason, List<String> versions, List<Long> sn
   }
 
   /** The gap that names this hole, after the state's last event. */
-  Details toDetails(@Nullable Position after) {
+  Details toDetails(@Nullable VersionPosition after) {
     Gap gap =
         new Gap(
             after == null ? null : after.metadataLocation(),

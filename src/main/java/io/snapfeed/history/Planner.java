@@ -165,7 +165,7 @@ public final class Planner {
    * base.
    */
   public static Step gapAfter(
-      Envelope aborted, List<Long> lostSnapshots, Position lastWhole, long observedAtMs) {
+      Envelope aborted, List<Long> lostSnapshots, VersionPosition lastWhole, long observedAtMs) {
     Envelope envelope =
         Envelope.builder(EventType.HISTORY_GAP, aborted.tableUuid(), aborted.metadataLocation())
             .reason(Reason.ABORTED)

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableState(
     Presence presence,
-    Position position,
+    VersionPosition position,
     @Nullable TableDescription description,
     Map<String, RefState> refs,
     KnownSnapshots known,
@@ -34,7 +34,7 @@ public record TableState(
   public static final TableState UNSEEN =
       new TableState(
           Presence.UNSEEN,
-          Position.NOWHERE,
+          VersionPosition.NOWHERE,
           null,
           Map.of(),
           KnownSnapshots.NONE,

@@ -184,10 +184,10 @@ final class Transition {
 
   private TableState result(Event event) {
     Envelope envelope = event.envelope();
-    Position position =
+    VersionPosition position =
         envelope.type() == EventType.TABLE_UNWATCHED
             ? before.position()
-            : new Position(
+            : new VersionPosition(
                 envelope.tableUuid(),
                 envelope.metadataLocation(),
                 event.endOfCommit(),

@@ -3,6 +3,7 @@ package io.snapfeed.replay;
 import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.event.FeedRecord;
+import io.snapfeed.replay.source.StoredRecord;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,14 +16,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChainCheck {
   /** A hash that a record must have, on the word of a witness such as {@code checkpoint 3}. */
-  public record Anchor(Head head, String witness) {}
+  public record Anchor(ChainHead head, String witness) {}
 
   private final String table;
   private final RecordDecoder decoder;
   private final Map<Long, List<Anchor>> anchors;
   private final PartsCheck parts = new PartsCheck();
   private long firstSequence;
-  private @Nullable Head head;
+  private @Nullable ChainHead head;
   private String headPlace = "";
   private long lastAnchored;
   private @Nullable Fault fault;
@@ -73,7 +74,7 @@ public final class ChainCheck {
   }
 
   /** The last record that passed. */
-  public Optional<Head> head() {
+  public Optional<ChainHead> head() {
     return Optional.ofNullable(head);
   }
 
@@ -118,12 +119,12 @@ public final class ChainCheck {
     }
     // A copy that starts late can still be held to what is said of the record before its first.
     return head == null && link != null
-        ? checkAnchors(new Head(sequence - 1, link))
+        ? checkAnchors(new ChainHead(sequence - 1, link))
         : Optional.empty();
   }
 
   private Optional<Fault> advance(FeedRecord record, StoredRecord stored) {
-    Head next = Head.of(record.sequence(), stored.value());
+    ChainHead next = ChainHead.of(record.sequence(), stored.value());
     Optional<Fault> found =
         parts
             .check(record)
@@ -141,7 +142,7 @@ public final class ChainCheck {
     return found;
   }
 
-  private Optional<Fault> checkAnchors(Head found) {
+  private Optional<Fault> checkAnchors(ChainHead found) {
     for (Anchor anchor : anchors.getOrDefault(found.sequence(), List.of())) {
       if (!anchor.head().equals(found)) {
         long earliest = Math.min(lastAnchored + 1, found.sequence());

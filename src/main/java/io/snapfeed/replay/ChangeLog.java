@@ -6,6 +6,11 @@ import io.snapfeed.event.Envelope;
 import io.snapfeed.event.EventType;
 import io.snapfeed.event.RefState;
 import io.snapfeed.event.SnapshotInfo;
+import io.snapfeed.replay.resolve.EventOutline;
+import io.snapfeed.replay.resolve.RefTable;
+import io.snapfeed.replay.resolve.Refusals;
+import io.snapfeed.replay.source.LogReader;
+import io.snapfeed.replay.source.LoggedEvent;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -46,7 +51,7 @@ final class ChangeLog {
       LogReader reader, long sinceMs, Predicate<LoggedEvent> selected, int limit) {
     Predicate<LoggedEvent> wanted =
         selected.and(event -> event.envelope().changedAtMs() >= sinceMs);
-    Outline outline = new Outline(reader, landmark -> true, ChangeLog::essentials);
+    EventOutline outline = new EventOutline(reader, landmark -> true, ChangeLog::essentials);
     outline.begin(record -> true);
     boolean more = true;
     while (more && !isEnough(outline.events(), sinceMs, wanted, limit)) {

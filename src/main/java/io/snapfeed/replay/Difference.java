@@ -14,19 +14,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * The net change from one point to another. A file that came and went in between is not in it.
  *
- * @param files ordered by path, and made on demand like those of a {@link TableState}
+ * @param files ordered by path, and made on demand like those of a {@link ReplayedTable}
  * @param partitions every partition that gained or lost a file
  * @param columns empty too if the log lacks either schema
  */
 public record Difference(
-    Position from,
-    Position to,
+    ResolvedPoint from,
+    ResolvedPoint to,
     FileLists files,
     Counts counts,
     List<PartitionChange> partitions,
     List<ColumnChange> columns) {
 
-  static Difference of(Position from, Position to, FileLists files) {
+  static Difference of(ResolvedPoint from, ResolvedPoint to, FileLists files) {
     PartitionSums sums = new PartitionSums();
     files.added().forEach(file -> sums.add(file, Totals.of(file), Totals.ZERO));
     files.removed().forEach(file -> sums.add(file, Totals.ZERO, Totals.of(file)));

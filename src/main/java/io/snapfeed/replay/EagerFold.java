@@ -2,6 +2,9 @@ package io.snapfeed.replay;
 
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.FeedRecord;
+import io.snapfeed.replay.files.FilePacker;
+import io.snapfeed.replay.files.Inventory;
+import io.snapfeed.replay.resolve.FoldPlanner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,9 +27,9 @@ final class EagerFold {
     Envelope envelope = record.envelope();
     if (record.part().first()) {
       boolean continues =
-          Lineage.startsAfresh(envelope)
+          FoldPlanner.startsAfresh(envelope)
               || (snapshotId != null && snapshotId.equals(envelope.baseSnapshotId()));
-      folding = Lineage.listsFiles(envelope) && continues && leadsToPoint(record);
+      folding = FoldPlanner.listsFiles(envelope) && continues && leadsToPoint(record);
     }
     if (folding) {
       inventory.apply(record);

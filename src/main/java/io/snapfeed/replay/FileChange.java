@@ -1,6 +1,7 @@
 package io.snapfeed.replay;
 
 import io.snapfeed.event.ContentFile;
+import io.snapfeed.replay.source.LoggedEvent;
 import java.util.Locale;
 
 /** What one event did to one file. */

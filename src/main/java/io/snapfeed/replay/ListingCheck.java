@@ -27,7 +27,7 @@ public final class ListingCheck implements Consumer<ListedFile> {
   private long unmatched;
   private @Nullable FileId firstUnmatched;
 
-  public ListingCheck(TableState state) {
+  public ListingCheck(ReplayedTable state) {
     this.replayed = state.files();
   }
 

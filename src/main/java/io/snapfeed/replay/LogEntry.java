@@ -1,5 +1,6 @@
 package io.snapfeed.replay;
 
+import io.snapfeed.replay.source.LoggedEvent;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 

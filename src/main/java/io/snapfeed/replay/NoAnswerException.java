@@ -9,7 +9,7 @@ import io.snapfeed.error.ActionRequiredException;
 public final class NoAnswerException extends ActionRequiredException {
   private final boolean conclusive;
 
-  NoAnswerException(String message, boolean conclusive) {
+  public NoAnswerException(String message, boolean conclusive) {
     super(message);
     this.conclusive = conclusive;
   }

@@ -8,6 +8,14 @@ import io.snapfeed.event.EventType;
 import io.snapfeed.event.FeedRecord;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.Totals;
+import io.snapfeed.replay.files.FilePacker;
+import io.snapfeed.replay.files.Inventory;
+import io.snapfeed.replay.files.PackedFiles;
+import io.snapfeed.replay.resolve.EventOutline;
+import io.snapfeed.replay.resolve.Resolver;
+import io.snapfeed.replay.source.Landmark;
+import io.snapfeed.replay.source.LogReader;
+import io.snapfeed.replay.source.LoggedEvent;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -17,7 +25,7 @@ import java.util.function.Consumer;
 /** Answers for one point: finds it, reading as little as it can, and folds its files. */
 final class Replay {
   /** A point and its files. */
-  record Result(Position position, PackedFiles files) {}
+  record Result(ResolvedPoint position, PackedFiles files) {}
 
   private final LogReader reader;
   private final Point point;
@@ -27,7 +35,7 @@ final class Replay {
     this.point = point;
   }
 
-  Position position() {
+  ResolvedPoint position() {
     return find(record -> {}, /* needsFiles= */ false).position();
   }
 
@@ -61,7 +69,7 @@ final class Replay {
   }
 
   private Resolver.Found find(Consumer<FeedRecord> eager, boolean needsFiles) {
-    Outline outline = new Outline(reader, this::isEarlyEnough, this::essentials);
+    EventOutline outline = new EventOutline(reader, this::isEarlyEnough, this::essentials);
     outline.begin(
         record -> {
           boolean proceed = !record.part().first() || !settles(record);

@@ -1,6 +1,10 @@
 package io.snapfeed.replay;
 
 import io.snapfeed.codec.RecordDecoder;
+import io.snapfeed.replay.files.FilePacker;
+import io.snapfeed.replay.source.LogReader;
+import io.snapfeed.replay.source.LoggedEvent;
+import io.snapfeed.replay.source.TableLog;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -19,13 +23,13 @@ public final class TableHistory {
   }
 
   /** Finds a point, even one whose files the log does not hold. */
-  public Position resolve(Point point) {
+  public ResolvedPoint resolve(Point point) {
     return new Replay(reader, point).position();
   }
 
-  public TableState stateAt(Point point) {
+  public ReplayedTable stateAt(Point point) {
     Replay.Result result = new Replay(reader, point).fold(new FilePacker());
-    return new TableState(result.position(), result.files().totals(), result.files().list());
+    return new ReplayedTable(result.position(), result.files().totals(), result.files().list());
   }
 
   /** The points may be in either order, and on different refs. */

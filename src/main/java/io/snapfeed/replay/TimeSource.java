@@ -1,6 +1,7 @@
 package io.snapfeed.replay;
 
 import io.snapfeed.event.Envelope;
+import io.snapfeed.replay.source.Landmark;
 import java.util.Locale;
 
 /** Whose clock a time is read on. */

@@ -11,12 +11,11 @@ public final class Spelling {
   private Spelling() {}
 
   /** The candidate nearest to the word, if at most this many edits apart. Case is ignored. */
-  public static Optional<String> nearest(
-      String word, Collection<String> candidates, int mostEdits) {
+  public static Optional<String> nearest(String word, Collection<String> candidates, int maxEdits) {
     return candidates.stream()
         .sorted()
         .min(Comparator.comparingInt(candidate -> distance(word, candidate)))
-        .filter(candidate -> distance(word, candidate) <= mostEdits);
+        .filter(candidate -> distance(word, candidate) <= maxEdits);
   }
 
   private static int distance(String first, String second) {

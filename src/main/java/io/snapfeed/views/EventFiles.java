@@ -11,7 +11,7 @@ import io.snapfeed.event.FileLists;
 import io.snapfeed.event.Partitions;
 import io.snapfeed.event.Tally;
 import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.kafka.TopicReader;
+import io.snapfeed.kafka.topics.TopicReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -68,7 +68,7 @@ public final class EventFiles {
   }
 
   private void read(HistoryEntry entry, long from, BiPredicate<Long, FeedRecord> handler) {
-    Commit commit = entry.commit();
+    CommitRecord commit = entry.commit();
     TopicPartition partition =
         new TopicPartition(kafka.topics().events(), entry.position().partition());
     AtomicBoolean found = new AtomicBoolean();
@@ -99,7 +99,7 @@ public final class EventFiles {
     }
   }
 
-  private @Nullable FeedRecord partOf(Commit commit, ConsumerRecord<String, byte[]> record) {
+  private @Nullable FeedRecord partOf(CommitRecord commit, ConsumerRecord<String, byte[]> record) {
     FeedRecord part = commit.table().equals(record.key()) ? decoder.decode(record.value()) : null;
     return part != null
             && part.sequence() >= commit.firstSequence()

@@ -56,7 +56,7 @@ final class EventFold implements Processor<String, byte[], String, byte[]> {
     Optional<PendingParts.Joined> joined;
     try {
       FeedRecord record = decoder.decode(requireNonNullElse(stored.value(), new byte[0]));
-      joined = new PendingParts(store, new Keys(record.table())).add(record, source.offset());
+      joined = new PendingParts(store, new StoreKeys(record.table())).add(record, source.offset());
     } catch (CorruptLogException e) {
       unreadable.increment();
       LOG.warn(
@@ -83,22 +83,23 @@ final class EventFold implements Processor<String, byte[], String, byte[]> {
       HistoryEntry.LogPosition position) {
     FeedRecord last = joined.lastPart();
     Event event = joined.event();
-    Keys keys = new Keys(last.table());
+    StoreKeys keys = new StoreKeys(last.table());
     BiConsumer<String, byte[]> toHistory =
         (key, value) ->
             context.forward(new Record<>(key, value, stored.timestamp()), ViewTopology.TO_HISTORY);
-    Ledger ledger = new Ledger(store, keys, toHistory);
-    TableState before = ledger.state();
+    FoldState ledger = new FoldState(store, keys, toHistory);
+    TableRecord before = ledger.state();
     if (last.sequence() <= before.sequence()) {
       // The log is being read again, as when the group's offsets expired while the views were off.
       return;
     }
-    Lineage lineage = new Lineage(ledger);
+    SnapshotFates lineage = new SnapshotFates(ledger);
     boolean firstSight =
         !event.aborted() && lineage.apply(event, last.sequence(), before.discoveredSequence());
-    Transition transition = new Transition(before, joined, lineage);
+    TableUpdate transition = new TableUpdate(before, joined, lineage);
 
-    byte[] commit = Json.write(Commit.of(last, event.tally().totals(), event.tally().partitions()));
+    byte[] commit =
+        Json.write(CommitRecord.of(last, event.tally().totals(), event.tally().partitions()));
     context.forward(
         new Record<>(last.table(), commit, stored.timestamp(), asJson(stored.headers())),
         ViewTopology.TO_COMMITS);

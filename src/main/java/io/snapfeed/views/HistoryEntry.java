@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param truncated whether the summary and the lists of changes are left out for their size
  */
 public record HistoryEntry(
-    Commit commit,
+    CommitRecord commit,
     int partitionCount,
     @Nullable Retention refRetention,
     boolean moved,

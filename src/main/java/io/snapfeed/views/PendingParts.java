@@ -20,12 +20,12 @@ final class PendingParts {
   private static final JsonCodec CODEC = new JsonCodec();
 
   private final KeyValueStore<String, byte[]> store;
-  private final Keys keys;
+  private final StoreKeys keys;
 
   /** An event, with the record that completed it and the offset of its first part. */
   record Joined(Event event, FeedRecord lastPart, long firstOffset) {}
 
-  PendingParts(KeyValueStore<String, byte[]> store, Keys keys) {
+  PendingParts(KeyValueStore<String, byte[]> store, StoreKeys keys) {
     this.store = store;
     this.keys = keys;
   }

@@ -4,15 +4,15 @@ import io.snapfeed.event.Totals;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The little of a {@link TableState} that a list of all tables shows, and that is kept in memory.
+ * The little of a {@link TableRecord} that a list of all tables shows, and that is kept in memory.
  */
 public record TableSummary(
     String table,
-    TableState.Lifecycle lifecycle,
+    TableRecord.Lifecycle lifecycle,
     long sequence,
     @Nullable Totals totals,
     @Nullable LastCommit lastCommit) {
-  public static TableSummary of(TableState state) {
+  public static TableSummary of(TableRecord state) {
     return new TableSummary(
         state.table(), state.lifecycle(), state.sequence(), state.totals(), state.lastCommit());
   }

@@ -58,14 +58,14 @@ public final class ViewStore {
     return stores == null ? Map.of() : Collections.unmodifiableMap(summaries);
   }
 
-  public Optional<TableState> state(String table) {
+  public Optional<TableRecord> state(String table) {
     return read(open -> Optional.ofNullable(open.tables().get(table)).map(ViewStore::state));
   }
 
   public Optional<KnownSnapshot> snapshot(String table, long snapshotId) {
     return read(
         open ->
-            Optional.ofNullable(open.history().get(new Keys(table).snapshot(snapshotId)))
+            Optional.ofNullable(open.history().get(new StoreKeys(table).snapshot(snapshotId)))
                 .map(
                     json ->
                         Json.read(
@@ -74,7 +74,7 @@ public final class ViewStore {
 
   /** The event that has a part with this sequence. */
   public Optional<HistoryEntry> entry(String table, long sequence) {
-    Keys keys = new Keys(table);
+    StoreKeys keys = new StoreKeys(table);
     return read(
         open -> {
           try (var entries =
@@ -99,7 +99,7 @@ public final class ViewStore {
     if (before - 1 <= after) {
       return OptionalLong.empty();
     }
-    Keys keys = new Keys(table);
+    StoreKeys keys = new StoreKeys(table);
     return read(
         open -> {
           try (var entries =
@@ -150,7 +150,7 @@ public final class ViewStore {
 
   void historyArrived(String key) {
     if (!listeners.isEmpty()) {
-      Keys keys = Keys.of(key);
+      StoreKeys keys = StoreKeys.of(key);
       keys.sequenceOf(key)
           .ifPresent(
               sequence -> listeners.forEach(listener -> listener.arrived(keys.table(), sequence)));
@@ -175,8 +175,8 @@ public final class ViewStore {
             name, QueryableStoreTypes.<String, byte[]>keyValueStore()));
   }
 
-  private static TableState state(byte[] json) {
-    return Json.read(json, TableState.class, "A record of the tables topic");
+  private static TableRecord state(byte[] json) {
+    return Json.read(json, TableRecord.class, "A record of the tables topic");
   }
 
   private static HistoryEntry entry(byte[] json) {

@@ -46,7 +46,7 @@ final class ViewTopology {
         "removal") // Its replacement is not abstract yet, so this one must be written.
     StreamPartitioner<String, byte[]> byTable =
         (topic, key, value, partitions) ->
-            Optional.of(Set.of(Topics.partitionOf(Keys.of(key).table(), partitions)));
+            Optional.of(Set.of(Topics.partitionOf(StoreKeys.of(key).table(), partitions)));
     Topology topology =
         new Topology()
             .addSource("events", topics.events())

@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
 public final class Views implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Views.class);
   private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
-  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
+  private static final Duration MAX_PAUSE = Duration.ofSeconds(30);
   private static final Duration STOP_LIMIT = Duration.ofSeconds(3);
 
   private final ViewOptions options;
@@ -90,15 +90,13 @@ public final class Views implements AutoCloseable {
         }
         failures.increment();
         store.detach("The views have stopped, and will start again. " + why);
-        boolean recovered = System.nanoTime() - startedAt > LONGEST_PAUSE.multipliedBy(4).toNanos();
+        boolean recovered = System.nanoTime() - startedAt > MAX_PAUSE.multipliedBy(4).toNanos();
         if (recovered || !why.equals(reported)) {
           LOG.warn("The views have stopped, and will start again. {}", why);
         }
         reported = why;
         pause =
-            recovered
-                ? FIRST_PAUSE
-                : Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
+            recovered ? FIRST_PAUSE : Collections.min(List.of(pause.multipliedBy(2), MAX_PAUSE));
         Thread.sleep(pause.toMillis());
       }
     } catch (InterruptedException e) {
@@ -179,7 +177,7 @@ public final class Views implements AutoCloseable {
       // After a failure the stores must really be closed before they are opened again.
       streams.close(
           CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
-              .withTimeout(closed ? STOP_LIMIT : LONGEST_PAUSE));
+              .withTimeout(closed ? STOP_LIMIT : MAX_PAUSE));
     }
   }
 

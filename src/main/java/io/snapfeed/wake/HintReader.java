@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  */
 final class HintReader {
   /** Well above S3's longest key, and small enough that the pending hints take little memory. */
-  private static final int LONGEST_TARGET = 2048;
+  private static final int MAX_TARGET = 2048;
 
   private final CatalogEvents catalogs;
 
@@ -26,7 +26,7 @@ final class HintReader {
 
   List<Hint> read(String body, Map<String, String> headers) {
     return hints(body.strip(), headers)
-        .filter(hint -> hint.target().length() <= LONGEST_TARGET)
+        .filter(hint -> hint.target().length() <= MAX_TARGET)
         .toList();
   }
 

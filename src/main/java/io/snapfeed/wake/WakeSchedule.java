@@ -19,7 +19,7 @@ final class WakeSchedule {
   /** How long after an early hint the catalog's pointer is taken to have moved. */
   static final long SECOND_LOOK_MS = 1_500;
 
-  static final int MOST_TABLES = 20_000;
+  static final int MAX_TABLES = 20_000;
 
   private final Map<String, Entry> entries = new LinkedHashMap<>();
 
@@ -37,7 +37,7 @@ final class WakeSchedule {
 
   /** Returns false if the hint is dropped because too many tables are waiting. */
   synchronized boolean add(Hint hint, long nowMs) {
-    if (entries.size() >= MOST_TABLES && !entries.containsKey(hint.subject())) {
+    if (entries.size() >= MAX_TABLES && !entries.containsKey(hint.subject())) {
       return false;
     }
     Entry entry =

@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 public final class WakeUps implements AutoCloseable {
   private static final Duration TICK = Duration.ofMillis(50);
   private static final Duration RETRY_STEP = Duration.ofSeconds(1);
-  private static final int LONGEST_RETRY_STEPS = 30;
+  private static final int MAX_RETRY_STEPS = 30;
   private static final Duration CLOSING = Duration.ofMillis(500);
 
   private final Function<ControlRequest, CompletableFuture<Void>> sender;
@@ -89,7 +89,7 @@ public final class WakeUps implements AutoCloseable {
               receiveUntilClosed(open.get(), handler, outage);
             } catch (RuntimeException e) {
               if (!closed) {
-                Thread.sleep(RETRY_STEP.toMillis() * Math.min(outage.add(e), LONGEST_RETRY_STEPS));
+                Thread.sleep(RETRY_STEP.toMillis() * Math.min(outage.add(e), MAX_RETRY_STEPS));
               }
             }
           }

@@ -1,6 +1,7 @@
 package io.snapfeed.web;
 
 import io.snapfeed.codec.RecordDecoder;
+import io.snapfeed.memory.MemoryPool;
 import io.snapfeed.views.EventFiles;
 import io.snapfeed.views.StatusBoard;
 import io.snapfeed.views.ViewStore;
@@ -21,7 +22,8 @@ public record Api(
     RecordDecoder decoder,
     JobLinks links,
     Duration staleAfter,
-    long maxFiles) {
+    long maxFiles,
+    MemoryPool memory) {
   private static final Duration PATIENCE = Duration.ofSeconds(20);
   private static final String TABLE = "/api/tables/{table}";
 
@@ -30,10 +32,10 @@ public record Api(
     HistoryRoutes history = new HistoryRoutes(views, tables, links);
     CommitRoutes commits = new CommitRoutes(history, eventFiles);
     ReplayRoutes replays = new ReplayRoutes(tables, logs, decoder, maxFiles);
-    Capacity queries = new Capacity("queries", 4, 32, PATIENCE);
-    Capacity reads = new Capacity("reads of the log", 2, 12, PATIENCE);
-    Capacity replaying = new Capacity("replays", 2, 6, PATIENCE);
-    Capacity streams = new Capacity("live streams", 48, 0, Duration.ZERO);
+    RequestLimit queries = new RequestLimit("queries", 4, 32, PATIENCE);
+    RequestLimit reads = new RequestLimit("reads of the log", 2, 12, PATIENCE);
+    RequestLimit replaying = new RequestLimit("replays", 2, 6, PATIENCE);
+    RequestLimit streams = new RequestLimit("live streams", 48, 0, Duration.ZERO);
     return List.of(
         Route.get(
             "/api/tables",

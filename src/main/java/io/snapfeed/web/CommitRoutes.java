@@ -22,7 +22,7 @@ final class CommitRoutes {
     HistoryEntry entry = history.entry(exchange);
     HistoryEntry.LogPosition position = entry.position();
     EventFiles.Place from =
-        Cursor.of(exchange.parameters(), 2)
+        PageToken.of(exchange.parameters(), 2)
             .map(cursor -> new EventFiles.Place(cursor.number(0), cursor.count(1)))
             .orElse(new EventFiles.Place(position.firstOffset(), 0));
     if (from.offset() < position.firstOffset() || from.offset() > position.lastOffset()) {
@@ -35,7 +35,7 @@ final class CommitRoutes {
             slice.files().stream()
                 .map(listed -> new FileRow(listed.action(), listed.file()))
                 .toList(),
-            next == null ? null : Cursor.text(next.offset(), next.skip())));
+            next == null ? null : PageToken.text(next.offset(), next.skip())));
   }
 
   void partitions(Exchange exchange) throws IOException {

@@ -38,7 +38,7 @@ public final class ControlRoutes {
   }
 
   public List<Route> routes() {
-    Capacity capacity = new Capacity("control requests", 16, 16, Duration.ofSeconds(5));
+    RequestLimit capacity = new RequestLimit("control requests", 16, 16, Duration.ofSeconds(5));
     return Stream.of(Action.WAKE, Action.PAUSE, Action.RESUME, Action.BASELINE)
         .map(
             action ->

@@ -6,7 +6,7 @@ import io.snapfeed.event.Gap;
 import io.snapfeed.event.MetadataChanges;
 import io.snapfeed.event.Retention;
 import io.snapfeed.event.SnapshotInfo;
-import io.snapfeed.views.Commit;
+import io.snapfeed.views.CommitRecord;
 import io.snapfeed.views.HistoryEntry;
 import io.snapfeed.views.KnownSnapshot;
 import io.snapfeed.views.SchemaChange;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * its snapshot.
  */
 record EventView(
-    @JsonUnwrapped Commit commit,
+    @JsonUnwrapped CommitRecord commit,
     int partitionCount,
     @Nullable Retention refRetention,
     @Nullable SnapshotInfo snapshot,
@@ -57,7 +57,7 @@ record EventView(
   }
 
   static EventView of(HistoryEntry entry, ViewStore views, JobLinks links) {
-    Commit commit = entry.commit();
+    CommitRecord commit = entry.commit();
     SnapshotInfo snapshot = entry.snapshot();
     Optional<Fate> fate =
         Optional.ofNullable(commit.snapshotId())

@@ -4,7 +4,7 @@ import io.snapfeed.event.Change;
 import io.snapfeed.event.EventType;
 import io.snapfeed.event.Ref;
 import io.snapfeed.event.Totals;
-import io.snapfeed.views.Commit;
+import io.snapfeed.views.CommitRecord;
 import io.snapfeed.views.HistoryEntry;
 import io.snapfeed.views.ViewStore;
 import java.io.IOException;
@@ -145,14 +145,14 @@ final class HistoryRoutes {
   }
 
   /** What changes the whole table concerns each of its refs; a staged snapshot concerns none. */
-  private static boolean concerns(Commit commit, String ref) {
+  private static boolean concerns(CommitRecord commit, String ref) {
     return ref.equals(commit.ref())
         || commit.type() == EventType.TABLE_DROPPED
         || (commit.ref() == null && commit.type() != EventType.SNAPSHOT_COMMITTED);
   }
 
   private static TrendPoint point(HistoryEntry entry) {
-    Commit commit = entry.commit();
+    CommitRecord commit = entry.commit();
     return new TrendPoint(
         commit.sequence(),
         commit.changedAtMs(),

@@ -11,9 +11,9 @@ import io.snapfeed.event.TableSchema;
 import io.snapfeed.event.Totals;
 import io.snapfeed.replay.Difference;
 import io.snapfeed.replay.Point;
-import io.snapfeed.replay.Position;
+import io.snapfeed.replay.ReplayedTable;
+import io.snapfeed.replay.ResolvedPoint;
 import io.snapfeed.replay.TableHistory;
-import io.snapfeed.replay.TableState;
 import io.snapfeed.replay.TimeSource;
 import java.io.IOException;
 import java.time.Instant;
@@ -42,7 +42,7 @@ final class ReplayRoutes {
       String metadataLocation,
       @Nullable TableSchema schema,
       List<String> notes) {
-    static At of(Position position) {
+    static At of(ResolvedPoint position) {
       return new At(
           position.ref(),
           position.snapshotId(),
@@ -77,11 +77,11 @@ final class ReplayRoutes {
     String table = tables.known(exchange);
     Parameters parameters = exchange.parameters();
     Optional<Download> download = download(parameters);
-    Optional<Cursor> cursor = Cursor.of(parameters, 2);
+    Optional<PageToken> cursor = PageToken.of(parameters, 2);
     int limit = parameters.limit(100, 1000);
     Point point = point(parameters, "", cursor.map(pinned -> pinned.number(1)));
 
-    TableState state = replay(table, history -> history.stateAt(point));
+    ReplayedTable state = replay(table, history -> history.stateAt(point));
     List<FileRow> rows =
         rows(state.files().size(), index -> new FileRow("live", state.files().get(index)));
     if (download.isPresent()) {
@@ -95,14 +95,14 @@ final class ReplayRoutes {
             At.of(state.position()),
             state.totals(),
             rows.subList(skip, end),
-            end < rows.size() ? Cursor.text(end, state.position().sequence()) : null));
+            end < rows.size() ? PageToken.text(end, state.position().sequence()) : null));
   }
 
   void diff(Exchange exchange) throws IOException {
     String table = tables.known(exchange);
     Parameters parameters = exchange.parameters();
     Optional<Download> download = download(parameters);
-    Optional<Cursor> cursor = Cursor.of(parameters, 3);
+    Optional<PageToken> cursor = PageToken.of(parameters, 3);
     int limit = parameters.limit(100, 1000);
     if (Stream.of("ref", "snapshot", "sequence", "time")
         .allMatch(name -> parameters.text("from_" + name).isEmpty())) {
@@ -138,7 +138,7 @@ final class ReplayRoutes {
                 partitions.size() > PARTITIONS_SHOWN),
             rows.subList(skip, end),
             end < rows.size()
-                ? Cursor.text(end, difference.from().sequence(), difference.to().sequence())
+                ? PageToken.text(end, difference.from().sequence(), difference.to().sequence())
                 : null));
   }
 

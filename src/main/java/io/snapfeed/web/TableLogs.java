@@ -1,6 +1,6 @@
 package io.snapfeed.web;
 
-import io.snapfeed.replay.TableLog;
+import io.snapfeed.replay.source.TableLog;
 import java.util.function.Function;
 
 /** Opens tables' logs, wherever they are kept. */

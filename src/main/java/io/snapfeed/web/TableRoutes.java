@@ -6,7 +6,7 @@ import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.event.Glob;
 import io.snapfeed.event.TableStatus;
 import io.snapfeed.views.StatusBoard;
-import io.snapfeed.views.TableState;
+import io.snapfeed.views.TableRecord;
 import io.snapfeed.views.ViewStore;
 import java.io.IOException;
 import java.time.Duration;
@@ -88,7 +88,7 @@ final class TableRoutes {
       Health health,
       @Nullable Long lagMs,
       @Nullable TableStatus status,
-      @Nullable TableState state,
+      @Nullable TableRecord state,
       List<String> notices) {}
 
   TableRoutes(ViewStore views, StatusBoard board, Duration staleAfter) {
@@ -131,7 +131,7 @@ final class TableRoutes {
   void show(Exchange exchange) throws IOException {
     String table = known(exchange);
     TableRow row = row(table);
-    TableState state = views.whyUnavailable().isEmpty() ? views.state(table).orElse(null) : null;
+    TableRecord state = views.whyUnavailable().isEmpty() ? views.state(table).orElse(null) : null;
     exchange.json(
         new TableDetail(
             table, row.health(), row.lagMs(), board.statuses().get(table), state, notices()));

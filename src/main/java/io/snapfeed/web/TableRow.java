@@ -3,7 +3,7 @@ package io.snapfeed.web;
 import io.snapfeed.event.TableStatus;
 import io.snapfeed.event.Totals;
 import io.snapfeed.views.LastCommit;
-import io.snapfeed.views.TableState;
+import io.snapfeed.views.TableRecord;
 import io.snapfeed.views.TableSummary;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,7 @@ record TableRow(
     Health health,
     @Nullable Long lagMs,
     @Nullable String error,
-    TableState.@Nullable Lifecycle lifecycle,
+    TableRecord.@Nullable Lifecycle lifecycle,
     long sequence,
     @Nullable Totals totals,
     @Nullable LastCommit lastCommit) {

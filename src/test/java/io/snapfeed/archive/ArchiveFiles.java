@@ -1,7 +1,7 @@
 package io.snapfeed.archive;
 
 import io.snapfeed.codec.Json;
-import io.snapfeed.replay.Head;
+import io.snapfeed.replay.ChainHead;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,8 +24,8 @@ public final class ArchiveFiles {
     Optional<Checkpoint> previous = Optional.empty();
     for (byte[] value : values) {
       long sequence = stored.size() + 1L;
-      Progress progress =
-          new Progress(Map.of(table, Head.of(sequence, value)), Map.of("0", sequence));
+      ArchiveProgress progress =
+          new ArchiveProgress(Map.of(table, ChainHead.of(sequence, value)), Map.of("0", sequence));
       previous = Optional.of(Checkpoint.after(previous, progress, Instant.now(), KEYS.signing()));
       stored.add(previous.get().stored());
     }

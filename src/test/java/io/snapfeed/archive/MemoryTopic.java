@@ -1,8 +1,8 @@
 package io.snapfeed.archive;
 
-import io.snapfeed.replay.FeedLog;
-import io.snapfeed.replay.StoredRecord;
 import io.snapfeed.replay.Story;
+import io.snapfeed.replay.source.FeedLog;
+import io.snapfeed.replay.source.StoredRecord;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

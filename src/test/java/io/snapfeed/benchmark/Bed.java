@@ -8,14 +8,14 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.snapfeed.cli.Main;
 import io.snapfeed.codec.Json;
 import io.snapfeed.codec.JsonCodec;
+import io.snapfeed.concurrent.Threads;
 import io.snapfeed.event.ControlRequest;
-import io.snapfeed.feed.Engine;
-import io.snapfeed.feed.Feed;
 import io.snapfeed.feed.FeedMetrics;
-import io.snapfeed.feed.FeedOptions;
-import io.snapfeed.feed.Instance;
-import io.snapfeed.feed.Schedule;
-import io.snapfeed.feed.Threads;
+import io.snapfeed.feed.poll.Engine;
+import io.snapfeed.feed.poll.FeedOptions;
+import io.snapfeed.feed.watch.Feed;
+import io.snapfeed.feed.watch.Instance;
+import io.snapfeed.feed.watch.Schedule;
 import io.snapfeed.history.BaselinePolicy;
 import io.snapfeed.history.Start;
 import io.snapfeed.iceberg.catalog.CatalogConfig;
@@ -27,10 +27,11 @@ import io.snapfeed.iceberg.metadata.MetadataReader;
 import io.snapfeed.iceberg.metadata.Redaction;
 import io.snapfeed.kafka.EmbeddedBroker;
 import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.kafka.TopicReader;
 import io.snapfeed.kafka.Topics;
 import io.snapfeed.kafka.publish.Publisher;
 import io.snapfeed.kafka.publish.PublisherOptions;
+import io.snapfeed.kafka.topics.TopicReader;
+import io.snapfeed.service.MemoryBudget;
 import io.snapfeed.testing.Scratch;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestKafka;
@@ -42,6 +43,7 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -104,7 +106,7 @@ final class Bed implements AutoCloseable {
 
   Feed start(Duration pollInterval, Start start) {
     FeedMetrics metrics = new FeedMetrics(new SimpleMeterRegistry());
-    MetadataReader metadata = new MetadataReader(Redaction.DEFAULT);
+    MetadataReader metadata = new MetadataReader(Redaction.DEFAULT, MemoryBudget.pool());
     FeedOptions options =
         new FeedOptions(
             start,
@@ -115,7 +117,8 @@ final class Bed implements AutoCloseable {
             256 << 10,
             4 << 20,
             false);
-    Engine engine = new Engine(options, metadata, new JsonCodec(), metrics, folder);
+    Engine engine =
+        new Engine(options, metadata, new JsonCodec(), metrics, folder, Clock.systemUTC());
     TableSource source =
         Sources.of(
             new CatalogConfig("lake", Map.of("uri", uri())),

@@ -18,6 +18,7 @@ import io.snapfeed.iceberg.storage.LocalFileIO;
 import io.snapfeed.iceberg.storage.RequestMeter;
 import io.snapfeed.iceberg.storage.Storage;
 import io.snapfeed.iceberg.storage.TableFiles;
+import io.snapfeed.service.MemoryBudget;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -104,7 +105,8 @@ final class DiffBenchmark implements Benchmarks.Benchmark {
 
   private static String ours(String location, ReadResources resources) {
     TableVersion version =
-        new MetadataReader(Redaction.DEFAULT).read(STORAGE.open(location), location);
+        new MetadataReader(Redaction.DEFAULT, MemoryBudget.pool())
+            .read(STORAGE.open(location), location);
     SnapshotInfo head = version.head("main");
     SnapshotInfo parent = version.parentOf(head);
     Digest digest = new Digest();

@@ -2,7 +2,7 @@ package io.snapfeed.benchmark;
 
 import io.snapfeed.event.ControlRequest;
 import io.snapfeed.history.Start;
-import io.snapfeed.kafka.ControlSender;
+import io.snapfeed.kafka.topics.ControlSender;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -3,6 +3,7 @@ package io.snapfeed.benchmark;
 import io.snapfeed.history.Start;
 import io.snapfeed.iceberg.metadata.MetadataReader;
 import io.snapfeed.iceberg.metadata.Redaction;
+import io.snapfeed.service.MemoryBudget;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +33,7 @@ final class MetadataBenchmark implements Benchmarks.Benchmark {
           .add(
               "snapfeed, in a heap of " + heap,
               () ->
-                  new MetadataReader(Redaction.DEFAULT)
+                  new MetadataReader(Redaction.DEFAULT, MemoryBudget.pool())
                       .read(Files.newInputStream(FILE), FILE.toString())
                       .snapshots()
                       .size())

@@ -1,7 +1,7 @@
 package io.snapfeed.benchmark;
 
 import io.snapfeed.event.ControlRequest;
-import io.snapfeed.feed.Feed;
+import io.snapfeed.feed.watch.Feed;
 import io.snapfeed.history.Start;
 import io.snapfeed.kafka.Topics;
 import java.io.IOException;

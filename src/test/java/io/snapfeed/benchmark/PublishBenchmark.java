@@ -3,7 +3,7 @@ package io.snapfeed.benchmark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.snapfeed.feed.Feed;
+import io.snapfeed.feed.watch.Feed;
 import io.snapfeed.history.Start;
 import io.snapfeed.iceberg.storage.LocalFileIO;
 import java.io.IOException;

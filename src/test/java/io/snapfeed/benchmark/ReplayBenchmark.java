@@ -2,12 +2,12 @@ package io.snapfeed.benchmark;
 
 import io.snapfeed.codec.AnyFormatDecoder;
 import io.snapfeed.event.Ref;
-import io.snapfeed.kafka.IndexEntry;
 import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.kafka.KafkaTableLog;
-import io.snapfeed.kafka.StoredLog;
-import io.snapfeed.kafka.TopicReader;
 import io.snapfeed.kafka.Topics;
+import io.snapfeed.kafka.topics.IndexEntry;
+import io.snapfeed.kafka.topics.KafkaTableLog;
+import io.snapfeed.kafka.topics.StoredLog;
+import io.snapfeed.kafka.topics.TopicReader;
 import io.snapfeed.replay.LargeTable;
 import io.snapfeed.replay.Point;
 import io.snapfeed.replay.TableHistory;

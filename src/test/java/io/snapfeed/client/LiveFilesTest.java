@@ -142,7 +142,10 @@ class LiveFilesTest {
   private void read(int from, boolean tracksFiles, Consumer<Commit> handler) {
     PartitionReader reader =
         new PartitionReader(
-            Checkpoint.at(from), table -> true, table -> 0, new CommitJoiner(handler, tracksFiles));
+            GroupPosition.at(from),
+            table -> true,
+            table -> 0,
+            new CommitJoiner(handler, tracksFiles));
     log.records().stream().skip(from).forEach(reader::accept);
   }
 

@@ -53,7 +53,7 @@ class PartitionReaderTest {
       }
 
       commits.clear();
-      Checkpoint checkpoint = Checkpoint.at(0);
+      GroupPosition checkpoint = GroupPosition.at(0);
       while (checkpoint.through() < 40) {
         PartitionReader reader = reader(checkpoint, tracksFiles, 0);
         int from = tracksFiles ? 0 : (int) checkpoint.offset();
@@ -63,8 +63,8 @@ class PartitionReaderTest {
         checkpoint =
             reader
                 .checkpoint()
-                .flatMap(Checkpoint::toOffset)
-                .map(Checkpoint::of)
+                .flatMap(GroupPosition::toOffset)
+                .map(GroupPosition::of)
                 .orElse(checkpoint);
       }
 
@@ -74,16 +74,18 @@ class PartitionReaderTest {
 
   @Test
   void metadataThatWasWrittenForAnotherOffsetOrByAnotherProgramIsIgnored() {
-    String metadata = new Checkpoint(5, 9, Set.of(5L)).toOffset().orElseThrow().metadata();
+    String metadata = new GroupPosition(5, 9, Set.of(5L)).toOffset().orElseThrow().metadata();
 
-    assertThat(Checkpoint.of(new OffsetAndMetadata(50, metadata))).isEqualTo(Checkpoint.at(50));
-    assertThat(Checkpoint.of(new OffsetAndMetadata(5, "other"))).isEqualTo(Checkpoint.at(5));
+    assertThat(GroupPosition.of(new OffsetAndMetadata(50, metadata)))
+        .isEqualTo(GroupPosition.at(50));
+    assertThat(GroupPosition.of(new OffsetAndMetadata(5, "other"))).isEqualTo(GroupPosition.at(5));
   }
 
   @Test
   void aCheckpointTooLargeForTheBrokerIsNotCommitted() {
     assertThat(
-            new Checkpoint(0, 2000, LongStream.range(0, 2000).boxed().collect(Collectors.toSet()))
+            new GroupPosition(
+                    0, 2000, LongStream.range(0, 2000).boxed().collect(Collectors.toSet()))
                 .toOffset())
         .isEmpty();
   }
@@ -92,7 +94,7 @@ class PartitionReaderTest {
   void readingThatBeginsInsideAnEventStartsWithTheNext() {
     log.append("a", NOTHING).append("a", NOTHING).append("a", COMMIT).append("a", COMMIT);
 
-    read(reader(Checkpoint.at(1), false, 0), 1);
+    read(reader(GroupPosition.at(1), false, 0), 1);
 
     assertThat(commits).containsExactly("[a4]");
   }
@@ -104,17 +106,17 @@ class PartitionReaderTest {
         ScriptedLog.Ends.EVENT,
         ignored -> Envelope.builder(EventType.TABLE_UNWATCHED, null, ""),
         FileLists.EMPTY);
-    PartitionReader reader = reader(Checkpoint.at(0), false, 0);
+    PartitionReader reader = reader(GroupPosition.at(0), false, 0);
 
     read(reader, 0);
 
-    assertThat(reader.checkpoint()).contains(Checkpoint.at(1));
+    assertThat(reader.checkpoint()).contains(GroupPosition.at(1));
   }
 
   @Test
   void aHoleIsMetAgainAfterARestart() {
     log.append("a", COMMIT).append("b", COMMIT).append("a", COMMIT).lose().append("a", COMMIT);
-    Checkpoint checkpoint = Checkpoint.at(0);
+    GroupPosition checkpoint = GroupPosition.at(0);
 
     for (int run = 0; run < 3; run++) {
       PartitionReader reader = reader(checkpoint, false, 0);
@@ -132,12 +134,12 @@ class PartitionReaderTest {
   @Test
   void aGroupThatWasMovedPastAHoleGoesOnThoughItRereadsTheLog() {
     log.append("a", COMMIT).append("a", COMMIT).lose().append("a", COMMIT).append("a", COMMIT);
-    PartitionReader reader = reader(Checkpoint.at(2), true, 0);
+    PartitionReader reader = reader(GroupPosition.at(2), true, 0);
 
     read(reader, 0);
 
     assertThat(commits).containsExactly("[a4]");
-    assertThat(reader.checkpoint()).contains(Checkpoint.at(3));
+    assertThat(reader.checkpoint()).contains(GroupPosition.at(3));
   }
 
   @Test
@@ -161,7 +163,7 @@ class PartitionReaderTest {
   void whatTheApplicationHasStoredIsSkipped() {
     log.append("a", COMMIT).append("a", NOTHING).append("a", COMMIT).append("a", COMMIT);
 
-    read(reader(Checkpoint.at(0), false, 3), 0);
+    read(reader(GroupPosition.at(0), false, 3), 0);
 
     assertThat(commits).containsExactly("[a4]");
   }
@@ -170,13 +172,13 @@ class PartitionReaderTest {
   void aGroupThatIsAheadOfTheApplicationIsRefused() {
     log.append("a", COMMIT).append("a", COMMIT).append("a", COMMIT);
 
-    assertThatThrownBy(() -> read(reader(Checkpoint.at(2), false, 1), 2))
+    assertThatThrownBy(() -> read(reader(GroupPosition.at(2), false, 1), 2))
         .isInstanceOf(ActionRequiredException.class)
         .hasMessageStartingWith("Cannot resume a after sequence 1: the group's next record is 3.");
   }
 
   private void assertCorrupt(String message, String key, byte[]... values) {
-    PartitionReader reader = reader(Checkpoint.at(0), false, 0);
+    PartitionReader reader = reader(GroupPosition.at(0), false, 0);
     assertThatThrownBy(
             () ->
                 IntStream.range(0, values.length)
@@ -190,7 +192,7 @@ class PartitionReaderTest {
     log.records().stream().skip(from).forEach(reader::accept);
   }
 
-  private PartitionReader reader(Checkpoint start, boolean tracksFiles, long stored) {
+  private PartitionReader reader(GroupPosition start, boolean tracksFiles, long stored) {
     Consumer<Commit> handler =
         commit ->
             commits.add(

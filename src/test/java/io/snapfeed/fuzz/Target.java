@@ -23,6 +23,7 @@ import io.snapfeed.iceberg.metadata.Redaction;
 import io.snapfeed.iceberg.storage.RequestMeter;
 import io.snapfeed.iceberg.storage.Storage;
 import io.snapfeed.iceberg.storage.TableFiles;
+import io.snapfeed.service.MemoryBudget;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -89,7 +90,8 @@ enum Target {
     }
   };
 
-  private static final MetadataReader READER = new MetadataReader(Redaction.DEFAULT);
+  private static final MetadataReader READER =
+      new MetadataReader(Redaction.DEFAULT, MemoryBudget.pool());
   private static final Storage STORAGE = new Storage(Map.of(), List.of(), RequestMeter.NONE);
 
   /** It has no spec 0, so that the one in a manifest's header is parsed too. */

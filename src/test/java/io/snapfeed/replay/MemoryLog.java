@@ -3,6 +3,9 @@ package io.snapfeed.replay;
 import io.snapfeed.codec.AnyFormatDecoder;
 import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.event.FeedRecord;
+import io.snapfeed.replay.source.Landmark;
+import io.snapfeed.replay.source.StoredRecord;
+import io.snapfeed.replay.source.TableLog;
 import java.util.List;
 import java.util.function.Predicate;
 

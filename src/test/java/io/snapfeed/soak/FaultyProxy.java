@@ -3,7 +3,7 @@ package io.snapfeed.soak;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.snapfeed.feed.Threads;
+import io.snapfeed.concurrent.Threads;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.snapfeed.event.EventType;
-import io.snapfeed.iceberg.catalog.RestServer;
+import io.snapfeed.iceberg.catalog.rest.RestServer;
 import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.kafka.StatusTopic;
-import io.snapfeed.kafka.TopicReader;
 import io.snapfeed.kafka.Topics;
+import io.snapfeed.kafka.topics.StatusTopic;
+import io.snapfeed.kafka.topics.TopicReader;
 import io.snapfeed.testing.Endpoint;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Ledger;

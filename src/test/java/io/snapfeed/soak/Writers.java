@@ -1,6 +1,6 @@
 package io.snapfeed.soak;
 
-import io.snapfeed.feed.Threads;
+import io.snapfeed.concurrent.Threads;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.RandomHistory;
 import java.time.Duration;

@@ -41,7 +41,7 @@ public final class Ledger {
   private long sequence;
   private String hash;
   private int nextPart;
-  private int mostParts;
+  private int maxParts;
   private boolean inGap;
   private String location;
 
@@ -55,7 +55,7 @@ public final class Ledger {
     assertThat(record.previousHash()).isEqualTo(hash);
     assertThat(record.part().number()).isEqualTo(nextPart);
     hash = HashChain.hash(stored);
-    mostParts = Math.max(mostParts, nextPart + 1);
+    maxParts = Math.max(maxParts, nextPart + 1);
     nextPart = record.part().last() ? 0 : nextPart + 1;
     if (record.part().first()) {
       added.clear();
@@ -94,8 +94,8 @@ public final class Ledger {
     return events;
   }
 
-  public int mostParts() {
-    return mostParts;
+  public int maxParts() {
+    return maxParts;
   }
 
   /** Between two reported versions of one table there is a gap, or no version. */

@@ -10,12 +10,12 @@ import io.snapfeed.codec.JsonCodec;
 import io.snapfeed.codec.RecordEncoder;
 import io.snapfeed.event.FeedRecord;
 import io.snapfeed.event.TableStatus;
-import io.snapfeed.feed.Engine;
-import io.snapfeed.feed.Feed;
 import io.snapfeed.feed.FeedMetrics;
-import io.snapfeed.feed.FeedOptions;
-import io.snapfeed.feed.Instance;
-import io.snapfeed.feed.Schedule;
+import io.snapfeed.feed.poll.Engine;
+import io.snapfeed.feed.poll.FeedOptions;
+import io.snapfeed.feed.watch.Feed;
+import io.snapfeed.feed.watch.Instance;
+import io.snapfeed.feed.watch.Schedule;
 import io.snapfeed.history.BaselinePolicy;
 import io.snapfeed.history.Start;
 import io.snapfeed.iceberg.catalog.CatalogConfig;
@@ -28,7 +28,9 @@ import io.snapfeed.iceberg.metadata.Redaction;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.publish.Publisher;
 import io.snapfeed.kafka.publish.PublisherOptions;
+import io.snapfeed.service.MemoryBudget;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -67,12 +69,17 @@ public final class TestFeed implements AutoCloseable {
       Function<SourceContext, List<TableSource>> sources) {
     this.kafka = kafka;
     FeedMetrics metrics = new FeedMetrics(registry);
-    MetadataReader metadata = new MetadataReader(Redaction.DEFAULT);
+    MetadataReader metadata = new MetadataReader(Redaction.DEFAULT, MemoryBudget.pool());
     String name = "test-" + UUID.randomUUID();
     Duration often = Duration.ofMillis(30);
     engine =
         new Engine(
-            options, metadata, encoder, metrics, Path.of(System.getProperty("java.io.tmpdir")));
+            options,
+            metadata,
+            encoder,
+            metrics,
+            Path.of(System.getProperty("java.io.tmpdir")),
+            Clock.systemUTC());
     feed =
         new Feed(
             engine,

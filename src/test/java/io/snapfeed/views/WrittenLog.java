@@ -21,7 +21,7 @@ import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.Tally;
 import io.snapfeed.event.Totals;
 import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.kafka.TopicSetup;
+import io.snapfeed.kafka.topics.TopicSetup;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.snapfeed.wake;
 
 import static io.snapfeed.wake.WakeSchedule.GAP_MS;
-import static io.snapfeed.wake.WakeSchedule.MOST_TABLES;
+import static io.snapfeed.wake.WakeSchedule.MAX_TABLES;
 import static io.snapfeed.wake.WakeSchedule.SECOND_LOOK_MS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -42,11 +42,11 @@ class WakeScheduleTest {
 
   @Test
   void tooManyTablesAreDroppedUntilThereIsRoomAgain() {
-    for (int i = 0; i < MOST_TABLES; i++) {
+    for (int i = 0; i < MAX_TABLES; i++) {
       assertThat(schedule.add(Hint.ofTable("lake.db.t" + i), 0)).isTrue();
     }
     assertThat(schedule.add(Hint.ofTable("lake.db.late"), 0)).isFalse();
-    assertThat(schedule.takeDue(0)).hasSize(MOST_TABLES);
+    assertThat(schedule.takeDue(0)).hasSize(MAX_TABLES);
     assertThat(schedule.takeDue(GAP_MS)).isEmpty();
     assertThat(schedule.add(Hint.ofTable("lake.db.late"), GAP_MS)).isTrue();
   }

@@ -32,11 +32,11 @@ public final class LocalStore implements ObjectStore {
   }
 
   @Override
-  public Optional<byte[]> read(String key, int mostBytes) {
+  public Optional<byte[]> read(String key, int maxBytes) {
     Path path = root.resolve(key);
     try {
-      if (Files.size(path) > mostBytes) {
-        throw Oversize.of(locate(key), mostBytes);
+      if (Files.size(path) > maxBytes) {
+        throw Oversize.of(locate(key), maxBytes);
       } else if (!Files.isRegularFile(path)) {
         throw new CorruptLogException(path + " is corrupt: it is not a file.");
       }

@@ -12,7 +12,7 @@ public interface ObjectStore extends AutoCloseable {
   /**
    * Returns the object, or empty if there is none. One larger than the limit is refused as corrupt.
    */
-  Optional<byte[]> read(String key, int mostBytes);
+  Optional<byte[]> read(String key, int maxBytes);
 
   /**
    * Stores the object unless the key is taken, and says whether it did. Of several racing writers,

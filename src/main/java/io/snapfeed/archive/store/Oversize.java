@@ -6,8 +6,8 @@ import io.snapfeed.error.CorruptLogException;
 final class Oversize {
   private Oversize() {}
 
-  static CorruptLogException of(String location, int mostBytes) {
+  static CorruptLogException of(String location, int maxBytes) {
     return new CorruptLogException(
-        location + " is corrupt: it is larger than the limit of " + mostBytes + " bytes.");
+        location + " is corrupt: it is larger than the limit of " + maxBytes + " bytes.");
   }
 }

@@ -23,7 +23,7 @@ public final class S3Store implements ObjectStore {
   /** S3's answer while another conditional write of the key is under way. Either may yet fail. */
   private static final int CONFLICT = 409;
 
-  private static final int MOST_ATTEMPTS = 5;
+  private static final int MAX_ATTEMPTS = 5;
 
   private final S3Client client;
   private final String bucket;
@@ -40,15 +40,15 @@ public final class S3Store implements ObjectStore {
   }
 
   @Override
-  public Optional<byte[]> read(String key, int mostBytes) {
+  public Optional<byte[]> read(String key, int maxBytes) {
     try (var body = client.getObject(request -> request.bucket(bucket).key(prefix + key))) {
       byte[] bytes =
-          requireNonNullElse(body.response().contentLength(), 0L) > mostBytes
+          requireNonNullElse(body.response().contentLength(), 0L) > maxBytes
               ? null
-              : body.readNBytes(mostBytes + 1);
-      if (bytes == null || bytes.length > mostBytes) {
+              : body.readNBytes(maxBytes + 1);
+      if (bytes == null || bytes.length > maxBytes) {
         body.abort();
-        throw Oversize.of(locate(key), mostBytes);
+        throw Oversize.of(locate(key), maxBytes);
       }
       return Optional.of(bytes);
     } catch (NoSuchKeyException e) {
@@ -69,7 +69,7 @@ public final class S3Store implements ObjectStore {
       } catch (SdkException e) {
         if (status(e) == PRECONDITION_FAILED) {
           return false;
-        } else if (status(e) != CONFLICT || attempt == MOST_ATTEMPTS) {
+        } else if (status(e) != CONFLICT || attempt == MAX_ATTEMPTS) {
           throw failure("write", key, e);
         }
       }

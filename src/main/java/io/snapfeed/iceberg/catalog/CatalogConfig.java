@@ -1,6 +1,7 @@
 package io.snapfeed.iceberg.catalog;
 
 import io.snapfeed.error.UsageException;
+import io.snapfeed.iceberg.catalog.library.LibraryCatalogs;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -96,7 +97,7 @@ public record CatalogConfig(String name, Map<String, String> properties) {
     return named;
   }
 
-  String require(String key) {
+  public String require(String key) {
     String value = properties.getOrDefault(key, "");
     if (value.isEmpty()) {
       throw new UsageException(
@@ -109,7 +110,7 @@ public record CatalogConfig(String name, Map<String, String> properties) {
    * The value of {@code uri}, which must match. A wrong one is not quoted, since it may hold a
    * password.
    */
-  String requireUri(String pattern, String example) {
+  public String requireUri(String pattern, String example) {
     String uri = require("uri");
     if (!uri.matches(pattern)) {
       throw new UsageException(
@@ -124,11 +125,11 @@ public record CatalogConfig(String name, Map<String, String> properties) {
     return uri;
   }
 
-  Optional<String> find(String key) {
+  public Optional<String> find(String key) {
     return Optional.ofNullable(properties.get(key)).filter(value -> !value.isEmpty());
   }
 
-  Optional<Double> positiveNumber(String key) {
+  public Optional<Double> positiveNumber(String key) {
     return find(key)
         .map(
             text -> {
@@ -147,14 +148,14 @@ public record CatalogConfig(String name, Map<String, String> properties) {
   }
 
   /** How long a request waits for the catalog. */
-  Duration timeout() {
+  public Duration timeout() {
     return positiveNumber(TIMEOUT)
         .map(millis -> Duration.ofMillis((long) Math.ceil(millis)))
         .orElse(USUAL_TIMEOUT);
   }
 
   /** The class by which Iceberg's library reaches this catalog. */
-  String implementation() {
+  public String implementation() {
     return find("catalog-impl")
         .or(() -> Optional.ofNullable(CLASS_OF_TYPE.get(type())))
         .orElseGet(() -> require("catalog-impl"));

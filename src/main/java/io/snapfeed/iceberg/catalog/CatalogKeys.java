@@ -2,6 +2,8 @@ package io.snapfeed.iceberg.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.snapfeed.iceberg.catalog.remote.RequestGate;
+import io.snapfeed.iceberg.catalog.rest.RestHttp;
 import java.net.URLDecoder;
 import java.util.Collections;
 import java.util.List;

@@ -19,13 +19,13 @@ public record Selection(List<Glob> include, List<Glob> exclude) {
     return exclude.stream().anyMatch(glob -> glob.matches(table));
   }
 
-  boolean selects(String catalog, String table) {
+  public boolean selects(String catalog, String table) {
     return selects(table)
         && TableName.parse(table).filter(name -> name.catalog().equals(catalog)).isPresent();
   }
 
   /** The catalog's tables that are named in full, and so need no listing. */
-  Set<String> exactNames(String catalog) {
+  public Set<String> exactNames(String catalog) {
     return include.stream()
         .filter(Glob::isExact)
         .map(Glob::pattern)
@@ -34,7 +34,7 @@ public record Selection(List<Glob> include, List<Glob> exclude) {
   }
 
   /** Whether a glob could match a table in this namespace or below it. */
-  boolean mayReach(String catalog, List<String> namespace) {
+  public boolean mayReach(String catalog, List<String> namespace) {
     String prefix = new TableName(catalog, namespace, "").toString();
     return include.stream()
         .filter(glob -> !glob.isExact())
@@ -46,7 +46,7 @@ public record Selection(List<Glob> include, List<Glob> exclude) {
    * The namespaces that the globs spell out, so that listing can start there and needs no right
    * above them.
    */
-  Set<List<String>> roots(String catalog) {
+  public Set<List<String>> roots(String catalog) {
     Set<List<String>> roots = new LinkedHashSet<>();
     for (Glob glob : include) {
       List<String> parts = TableName.split(glob.literalPrefix());

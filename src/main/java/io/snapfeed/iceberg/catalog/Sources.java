@@ -1,6 +1,17 @@
 package io.snapfeed.iceberg.catalog;
 
 import io.snapfeed.error.UsageException;
+import io.snapfeed.iceberg.catalog.folder.HadoopSource;
+import io.snapfeed.iceberg.catalog.folder.LocationSource;
+import io.snapfeed.iceberg.catalog.glue.GlueMetastore;
+import io.snapfeed.iceberg.catalog.hive.HiveMetastore;
+import io.snapfeed.iceberg.catalog.jdbc.JdbcPointers;
+import io.snapfeed.iceberg.catalog.library.PluginPointers;
+import io.snapfeed.iceberg.catalog.pointer.MetastorePointers;
+import io.snapfeed.iceberg.catalog.pointer.PointerCatalog;
+import io.snapfeed.iceberg.catalog.pointer.PointerSource;
+import io.snapfeed.iceberg.catalog.remote.RequestGate;
+import io.snapfeed.iceberg.catalog.rest.RestSource;
 import io.snapfeed.iceberg.storage.Locations;
 import io.snapfeed.iceberg.storage.RequestMeter;
 import io.snapfeed.iceberg.storage.Storage;
@@ -33,7 +44,8 @@ public final class Sources {
         context);
   }
 
-  static PointerCatalog pointers(CatalogConfig config, Selection selection, RequestMeter meter) {
+  public static PointerCatalog pointers(
+      CatalogConfig config, Selection selection, RequestMeter meter) {
     RequestGate gate = new RequestGate(config, meter);
     return switch (config.type()) {
       case "jdbc" -> new JdbcPointers(config, gate);

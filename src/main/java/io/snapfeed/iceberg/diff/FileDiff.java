@@ -25,18 +25,18 @@ public final class FileDiff implements AutoCloseable {
     UPDATED
   }
 
-  private final Side base;
-  private final Side target;
+  private final DiffSide base;
+  private final DiffSide target;
   private final Matching matching;
-  private final Tallier tallier;
+  private final TallyCounter tallier;
   private final Totals growth;
   private final ManifestDiff manifests;
 
   FileDiff(
-      Side base,
-      Side target,
+      DiffSide base,
+      DiffSide target,
       Matching matching,
-      @Nullable Tallier counted,
+      @Nullable TallyCounter counted,
       Totals growth,
       ManifestDiff manifests) {
     this.base = base;
@@ -44,7 +44,7 @@ public final class FileDiff implements AutoCloseable {
     this.matching = matching;
     this.growth = growth;
     this.manifests = manifests;
-    this.tallier = requireNonNullElse(counted, new Tallier());
+    this.tallier = requireNonNullElse(counted, new TallyCounter());
     if (counted == null) {
       forEach(tallier::add);
     }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FileRecords {
   private static final int FIXED_BYTES = 128;
-  private static final int MOST_SHARED = 4096;
+  private static final int MAX_SHARED = 4096;
   private static final int NOT_SHARED = -1;
 
   /** What many files have in common is kept once, in memory, and only numbered in the spool. */
@@ -140,7 +140,7 @@ final class FileRecords {
           new Shared(
               file.content(), file.format(), file.specId(), file.partition(), file.equalityIds());
       lastNumber = numbers.getOrDefault(common, NOT_SHARED);
-      if (lastNumber == NOT_SHARED && shared.size() < MOST_SHARED) {
+      if (lastNumber == NOT_SHARED && shared.size() < MAX_SHARED) {
         lastNumber = shared.size();
         numbers.put(common, lastNumber);
         shared.add(common);
@@ -163,27 +163,27 @@ final class FileRecords {
 
   /** An upper bound on all that is not of fixed size, but for the path. */
   private static int variableBytes(ContentFile file, int number) {
-    int bytes = mostBytes(file.referencedDataFile());
+    int bytes = maxBytes(file.referencedDataFile());
     if (file.statistics() != null) {
       bytes +=
           file.statistics().stream()
               .mapToInt(
-                  column -> 40 + mostBytes(column.lowerBound()) + mostBytes(column.upperBound()))
+                  column -> 40 + maxBytes(column.lowerBound()) + maxBytes(column.upperBound()))
               .sum();
     }
     if (number == NOT_SHARED) {
       bytes +=
-          mostBytes(file.format())
+          maxBytes(file.format())
               + (file.equalityIds() == null ? 0 : Integer.BYTES * file.equalityIds().size());
       bytes +=
           file.partition().entrySet().stream()
-              .mapToInt(value -> mostBytes(value.getKey()) + mostBytes(value.getValue()))
+              .mapToInt(value -> maxBytes(value.getKey()) + maxBytes(value.getValue()))
               .sum();
     }
     return bytes;
   }
 
-  private static int mostBytes(@Nullable String text) {
+  private static int maxBytes(@Nullable String text) {
     return Integer.BYTES + (text == null ? 0 : 3 * text.length());
   }
 

@@ -16,7 +16,7 @@ final class Matching {
   private long[] previousSequences = new long[0];
   private boolean rowIdsDiffer;
 
-  Matching(Side base, Side target, int keysInMemory) {
+  Matching(DiffSide base, DiffSide target, int keysInMemory) {
     int passes = target.size() == 0 ? 0 : (base.size() + keysInMemory - 1) / keysInMemory;
     for (int pass = 0; pass < passes; pass++) {
       matchShare(base, target, pass, passes);
@@ -48,11 +48,11 @@ final class Matching {
     return rowIdsDiffer;
   }
 
-  private void matchShare(Side base, Side target, int share, int shares) {
+  private void matchShare(DiffSide base, DiffSide target, int share, int shares) {
     KeyTable table = new KeyTable(base.size() / shares);
     base.forEachKey(
         (number, key) -> {
-          if (Math.floorMod(key[Side.ID_LOW], shares) == share) {
+          if (Math.floorMod(key[DiffSide.ID_LOW], shares) == share) {
             table.add(number, key);
           }
         });
@@ -61,19 +61,19 @@ final class Matching {
     target.forEachKey(
         (number, key) -> {
           int slot =
-              Math.floorMod(key[Side.ID_LOW], shares) == share
-                  ? table.take(key, Side.ATTRIBUTES + 1)
+              Math.floorMod(key[DiffSide.ID_LOW], shares) == share
+                  ? table.take(key, DiffSide.ATTRIBUTES + 1)
                   : KeyTable.NONE;
           if (slot != KeyTable.NONE) {
             pair(table.number(slot), number);
-            rowIdsDiffer |= table.key(slot, Side.ROW_ID) != key[Side.ROW_ID];
+            rowIdsDiffer |= table.key(slot, DiffSide.ROW_ID) != key[DiffSide.ROW_ID];
           }
         });
     target.forEachKey(
         (number, key) -> {
           int slot =
-              isAdded(number) && Math.floorMod(key[Side.ID_LOW], shares) == share
-                  ? table.take(key, Side.ID_LOW + 1)
+              isAdded(number) && Math.floorMod(key[DiffSide.ID_LOW], shares) == share
+                  ? table.take(key, DiffSide.ID_LOW + 1)
                   : KeyTable.NONE;
           if (slot != KeyTable.NONE) {
             pair(table.number(slot), number);
@@ -81,7 +81,7 @@ final class Matching {
               previousSequences = new long[target.size()];
             }
             updated.set(number);
-            previousSequences[number] = table.key(slot, Side.SEQUENCE);
+            previousSequences[number] = table.key(slot, DiffSide.SEQUENCE);
           }
         });
   }

@@ -61,10 +61,10 @@ public final class SnapshotDiffer {
     ManifestDiff manifests = compare(listing, snapshot -> wholeList(files, types, snapshot));
     boolean needsMatching =
         !manifests.onlyInBase().isEmpty() && !manifests.onlyInTarget().isEmpty();
-    Side base = new Side(scratch, needsMatching);
-    Side target = new Side(scratch, needsMatching);
+    DiffSide base = new DiffSide(scratch, needsMatching);
+    DiffSide target = new DiffSide(scratch, needsMatching);
     try {
-      Tallier tallier = needsMatching ? null : new Tallier();
+      TallyCounter tallier = needsMatching ? null : new TallyCounter();
       Totals gained =
           read(
               files,
@@ -137,7 +137,7 @@ public final class SnapshotDiffer {
     Optional<SnapshotInfo> info =
         types.snapshot(snapshot.snapshotId()).filter(held -> held.pointer().sameAs(snapshot));
     if (info.isPresent()
-        && CutList.isCut(list, info.get(), () -> growthSinceParent(files, types, snapshot))) {
+        && TruncatedList.isCut(list, info.get(), () -> growthSinceParent(files, types, snapshot))) {
       lists.forget(files, snapshot);
       throw new CorruptFileException(
           files.resolve(requireNonNull(snapshot.manifestList())),
@@ -170,7 +170,7 @@ public final class SnapshotDiffer {
       @Nullable SnapshotPointer snapshot,
       List<Manifest> manifests,
       Consumer<ContentFile> sink) {
-    Sum sum = new Sum();
+    RunningTotals sum = new RunningTotals();
     try {
       ManifestScan.read(files, manifests, types, resources, sink.andThen(sum::add));
     } catch (FileGoneException e) {
@@ -180,12 +180,12 @@ public final class SnapshotDiffer {
   }
 
   private static Consumer<ContentFile> collector(
-      Side side, FileDiff.Kind kind, @Nullable Tallier tallier) {
+      DiffSide side, FileDiff.Kind kind, @Nullable TallyCounter tallier) {
     Consumer<ContentFile> keep = side::add;
     return tallier == null ? keep : keep.andThen(file -> tallier.add(kind, file));
   }
 
-  private Matching match(Side base, Side target) {
+  private Matching match(DiffSide base, DiffSide target) {
     if (base.size() < SMALL_MATCH || target.size() == 0) {
       return new Matching(base, target, keysInMemory);
     }

@@ -1,5 +1,6 @@
 package io.snapfeed.iceberg.manifest;
 
+import io.snapfeed.concurrent.Prefetch;
 import io.snapfeed.iceberg.storage.TableFiles;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -22,7 +23,7 @@ final class ManifestPrefetch implements AutoCloseable {
   private final Map<Integer, Fetch> fetches = new HashMap<>();
   private int nextToFetch = 1;
 
-  private record Fetch(int permits, Ahead<byte[]> bytes) {}
+  private record Fetch(int permits, Prefetch<byte[]> bytes) {}
 
   ManifestPrefetch(TableFiles files, List<Manifest> manifests, ReadResources resources) {
     this.files = files;
@@ -66,7 +67,7 @@ final class ManifestPrefetch implements AutoCloseable {
           index,
           new Fetch(
               permits,
-              Ahead.start(
+              Prefetch.start(
                   resources.fetchers(),
                   () -> {
                     try (InputStream in = files.open(manifest.path())) {

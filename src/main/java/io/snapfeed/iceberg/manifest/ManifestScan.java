@@ -2,6 +2,7 @@ package io.snapfeed.iceberg.manifest;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.snapfeed.concurrent.Prefetch;
 import io.snapfeed.event.Content;
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.iceberg.avro.AvroFile;
@@ -34,7 +35,7 @@ public final class ManifestScan {
   private final Consumer<ContentFile> sink;
   private final Deque<Batch> inFlight = new ArrayDeque<>();
 
-  private record Batch(Reading reading, Ahead<List<ContentFile>> files) {}
+  private record Batch(Reading reading, Prefetch<List<ContentFile>> files) {}
 
   private ManifestScan(
       TableFiles files, TableTypes types, ReadResources resources, Consumer<ContentFile> sink) {
@@ -98,7 +99,7 @@ public final class ManifestScan {
 
   private void submit(
       Reading reading, ManifestLayout layout, List<AvroFile.Block> blocks, Executor executor) {
-    inFlight.add(new Batch(reading, Ahead.start(executor, () -> decode(layout, blocks))));
+    inFlight.add(new Batch(reading, Prefetch.start(executor, () -> decode(layout, blocks))));
     drainTo(3 * resources.decoderCount());
   }
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes partition tuples. Files of one partition get the same map. For one thread. */
 final class PartitionDecoder {
-  private static final int MOST_REMEMBERED = 4096;
+  private static final int MAX_REMEMBERED = 4096;
 
   private final boolean prefixedFixed;
   private final List<String> specNames;
@@ -69,7 +69,7 @@ final class PartitionDecoder {
       byte[] bytes = new byte[encoded.remaining()];
       encoded.get(bytes);
       values = decode(new AvroInput(bytes, 0, bytes.length));
-      if (decoded.size() < MOST_REMEMBERED) {
+      if (decoded.size() < MAX_REMEMBERED) {
         decoded.put(ByteBuffer.wrap(bytes), values);
       }
     }

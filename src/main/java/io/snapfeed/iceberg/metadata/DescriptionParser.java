@@ -38,20 +38,22 @@ public final class DescriptionParser {
   static TableDescription parse(
       JsonNode table, Map<Integer, TableSchema> schemas, Redaction redaction) {
     int schemaId =
-        Fields.integer(
-            table, "current-schema-id", Fields.integer(table.path("schema"), "schema-id", 0));
+        MetadataFields.integer(
+            table,
+            "current-schema-id",
+            MetadataFields.integer(table.path("schema"), "schema-id", 0));
     TableSchema schema = schemas.get(schemaId);
     if (schema == null) {
       throw new IllegalArgumentException("it does not hold its current schema, " + schemaId);
     }
-    int specId = Fields.integer(table, "default-spec-id", 0);
+    int specId = MetadataFields.integer(table, "default-spec-id", 0);
     List<PartitionSpec> specs =
         table.path("partition-specs").isEmpty()
             ? List.of(spec(specId, table.path("partition-spec")))
             : table
                 .path("partition-specs")
                 .valueStream()
-                .map(spec -> spec(Fields.integer(spec, "spec-id"), spec.path("fields")))
+                .map(spec -> spec(MetadataFields.integer(spec, "spec-id"), spec.path("fields")))
                 .sorted(Comparator.comparingInt(PartitionSpec::specId))
                 .toList();
     Map<String, String> properties = new TreeMap<>();
@@ -66,8 +68,8 @@ public final class DescriptionParser {
               }
             });
     return new TableDescription(
-        Fields.integer(table, "format-version"),
-        Fields.text(table, "location"),
+        MetadataFields.integer(table, "format-version"),
+        MetadataFields.text(table, "location"),
         schema,
         specId,
         specs,
@@ -85,31 +87,31 @@ public final class DescriptionParser {
     for (JsonNode field : fields) {
       parsed.add(
           new PartitionSpec.Field(
-              Fields.integer(field, "field-id", FIRST_PARTITION_FIELD_ID + parsed.size()),
-              Fields.text(field, "name"),
-              Fields.text(field, "transform"),
+              MetadataFields.integer(field, "field-id", FIRST_PARTITION_FIELD_ID + parsed.size()),
+              MetadataFields.text(field, "name"),
+              MetadataFields.text(field, "transform"),
               sourceIds(field)));
     }
     return new PartitionSpec(specId, List.copyOf(parsed));
   }
 
   private static SortOrder sortOrder(JsonNode table) {
-    int orderId = Fields.integer(table, "default-sort-order-id", 0);
+    int orderId = MetadataFields.integer(table, "default-sort-order-id", 0);
     return new SortOrder(
         orderId,
         table
             .path("sort-orders")
             .valueStream()
-            .filter(order -> Fields.integer(order, "order-id") == orderId)
+            .filter(order -> MetadataFields.integer(order, "order-id") == orderId)
             .limit(1)
             .flatMap(order -> order.path("fields").valueStream())
             .map(
                 field ->
                     new SortOrder.Field(
-                        Fields.text(field, "transform"),
+                        MetadataFields.text(field, "transform"),
                         sourceIds(field),
-                        Fields.text(field, "direction"),
-                        Fields.text(field, "null-order")))
+                        MetadataFields.text(field, "direction"),
+                        MetadataFields.text(field, "null-order")))
             .toList());
   }
 
@@ -120,14 +122,14 @@ public final class DescriptionParser {
             file ->
                 new StatisticsFile(
                     kind,
-                    Fields.number(file, "snapshot-id"),
-                    Fields.text(file, "statistics-path"),
-                    Fields.optionalNumber(file, "file-size-in-bytes").orElse(0L)));
+                    MetadataFields.number(file, "snapshot-id"),
+                    MetadataFields.text(file, "statistics-path"),
+                    MetadataFields.optionalNumber(file, "file-size-in-bytes").orElse(0L)));
   }
 
   private static List<Integer> sourceIds(JsonNode field) {
     return field.hasNonNull("source-ids")
-        ? Fields.integers(field.path("source-ids"))
-        : List.of(Fields.integer(field, "source-id"));
+        ? MetadataFields.integers(field.path("source-ids"))
+        : List.of(MetadataFields.integer(field, "source-id"));
   }
 }

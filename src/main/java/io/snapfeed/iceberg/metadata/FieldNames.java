@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * in a place is quicker than looking one up.
  */
 final class FieldNames {
-  private static final int MOST_EXPECTED = 64;
+  private static final int MAX_EXPECTED = 64;
 
   /** The names of one object in so many are expected of those that follow. */
   private static final int LEARN_EVERY = 64;
@@ -62,7 +62,7 @@ final class FieldNames {
     String name = json.nextFieldName();
     if (learns && name != null) {
       // Half a surrogate pair has no bytes to compare with.
-      learns = place < MOST_EXPECTED && UTF_8.newEncoder().canEncode(name);
+      learns = place < MAX_EXPECTED && UTF_8.newEncoder().canEncode(name);
       if (learns) {
         expected.add(new SerializedString(name));
         place++;

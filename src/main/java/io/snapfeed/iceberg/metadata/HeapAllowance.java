@@ -20,22 +20,22 @@ final class HeapAllowance implements AutoCloseable {
   /** Longer text is counted at the two bytes a character that it may take. */
   private static final int SHORT_TEXT = 1024;
 
-  private final long mostBytes;
+  private final long maxBytes;
   private final SharedHeap.Account.Claim claim;
   private long spent;
 
-  HeapAllowance(long mostBytes, SharedHeap.Account account) {
-    this.mostBytes = mostBytes;
+  HeapAllowance(long maxBytes, SharedHeap.Account account) {
+    this.maxBytes = maxBytes;
     this.claim = account.claim(0);
   }
 
   /** Counts objects of a known size, and the characters of their text. */
   void spend(long bytes, int characters) throws IOException {
     spent += bytes + (characters <= SHORT_TEXT ? characters : 2L * characters);
-    if (spent > mostBytes) {
+    if (spent > maxBytes) {
       throw new IOException(
           "it needs more than "
-              + (mostBytes >> 20)
+              + (maxBytes >> 20)
               + " MiB, the limit for this heap. If it is sound, raise -Xmx in JAVA_OPTS or expire"
               + " snapshots");
     }

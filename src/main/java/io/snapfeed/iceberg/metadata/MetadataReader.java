@@ -19,6 +19,7 @@ import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.TableSchema;
 import io.snapfeed.history.TableVersion;
 import io.snapfeed.iceberg.storage.CorruptFileException;
+import io.snapfeed.memory.MemoryPool;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
@@ -58,15 +59,17 @@ public final class MetadataReader {
       Pattern.compile(": enable `.*|, from `[^`]*`| \\(not recognized as one since.*");
 
   private final Redaction redaction;
+  private final MemoryPool memory;
   private final SharedHeap sharedHeap;
 
-  public MetadataReader(Redaction redaction) {
-    this(redaction, HEAP_BYTES / 4 * 3);
+  public MetadataReader(Redaction redaction, MemoryPool memory) {
+    this.redaction = redaction;
+    this.memory = memory;
+    this.sharedHeap = new SharedHeap(memory.heapBytes() / 4 * 3);
   }
 
-  public MetadataReader(Redaction redaction, long mostHeapBytes) {
-    this.redaction = redaction;
-    this.sharedHeap = new SharedHeap(mostHeapBytes);
+  public MemoryPool memory() {
+    return memory;
   }
 
   /** What the files that are being parsed take, and those that are kept should claim. */
@@ -144,7 +147,7 @@ public final class MetadataReader {
       throw new IOException(
           json.currentToken() == null ? "it is empty" : "it is not a JSON object");
     }
-    try (HeapAllowance heap = new HeapAllowance(sharedHeap.mostBytes(), account)) {
+    try (HeapAllowance heap = new HeapAllowance(sharedHeap.maxBytes(), account)) {
       return fields(json, inMemory, heap);
     }
   }
@@ -225,7 +228,7 @@ public final class MetadataReader {
 
     public TableVersion at(String location) {
       try {
-        int format = Fields.integer(rest, "format-version");
+        int format = MetadataFields.integer(rest, "format-version");
         if (format < 1 || format > LATEST_FORMAT) {
           throw new ActionRequiredException(
               "Cannot read "
@@ -239,8 +242,8 @@ public final class MetadataReader {
         Map<Integer, TableSchema> schemas = DescriptionParser.schemas(rest);
         return new TableVersion(
             location,
-            Fields.optionalText(rest, "table-uuid").orElse(null),
-            Fields.number(rest, "last-updated-ms"),
+            MetadataFields.optionalText(rest, "table-uuid").orElse(null),
+            MetadataFields.number(rest, "last-updated-ms"),
             DescriptionParser.parse(rest, schemas, redaction),
             schemas,
             snapshots,
@@ -258,7 +261,7 @@ public final class MetadataReader {
       rest.path("refs")
           .forEachEntry(
               (name, ref) -> {
-                SnapshotInfo snapshot = snapshots.get(Fields.number(ref, "snapshot-id"));
+                SnapshotInfo snapshot = snapshots.get(MetadataFields.number(ref, "snapshot-id"));
                 // A tag or side branch that expiry left dangling leads nowhere; it must not stop
                 // the table's feed.
                 if (snapshot != null) {
@@ -266,10 +269,10 @@ public final class MetadataReader {
                 }
               });
       Optional<Long> named =
-          Fields.optionalNumber(rest.path("refs").path(Ref.MAIN), "snapshot-id")
+          MetadataFields.optionalNumber(rest.path("refs").path(Ref.MAIN), "snapshot-id")
               .filter(id -> id != NO_SNAPSHOT);
       Optional<Long> current =
-          Fields.optionalNumber(rest, "current-snapshot-id")
+          MetadataFields.optionalNumber(rest, "current-snapshot-id")
               .filter(id -> id != NO_SNAPSHOT && (id != 0 || !snapshots.isEmpty()));
       if (named.isPresent() && current.isPresent() && !named.equals(current)) {
         throw new IllegalArgumentException(
@@ -291,13 +294,14 @@ public final class MetadataReader {
   }
 
   private static Ref ref(String name, JsonNode ref) {
-    boolean isTag = !name.equals(Ref.MAIN) && Fields.text(ref, "type").equalsIgnoreCase("tag");
+    boolean isTag =
+        !name.equals(Ref.MAIN) && MetadataFields.text(ref, "type").equalsIgnoreCase("tag");
     return new Ref(
         name,
         isTag ? RefType.TAG : RefType.BRANCH,
         new Retention(
-            Fields.optionalNumber(ref, "max-ref-age-ms").orElse(null),
-            Fields.optionalNumber(ref, "max-snapshot-age-ms").orElse(null),
-            Fields.optionalInteger(ref, "min-snapshots-to-keep").orElse(null)));
+            MetadataFields.optionalNumber(ref, "max-ref-age-ms").orElse(null),
+            MetadataFields.optionalNumber(ref, "max-snapshot-age-ms").orElse(null),
+            MetadataFields.optionalInteger(ref, "min-snapshots-to-keep").orElse(null)));
   }
 }

@@ -20,8 +20,8 @@ final class SchemaParser {
     SchemaParser parser = new SchemaParser();
     parser.addFields(schema, null);
     return new TableSchema(
-        Fields.integer(schema, "schema-id", 0),
-        Fields.integers(schema.path("identifier-field-ids")),
+        MetadataFields.integer(schema, "schema-id", 0),
+        MetadataFields.integers(schema.path("identifier-field-ids")),
         List.copyOf(parser.columns));
   }
 
@@ -30,12 +30,12 @@ final class SchemaParser {
       JsonNode type = field.path("type");
       add(
           new Column(
-              Fields.integer(field, "id"),
+              MetadataFields.integer(field, "id"),
               parentId,
-              Fields.text(field, "name"),
+              MetadataFields.text(field, "name"),
               nameOf(type),
               field.path("required").asBoolean(),
-              Fields.optionalText(field, "doc").orElse(null),
+              MetadataFields.optionalText(field, "doc").orElse(null),
               jsonText(field, "initial-default"),
               jsonText(field, "write-default")),
           type);
@@ -60,7 +60,7 @@ final class SchemaParser {
     JsonNode type = container.path(name);
     add(
         new Column(
-            Fields.integer(container, name + "-id"),
+            MetadataFields.integer(container, name + "-id"),
             parentId,
             name,
             nameOf(type),
@@ -73,7 +73,7 @@ final class SchemaParser {
 
   /** Interned, since thousands of tables hold the same few. */
   private static String nameOf(JsonNode type) {
-    return (type.isTextual() ? type.textValue() : Fields.text(type, "type")).intern();
+    return (type.isTextual() ? type.textValue() : MetadataFields.text(type, "type")).intern();
   }
 
   private static @Nullable String jsonText(JsonNode field, String name) {

@@ -16,15 +16,15 @@ public final class SharedHeap {
   /** Claims are added up in steps, to keep threads off one counter. */
   private static final int STEP_BYTES = 64 << 10;
 
-  private final long mostBytes;
+  private final long maxBytes;
   private final AtomicLong claimed = new AtomicLong();
 
-  SharedHeap(long mostBytes) {
-    this.mostBytes = mostBytes;
+  SharedHeap(long maxBytes) {
+    this.maxBytes = maxBytes;
   }
 
-  public long mostBytes() {
-    return mostBytes;
+  public long maxBytes() {
+    return maxBytes;
   }
 
   public Account open() {
@@ -69,7 +69,7 @@ public final class SharedHeap {
         return true;
       }
       total += bytes;
-      return claimed.addAndGet(bytes) <= mostBytes || total <= mostBytes / SMALL_SHARE;
+      return claimed.addAndGet(bytes) <= maxBytes || total <= maxBytes / SMALL_SHARE;
     }
 
     /** A part of the account, used by one thread at a time. */
@@ -87,7 +87,7 @@ public final class SharedHeap {
           boolean fits = add(bytes - own);
           own = bytes;
           if (!fits) {
-            boolean fitsAlone = total <= mostBytes;
+            boolean fitsAlone = total <= maxBytes;
             close();
             throw refusal(fitsAlone);
           }
@@ -105,7 +105,7 @@ public final class SharedHeap {
   }
 
   private RuntimeException refusal(boolean fitsAlone) {
-    String share = "the " + (mostBytes >> 20) + " MiB that this heap has for metadata. ";
+    String share = "the " + (maxBytes >> 20) + " MiB that this heap has for metadata. ";
     return fitsAlone
         ? new BusyException(
             "Its history waits for other tables to leave room in "

@@ -13,7 +13,7 @@ import org.apache.iceberg.io.FileIO;
  * credentials with every load, so only a few that nobody uses are kept.
  */
 final class FileIOPool implements AutoCloseable {
-  private static final int MOST_IDLE = 64;
+  private static final int MAX_IDLE = 64;
 
   /** Least recently leased first. */
   private final Map<Key, Shared> open = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
@@ -58,7 +58,7 @@ final class FileIOPool implements AutoCloseable {
                 new Key(implementation, properties),
                 key -> new Shared(CatalogUtil.loadFileIO(implementation, properties, null))));
     for (Iterator<Shared> oldest = open.values().iterator();
-        open.size() > MOST_IDLE && oldest.hasNext(); ) {
+        open.size() > MAX_IDLE && oldest.hasNext(); ) {
       Shared candidate = oldest.next();
       if (candidate.users.get() == 0) {
         oldest.remove();

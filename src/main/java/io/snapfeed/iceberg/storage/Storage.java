@@ -31,16 +31,16 @@ public final class Storage implements AutoCloseable {
           "s3.retry.min-wait-ms", "100",
           "s3.retry.max-wait-ms", "2000");
 
-  private final Supplier<Access> access;
+  private final Supplier<StorageAccess> access;
   private final RequestMeter meter;
   private final FileIOPool pool;
 
   public Storage(
       Map<String, String> properties, List<StorageCredential> credentials, RequestMeter meter) {
-    this(() -> new Access(properties, credentials), meter, new FileIOPool());
+    this(() -> new StorageAccess(properties, credentials), meter, new FileIOPool());
   }
 
-  private Storage(Supplier<Access> access, RequestMeter meter, FileIOPool pool) {
+  private Storage(Supplier<StorageAccess> access, RequestMeter meter, FileIOPool pool) {
     this.access = access;
     this.meter = meter;
     this.pool = pool;
@@ -50,7 +50,7 @@ public final class Storage implements AutoCloseable {
    * Reads with another access, which is asked for at each request. It holds no client of its own
    * and needs no closing.
    */
-  public Storage with(Supplier<Access> other) {
+  public Storage with(Supplier<StorageAccess> other) {
     return new Storage(other, meter, pool);
   }
 

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * version.
  */
 public final class Tags {
-  private static final int MOST_ATTEMPTS = 5;
+  private static final int MAX_ATTEMPTS = 5;
 
   /** What {@link #create} does if the tag exists. */
   public enum IfExists {
@@ -85,7 +85,7 @@ public final class Tags {
 
   /** A tag that is replaced is made anew, and so does not keep its retention. */
   public Outcome create(
-      String name, Target target, Optional<Duration> retention, IfExists ifExists) {
+      String name, TagTarget target, Optional<Duration> retention, IfExists ifExists) {
     return apply(
         "create",
         name,
@@ -103,7 +103,7 @@ public final class Tags {
   }
 
   /** Keeps the tag's retention unless one is given. */
-  public Outcome move(String name, Target target, Optional<Duration> retention) {
+  public Outcome move(String name, TagTarget target, Optional<Duration> retention) {
     return apply(
         "move",
         name,
@@ -130,11 +130,11 @@ public final class Tags {
       try {
         return attempt(name, request);
       } catch (CommitFailedException e) {
-        if (attempt == MOST_ATTEMPTS) {
+        if (attempt == MAX_ATTEMPTS) {
           throw new RetryLaterException(
               prefix
                   + "other writers committed first, "
-                  + MOST_ATTEMPTS
+                  + MAX_ATTEMPTS
                   + " times in a row. Nothing was changed; try again.",
               e);
         }

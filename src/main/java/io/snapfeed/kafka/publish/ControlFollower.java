@@ -1,12 +1,12 @@
 package io.snapfeed.kafka.publish;
 
 import io.snapfeed.codec.Json;
+import io.snapfeed.concurrent.Threads;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.event.ControlRequest;
-import io.snapfeed.feed.Feed;
-import io.snapfeed.feed.Threads;
+import io.snapfeed.feed.watch.Feed;
 import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.kafka.TopicReader;
+import io.snapfeed.kafka.topics.TopicReader;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.slf4j.Logger;

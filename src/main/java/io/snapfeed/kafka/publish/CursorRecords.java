@@ -10,9 +10,9 @@ import io.snapfeed.history.Baselines;
 import io.snapfeed.history.Cursor;
 import io.snapfeed.history.KnownSnapshots;
 import io.snapfeed.history.OpenEvent;
-import io.snapfeed.history.Position;
 import io.snapfeed.history.Presence;
 import io.snapfeed.history.TableState;
+import io.snapfeed.history.VersionPosition;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -61,7 +61,7 @@ final class CursorRecords {
       @Nullable String lastHash,
       int partition,
       Presence presence,
-      Position position,
+      VersionPosition position,
       int snapshotChunks,
       List<String> departed,
       Baselines baselines,

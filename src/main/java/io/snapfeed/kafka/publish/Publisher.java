@@ -1,13 +1,13 @@
 package io.snapfeed.kafka.publish;
 
 import io.snapfeed.codec.RecordDecoder;
+import io.snapfeed.concurrent.Threads;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.error.UsageException;
-import io.snapfeed.feed.Feed;
 import io.snapfeed.feed.FeedMetrics;
-import io.snapfeed.feed.Threads;
+import io.snapfeed.feed.watch.Feed;
 import io.snapfeed.kafka.KafkaAccess;
 import java.time.Duration;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.snapfeed.kafka.publish;
 
-import io.snapfeed.feed.Shard;
-import io.snapfeed.feed.Threads;
+import io.snapfeed.concurrent.Threads;
+import io.snapfeed.feed.watch.WatchedShard;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 final class ShardRunner {
   private static final Logger LOG = LoggerFactory.getLogger(ShardRunner.class);
   private static final long FIRST_PAUSE_MS = 100;
-  private static final long LONGEST_PAUSE_MS = 3_000;
+  private static final long MAX_PAUSE_MS = 3_000;
 
   private final Publisher.Parts parts;
   private final int number;
@@ -64,7 +64,7 @@ final class ShardRunner {
       do {
         attempt();
       } while (!stopped.await(
-          Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS << Math.min(failures++, 10)),
+          Math.min(MAX_PAUSE_MS, FIRST_PAUSE_MS << Math.min(failures++, 10)),
           TimeUnit.MILLISECONDS));
     } catch (InterruptedException e) {
       LOG.debug("Shard {} is stopped", number);
@@ -92,7 +92,7 @@ final class ShardRunner {
       CursorLoader.Loaded loaded = parts.cursors().load(number);
       transactions.adopt(loaded);
       Outbox box = new Outbox(parts.options().transactionBytes(), parts.topics().largestRecord());
-      try (Shard shard =
+      try (WatchedShard shard =
           parts
               .feed()
               .open(

@@ -9,6 +9,7 @@ import io.snapfeed.codec.JsonCodec;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.event.EventType;
 import io.snapfeed.event.TableName;
+import io.snapfeed.iceberg.catalog.library.LibraryTables;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestFeed;
@@ -26,26 +27,26 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What every kind of catalog must do. The commits are made by Iceberg's library. */
-abstract class CatalogContract {
-  final Watching watching = new Watching();
-  @TempDir Path folder;
-  Lake lake;
+public abstract class CatalogContract {
+  public final Watching watching = new Watching();
+  @TempDir public Path folder;
+  public Lake lake;
 
   /** The feed's properties for the catalog. */
-  abstract Map<String, String> properties();
+  protected abstract Map<String, String> properties();
 
   /** The same, for a catalog that is out of reach. */
-  abstract Map<String, String> unreachable();
+  protected abstract Map<String, String> unreachable();
 
-  Lake openLake() throws Exception {
+  protected Lake openLake() throws Exception {
     return Lake.onDisk(folder);
   }
 
   /** Brings the catalog under test up to date with the lake, where it is not the lake itself. */
-  void publish() throws Exception {}
+  protected void publish() throws Exception {}
 
   /** How many levels of namespaces the catalog has, and so how freely it takes names. */
-  boolean isFlat() {
+  protected boolean isFlat() {
     return false;
   }
 
@@ -62,7 +63,7 @@ abstract class CatalogContract {
     }
   }
 
-  Table create(String... parts) throws Exception {
+  public Table create(String... parts) throws Exception {
     Table table =
         lake.catalog().createTable(TableIdentifier.of(parts), Lake.SCHEMA, Lake.BY_REGION);
     publish();
@@ -165,7 +166,7 @@ abstract class CatalogContract {
     assertThat(found(source, "lake.db.after").version().uuid()).isEqualTo(uuid);
   }
 
-  void rename(String from, String to) throws IOException {
+  protected void rename(String from, String to) throws IOException {
     lake.catalog().renameTable(TableIdentifier.of("db", from), TableIdentifier.of("db", to));
   }
 
@@ -179,7 +180,7 @@ abstract class CatalogContract {
     assertThat(source.lookup("lake.db.report", null)).isEqualTo(Lookup.Nothing.NOT_FOUND);
   }
 
-  void createView(String name) throws Exception {
+  protected void createView(String name) throws Exception {
     lake.catalog()
         .buildView(TableIdentifier.of("db", name))
         .withSchema(Lake.SCHEMA)
@@ -237,8 +238,7 @@ abstract class CatalogContract {
     Lake.append(table, "eu");
     publish();
 
-    try (LibraryTables library =
-        new LibraryTables(List.of(Watching.config(properties())), Map.of())) {
+    try (LibraryTables library = Watching.library(properties())) {
       long head = table.currentSnapshot().snapshotId();
       assertThat(Lake.liveIds(library.load("lake.db.orders"), head))
           .isEqualTo(Lake.liveIds(table, head));

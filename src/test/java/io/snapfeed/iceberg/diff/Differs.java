@@ -11,6 +11,7 @@ import io.snapfeed.iceberg.metadata.Redaction;
 import io.snapfeed.iceberg.storage.RequestMeter;
 import io.snapfeed.iceberg.storage.Storage;
 import io.snapfeed.iceberg.storage.TableFiles;
+import io.snapfeed.service.MemoryBudget;
 import io.snapfeed.testing.Lake;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -45,7 +46,8 @@ public final class Differs {
       Table table, Snapshot base, Snapshot target, ReadResources resources, int keysInMemory) {
     String location = Lake.metadataLocation(table);
     TableVersion version =
-        new MetadataReader(Redaction.DEFAULT).read(STORAGE.open(location), location);
+        new MetadataReader(Redaction.DEFAULT, MemoryBudget.pool())
+            .read(STORAGE.open(location), location);
     Listing listing =
         new Listing(
             base == null ? null : version.snapshots().get(base.snapshotId()).pointer(),

@@ -9,6 +9,8 @@ import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.SnapshotPointer;
 import io.snapfeed.history.TableVersion;
 import io.snapfeed.iceberg.storage.CorruptFileException;
+import io.snapfeed.memory.MemoryPool;
+import io.snapfeed.service.MemoryBudget;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -157,7 +159,9 @@ class MetadataReaderTest {
     InputStream file = new ByteArrayInputStream(json(start + items).getBytes(UTF_8));
 
     assertThatThrownBy(
-            () -> new MetadataReader(Redaction.DEFAULT, 500_000).read(file, "/t/v1.metadata.json"))
+            () ->
+                new MetadataReader(Redaction.DEFAULT, new MemoryPool(500_000 / 3 * 4))
+                    .read(file, "/t/v1.metadata.json"))
         .isInstanceOf(CorruptFileException.class)
         .hasMessageContainingAll("/t/v1.metadata.json", "raise -Xmx");
   }
@@ -174,7 +178,7 @@ class MetadataReaderTest {
     }
 
     assertThat(
-            new MetadataReader(Redaction.DEFAULT)
+            new MetadataReader(Redaction.DEFAULT, MemoryBudget.pool())
                 .read(
                     new SequenceInputStream(Collections.enumeration(members)),
                     "/t/v1.metadata.json"))
@@ -186,7 +190,7 @@ class MetadataReaderTest {
   }
 
   private static TableVersion read(byte[] bytes) {
-    return new MetadataReader(Redaction.DEFAULT)
+    return new MetadataReader(Redaction.DEFAULT, MemoryBudget.pool())
         .read(new ByteArrayInputStream(bytes), "/t/v1.metadata.json");
   }
 

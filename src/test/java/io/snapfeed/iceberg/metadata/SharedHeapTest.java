@@ -9,6 +9,7 @@ import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.history.TableVersion;
 import io.snapfeed.iceberg.storage.CorruptFileException;
+import io.snapfeed.memory.MemoryPool;
 import java.io.ByteArrayInputStream;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -23,7 +24,8 @@ class SharedHeapTest {
   /** They take about half the limit. */
   private static final String LONG_HISTORY = history(12_000);
 
-  private final MetadataReader reader = new MetadataReader(Redaction.DEFAULT, LIMIT);
+  private final MetadataReader reader =
+      new MetadataReader(Redaction.DEFAULT, new MemoryPool(LIMIT / 3 * 4));
 
   @Test
   void aLongHistoryTriesAgainLaterWhileAnotherIsKept() {

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class TagsTest {
-  private static final Target CURRENT = new Target.Current();
+  private static final TagTarget CURRENT = new TagTarget.Current();
   private static final Optional<Duration> UNSET = Optional.empty();
 
   private Lake lake;
@@ -58,13 +58,13 @@ class TagsTest {
     long lost = commit();
     commit();
 
-    assertThat(tags.create("q1", new Target.Id(kept), UNSET, IfExists.FAIL).action())
+    assertThat(tags.create("q1", new TagTarget.Id(kept), UNSET, IfExists.FAIL).action())
         .isEqualTo(Action.CREATED);
     table.refresh();
     table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
 
     assertThat(Lake.liveIds(table, ref("q1").snapshotId())).hasSize(1);
-    assertThatThrownBy(() -> tags.create("q2", new Target.Id(lost), UNSET, IfExists.FAIL))
+    assertThatThrownBy(() -> tags.create("q2", new TagTarget.Id(lost), UNSET, IfExists.FAIL))
         .hasMessageContainingAll(
             "no snapshot " + lost, "expired", "oldest that can be tagged is " + kept);
   }
@@ -108,13 +108,14 @@ class TagsTest {
     await().until(() -> Instant.now().isAfter(secondAt.plusMillis(1)));
     table.manageSnapshots().rollbackTo(first).commit();
 
-    assertThat(tags.create("then", new Target.Time(secondAt), UNSET, IfExists.FAIL).snapshotId())
+    assertThat(tags.create("then", new TagTarget.Time(secondAt), UNSET, IfExists.FAIL).snapshotId())
         .isEqualTo(second);
     assertThat(
-            tags.create("now", new Target.Time(Instant.now()), UNSET, IfExists.FAIL).snapshotId())
+            tags.create("now", new TagTarget.Time(Instant.now()), UNSET, IfExists.FAIL)
+                .snapshotId())
         .isEqualTo(first);
     assertThatThrownBy(
-            () -> tags.create("early", new Target.Time(Instant.EPOCH), UNSET, IfExists.FAIL))
+            () -> tags.create("early", new TagTarget.Time(Instant.EPOCH), UNSET, IfExists.FAIL))
         .hasMessageContaining("no snapshot that was current");
   }
 
@@ -129,7 +130,8 @@ class TagsTest {
     List.of("snapshots", "snapshot-log")
         .forEach(list -> ((ArrayNode) metadata.get(list)).remove(1));
 
-    assertThatThrownBy(() -> new Target.Time(secondAt).in(TableMetadataParser.fromJson(metadata)))
+    assertThatThrownBy(
+            () -> new TagTarget.Time(secondAt).in(TableMetadataParser.fromJson(metadata)))
         .hasMessageContaining("may have expired");
   }
 
@@ -155,7 +157,7 @@ class TagsTest {
     assertThatThrownBy(() -> tags.create("q1", CURRENT, UNSET, IfExists.FAIL))
         .hasMessageContaining("the table is empty");
     assertThatThrownBy(
-            () -> tags.create("q1", new Target.Time(Instant.now()), UNSET, IfExists.FAIL))
+            () -> tags.create("q1", new TagTarget.Time(Instant.now()), UNSET, IfExists.FAIL))
         .hasMessageContaining("the table is empty");
   }
 

@@ -27,9 +27,9 @@ import io.snapfeed.history.Cursor;
 import io.snapfeed.history.KnownSnapshots;
 import io.snapfeed.history.Listing;
 import io.snapfeed.history.OpenEvent;
-import io.snapfeed.history.Position;
 import io.snapfeed.history.Presence;
 import io.snapfeed.history.TableState;
+import io.snapfeed.history.VersionPosition;
 import io.snapfeed.kafka.Topics;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -99,7 +99,7 @@ class CursorRecordsTest {
     TableState state =
         new TableState(
             Presence.WATCHED,
-            new Position("uuid", "s3://b/t/metadata/v2.metadata.json", true, 10, 1L),
+            new VersionPosition("uuid", "s3://b/t/metadata/v2.metadata.json", true, 10, 1L),
             description,
             refs,
             known,

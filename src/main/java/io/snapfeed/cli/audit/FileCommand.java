@@ -1,0 +1,66 @@
+package io.snapfeed.cli.audit;
+
+import io.snapfeed.cli.output.Field;
+import io.snapfeed.cli.output.OutputOptions;
+import io.snapfeed.cli.output.Terminal;
+import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.event.FileId;
+import io.snapfeed.replay.FileChange;
+import io.snapfeed.service.audit.LogSources;
+import io.snapfeed.service.settings.TableArgument;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "file",
+    header = "Show each commit that added or removed a file.",
+    description = {
+      "",
+      "Reads the table's whole log, oldest first. `present` and `gone` mean that an inventory shows"
+          + " the change but the log lacks its commit: at the log's start, in a gap, or in a drop.",
+      ""
+    },
+    footer = {"", "Example:", "  snapfeed file lake.db.orders 00007-eu.parquet"})
+public final class FileCommand implements Runnable {
+  @Parameters(index = "0", paramLabel = "TABLE", description = ReplayCommand.TABLE)
+  private String table = "";
+
+  @Parameters(
+      index = "1",
+      paramLabel = "PATH",
+      description = "The file's path as the writer wrote it, or just its end, such as its name.")
+  private String path = "";
+
+  @Mixin private OutputOptions output;
+  @Mixin private LogOptions options;
+
+  @Override
+  public void run() {
+    output.check();
+    try (LogSources sources = options.open()) {
+      List<FileChange> changes = new ArrayList<>();
+      sources.history(table).trace(path, changes::add);
+      if (changes.isEmpty()) {
+        throw new ActionRequiredException(
+            "The log of %s names no file %s. Give a path as `snapfeed replay` prints it, or pass --archive for older history."
+                .formatted(TableArgument.name(table), path));
+      }
+      List<FileId> files = changes.stream().map(change -> change.file().id()).distinct().toList();
+      boolean several = files.size() > 1;
+      if (!several && output.isForPeople()) {
+        output.remark(files.get(0).toString());
+        output.remark("");
+      }
+      List<Field<FileChange>> fields =
+          new ArrayList<>(List.of(Field.shown("action", FileChange::action)));
+      fields.addAll(AuditFields.within("", AuditFields.EVENT, FileChange::event));
+      fields.add(new Field<>("content_offset", change -> change.file().contentOffset(), several));
+      fields.add(new Field<>("path", change -> change.file().path(), several));
+      output.print(changes, fields);
+      sources.notesOnEnds().forEach(note -> Terminal.note("Note: " + note));
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package io.snapfeed.cli.audit;
+
+import io.snapfeed.error.UsageException;
+import io.snapfeed.replay.Point;
+import io.snapfeed.replay.TimeSource;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The flags that choose a point in a table's history. */
+final class PointOptions {
+  static final String CLOCK =
+      "Whose clock a time is read on: writer (when the ref moved; default) or feed (when the feed"
+          + " saw it).";
+
+  @Option(
+      names = "--at",
+      paramLabel = "TIME",
+      order = 10,
+      description = "At or before a time: " + TimeOptions.FORMS + ". A date is its first instant.")
+  private @Nullable String time;
+
+  @Option(
+      names = "--sequence",
+      paramLabel = "N",
+      order = 11,
+      description = "After this record of the feed, as `log` numbers them.")
+  private @Nullable Long sequence;
+
+  @Option(names = "--clock", paramLabel = "CLOCK", order = 19, description = CLOCK)
+  private TimeSource clock = TimeSource.WRITER;
+
+  @Mixin private TimeOptions times;
+
+  boolean isGiven() {
+    return time != null || sequence != null;
+  }
+
+  Point on(String ref) {
+    if (time != null && sequence != null) {
+      throw new UsageException("Give --at or --sequence, not both.");
+    } else if (sequence != null) {
+      return PointArgument.sequence(ref, sequence);
+    }
+    return time == null
+        ? new Point.Latest(ref)
+        : new Point.Time(ref, times.instant("--at", time), clock);
+  }
+}

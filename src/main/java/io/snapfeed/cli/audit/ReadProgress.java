@@ -1,0 +1,32 @@
+package io.snapfeed.cli.audit;
+
+import io.snapfeed.cli.output.Terminal;
+import io.snapfeed.replay.source.StoredRecord;
+import io.snapfeed.service.Units;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/** Says on standard error how a long read is going. A short one stays silent. */
+public final class ReadProgress implements Consumer<StoredRecord> {
+  private static final Duration EVERY = Duration.ofSeconds(4);
+
+  private long dueAt = System.nanoTime() + EVERY.toNanos();
+  private long records;
+  private long bytes;
+
+  @Override
+  public void accept(StoredRecord record) {
+    records++;
+    bytes += record.value().length;
+    if (System.nanoTime() - dueAt > 0) {
+      dueAt = System.nanoTime() + EVERY.toNanos();
+      Terminal.note(
+          "Read %s (%s), now at record %d of %s"
+              .formatted(
+                  Units.count(records, "record"),
+                  Units.bytes(bytes),
+                  record.sequence(),
+                  record.table()));
+    }
+  }
+}

@@ -1,0 +1,132 @@
+package io.snapfeed.cli.audit;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.snapfeed.cli.output.Field;
+import io.snapfeed.cli.output.OutputOptions;
+import io.snapfeed.cli.output.Terminal;
+import io.snapfeed.error.UsageException;
+import io.snapfeed.event.Ref;
+import io.snapfeed.event.TableSchema;
+import io.snapfeed.replay.Point;
+import io.snapfeed.replay.ReplayedTable;
+import io.snapfeed.replay.ResolvedPoint;
+import io.snapfeed.service.audit.LogSources;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "replay",
+    header = "List a table's files at any point, from the log alone.",
+    description = {
+      "",
+      "Prints the live data and delete files, ordered by path. With --json or --csv, standard"
+          + " output holds only the files, and the point and its totals go to standard error.",
+      ""
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  snapfeed replay lake.db.orders --at '2026-03-31 23:59:59' --zone Europe/Oslo",
+      "  snapfeed replay lake.db.orders --snapshot 6512397028491 --json",
+      "  snapfeed replay lake.db.orders --ref q1-close --archive s3://audit/snapfeed"
+    })
+public final class ReplayCommand implements Runnable {
+  static final String TABLE = "The table's name or location, as in its records.";
+
+  @Parameters(paramLabel = "TABLE", description = TABLE)
+  private String table = "";
+
+  @Option(
+      names = "--snapshot",
+      paramLabel = "ID",
+      order = 1,
+      description = "A snapshot, even one that was staged, rolled back or expired.")
+  private @Nullable Long snapshotId;
+
+  @Option(
+      names = "--ref",
+      paramLabel = "NAME",
+      order = 2,
+      description = "A branch or tag, now or with --at or --sequence. Default: main.")
+  private @Nullable String ref;
+
+  @Option(
+      names = "--summary",
+      order = 29,
+      description = "Print the point, its totals and its schema, without the files.")
+  private boolean summary;
+
+  @Mixin private PointOptions points;
+  @Mixin private OutputOptions output;
+  @Mixin private LogOptions options;
+
+  @Override
+  public void run() {
+    output.check();
+    Point point = point();
+    try (LogSources sources = options.open()) {
+      ReplayedTable state = sources.history(table).stateAt(point);
+      ResolvedPoint position = state.position();
+      output.remark("Table:   " + position.table() + " at " + point);
+      output.remark("Point:   " + AuditFields.describe(position));
+      output.remark("Totals:  " + AuditFields.describe(state.totals()));
+      output.remark(
+          "Schema:  "
+              + (position.schema() == null ? "not in the log" : columns(position.schema())));
+      sources.notes(position).forEach(note -> output.remark("Note:    " + note));
+      if (!summary) {
+        output.remark("");
+        output.print(state.files(), AuditFields.FILE, new FileLine());
+      } else if (!output.isForPeople()) {
+        output.print(List.of(state), summaryFields(point));
+      }
+      Terminal.flush();
+    }
+  }
+
+  private Point point() {
+    if (snapshotId == null) {
+      return points.on(requireNonNullElse(ref, Ref.MAIN));
+    } else if (ref != null || points.isGiven()) {
+      throw new UsageException(
+          "--snapshot names a point by itself: leave out --ref, --at and --sequence.");
+    }
+    return new Point.Snapshot(snapshotId);
+  }
+
+  private List<Field<ReplayedTable>> summaryFields(Point point) {
+    List<Field<ReplayedTable>> fields = new ArrayList<>();
+    fields.add(Field.shown("table", state -> state.position().table()));
+    fields.add(Field.shown("asked", state -> point.toString()));
+    fields.addAll(AuditFields.within("", AuditFields.POSITION, ReplayedTable::position));
+    fields.addAll(AuditFields.within("", AuditFields.TOTALS, ReplayedTable::totals));
+    fields.add(
+        Field.shown(
+            "schema",
+            state -> {
+              TableSchema schema = state.position().schema();
+              return schema == null || output.isJson() ? schema : columns(schema);
+            }));
+    return fields;
+  }
+
+  private static String columns(TableSchema schema) {
+    Map<Integer, String> paths = schema.paths();
+    return schema.columns().stream()
+        .map(
+            column ->
+                paths.get(column.id())
+                    + " "
+                    + column.type()
+                    + (column.required() ? " not null" : ""))
+        .collect(Collectors.joining(", "));
+  }
+}

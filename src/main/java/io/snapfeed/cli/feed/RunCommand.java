@@ -1,0 +1,58 @@
+package io.snapfeed.cli.feed;
+
+import io.snapfeed.cli.options.KafkaOptions;
+import io.snapfeed.cli.options.LocationArguments;
+import io.snapfeed.service.Features;
+import io.snapfeed.service.Service;
+import io.snapfeed.service.settings.KafkaSettings;
+import io.snapfeed.settings.Settings;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "run",
+    header = "Publish the changes of tables to Kafka.",
+    description = {
+      "",
+      "Watches the tables that the settings select, and any LOCATION. With no Kafka named it starts"
+          + " the embedded broker, which keeps its log in the data directory. It resumes where it"
+          + " stopped.",
+      ""
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  snapfeed run /data/warehouse",
+      "  snapfeed run s3://lake/db/orders --kafka kafka:9092",
+      "  snapfeed run --config snapfeed.properties"
+    })
+public final class RunCommand implements Runnable {
+  @Mixin private LocationArguments locations;
+
+  @Option(
+      names = "--once",
+      description = "Catch up on every table, then exit; with status 1 if one failed.")
+  private boolean once;
+
+  @Option(
+      names = "--data-dir",
+      paramLabel = "DIR",
+      description = "Where this instance keeps its files. Default: snapfeed-data.")
+  private @Nullable Path dataDir;
+
+  @Mixin private KafkaOptions options;
+
+  @Override
+  public void run() {
+    Settings settings =
+        locations.addTo(options.settings()).with(KafkaSettings.DATA_DIR.key(), dataDir).load();
+    Features.check(settings);
+    try (Service service = new Service(settings, once)) {
+      service.startFeatures();
+      service.awaitEnd();
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package io.snapfeed.cli.feed;
+
+import io.snapfeed.cli.Shutdown;
+import io.snapfeed.cli.options.KafkaOptions;
+import io.snapfeed.cli.output.Terminal;
+import io.snapfeed.codec.AnyFormatDecoder;
+import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.topics.TopicReader;
+import io.snapfeed.service.settings.KafkaSettings;
+import io.snapfeed.service.settings.TableArgument;
+import io.snapfeed.settings.Settings;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "tail",
+    header = "Follow the events topic.",
+    description = {
+      "",
+      "Prints a line per event as it is committed. It waits for the topic if that does not exist"
+          + " yet.",
+      ""
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  snapfeed tail",
+      "  snapfeed tail 'lake.db.*' --from-beginning --json | jq .added"
+    })
+public final class TailCommand implements Runnable {
+  @Parameters(
+      paramLabel = "TABLE",
+      arity = "0..1",
+      description = "A table's name or location, or a glob. Default: every table.")
+  private @Nullable String table;
+
+  @Option(
+      names = "--from-beginning",
+      description = "Start with the oldest record, not with the next.")
+  private boolean fromBeginning;
+
+  @Option(names = "--json", description = "Print every record whole, as JSON Lines.")
+  private boolean json;
+
+  @Mixin private KafkaOptions options;
+
+  @Override
+  public void run() {
+    Settings settings = options.settings().load();
+    KafkaAccess kafka = KafkaSettings.access(settings);
+    Predicate<String> selected = table == null ? name -> true : TableArgument.matcher(table);
+    try (TopicReader reader = new TopicReader(kafka, kafka.topics().events())) {
+      Shutdown.onRequest(reader::stop);
+      if (!json) {
+        Terminal.note(
+            "Following "
+                + (table == null
+                    ? "every table"
+                    : "the full names that match " + TableArgument.name(table))
+                + (fromBeginning ? "." : " from now on; --from-beginning shows earlier events."));
+      }
+      reader.follow(fromBeginning, new TopicPrinter(new AnyFormatDecoder(), selected, json));
+    }
+  }
+}

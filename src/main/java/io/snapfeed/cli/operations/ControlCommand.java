@@ -1,0 +1,121 @@
+package io.snapfeed.cli.operations;
+
+import io.snapfeed.cli.options.KafkaOptions;
+import io.snapfeed.cli.output.Terminal;
+import io.snapfeed.error.SnapfeedException;
+import io.snapfeed.event.ControlRequest;
+import io.snapfeed.event.ControlRequest.Action;
+import io.snapfeed.event.TableStatus;
+import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.topics.ControlSender;
+import io.snapfeed.service.settings.KafkaSettings;
+import io.snapfeed.settings.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** Asks whichever instance owns a table to do something. Kafka keeps the request until one does. */
+public abstract class ControlCommand implements Runnable {
+  @Parameters(
+      paramLabel = "TABLE",
+      arity = "1..*",
+      description = "A table's name or location, or a glob over the tables that exist now.")
+  private List<String> tables = new ArrayList<>();
+
+  @Mixin private KafkaOptions options;
+
+  private final Action action;
+  private final String asked;
+
+  private ControlCommand(Action action, String asked) {
+    this.action = action;
+    this.asked = asked;
+  }
+
+  @Command(
+      name = "pause",
+      header = "Stop polling tables until they are resumed.",
+      description = {
+        "",
+        "A pause survives restarts and fail-over. It loses nothing, unless the table's history"
+            + " expires meanwhile.",
+        ""
+      })
+  public static final class Pause extends ControlCommand {
+    public Pause() {
+      super(Action.PAUSE, "Asked to pause ");
+    }
+  }
+
+  @Command(name = "resume", header = "Carry on with paused tables from where they stopped.")
+  public static final class Resume extends ControlCommand {
+    public Resume() {
+      super(Action.RESUME, "Asked to resume ");
+    }
+  }
+
+  @Command(
+      name = "baseline",
+      header = "Have the feed publish the whole inventory of tables.",
+      description = {
+        "",
+        "Each followed branch gets one `table.baseline` event, from which a new consumer or a"
+            + " replay can start.",
+        ""
+      })
+  public static final class Baseline extends ControlCommand {
+    public Baseline() {
+      super(Action.BASELINE, "Asked for a baseline of ");
+    }
+  }
+
+  @Override
+  public final void run() {
+    Settings settings = options.settings().load();
+    KafkaSettings.requireBroker(settings);
+    KafkaAccess kafka = KafkaSettings.access(settings);
+    List<TableStatus> selected = KnownTables.read(kafka).select(tables);
+    send(kafka, selected);
+    long nowMs = System.currentTimeMillis();
+    for (TableStatus status : selected) {
+      StatusLine line = StatusLine.of(status, StatusCommand.staleAfter(settings), nowMs);
+      Terminal.line(
+          asked + status.table() + obstacle(line).map(why -> " (" + why + ")").orElse(""));
+    }
+    Terminal.flush();
+  }
+
+  private void send(KafkaAccess kafka, List<TableStatus> selected) {
+    try (ControlSender sender = new ControlSender(kafka)) {
+      List<CompletableFuture<Void>> sent = new ArrayList<>();
+      for (TableStatus status : selected) {
+        sent.add(sender.send(new ControlRequest(action, status.table())));
+        // If Kafka refuses one it refuses all, and each attempt may take its whole timeout.
+        sent.get(0).join();
+      }
+      sent.forEach(CompletableFuture::join);
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof SnapfeedException failure ? failure : e;
+    }
+  }
+
+  /** Why the request will have no effect for now. */
+  private Optional<String> obstacle(StatusLine line) {
+    TableStatus.State state = line.status().state();
+    if (line.stale()) {
+      return Optional.of("no instance reports on it; the request waits for one");
+    } else if (state == TableStatus.State.UNWATCHED) {
+      return Optional.of("the feed's settings no longer include it");
+    } else if (action == Action.BASELINE
+        && state != TableStatus.State.OK
+        && state != TableStatus.State.CATCHING_UP) {
+      return Optional.of("it is " + state + ", so the request waits");
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,79 @@
+package io.snapfeed.cli.operations;
+
+import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.event.Glob;
+import io.snapfeed.event.TableStatus;
+import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.topics.StatusTopic;
+import io.snapfeed.service.settings.TableArgument;
+import io.snapfeed.settings.Spelling;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** The tables that a feed has reported on, as the status topic has them now. */
+public final class KnownTables {
+  private final SortedMap<String, TableStatus> statuses;
+
+  private KnownTables(SortedMap<String, TableStatus> statuses) {
+    this.statuses = statuses;
+  }
+
+  /** Fails if there are none, since that usually means the wrong cluster or prefix. */
+  public static KnownTables read(KafkaAccess kafka) {
+    SortedMap<String, TableStatus> statuses = StatusTopic.read(kafka);
+    if (statuses.isEmpty()) {
+      throw new ActionRequiredException(
+          "No feed has reported a table to "
+              + kafka.topics().status()
+              + " on Kafka at "
+              + kafka.bootstrapServers()
+              + ". Check --kafka and topic.prefix, and that `snapfeed run` has found a table.");
+    }
+    return new KnownTables(statuses);
+  }
+
+  /** The tables that any argument names or matches, by name. Each argument must select one. */
+  public List<TableStatus> select(List<String> arguments) {
+    SortedMap<String, TableStatus> selected = new TreeMap<>();
+    arguments.forEach(
+        argument -> select(argument).forEach(status -> selected.put(status.table(), status)));
+    return List.copyOf(selected.values());
+  }
+
+  List<TableStatus> all() {
+    return List.copyOf(statuses.values());
+  }
+
+  private List<TableStatus> select(String argument) {
+    String name = TableArgument.name(argument);
+    // A name may itself hold a star, and then means that table alone.
+    TableStatus exact = statuses.get(name);
+    if (exact != null) {
+      return List.of(exact);
+    }
+    Glob glob = new Glob(name);
+    List<TableStatus> matches =
+        all().stream().filter(status -> glob.matches(status.table())).toList();
+    if (matches.isEmpty()) {
+      throw new ActionRequiredException(
+          "The feed has no table "
+              + (glob.isExact() ? "" : "that matches ")
+              + name
+              + ". "
+              + nearest(name)
+                  .map(near -> "Did you mean " + near + "?")
+                  .orElse("`snapfeed status` lists its tables."));
+    }
+    return matches;
+  }
+
+  /** People leave out the catalog at least as often as they mistype. */
+  private Optional<String> nearest(String name) {
+    return statuses.keySet().stream()
+        .filter(table -> table.endsWith("." + name) || table.endsWith("/" + name))
+        .findFirst()
+        .or(() -> Spelling.nearest(name, statuses.keySet(), Math.max(2, name.length() / 3)));
+  }
+}

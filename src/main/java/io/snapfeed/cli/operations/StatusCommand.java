@@ -1,0 +1,86 @@
+package io.snapfeed.cli.operations;
+
+import io.snapfeed.cli.options.KafkaOptions;
+import io.snapfeed.cli.output.OutputOptions;
+import io.snapfeed.cli.output.Terminal;
+import io.snapfeed.service.Units;
+import io.snapfeed.service.settings.FeedSettings;
+import io.snapfeed.service.settings.KafkaSettings;
+import io.snapfeed.settings.Settings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "status",
+    header = "Show each table's state, position, lag, owner and last error.",
+    description = {
+      "",
+      "Reads the status topic, so it covers every instance. A table is `stale` when its owner has"
+          + " missed three reports; pass the feed's settings if they change status.interval.",
+      ""
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  snapfeed status",
+      "  snapfeed status 'lake.db.*' --json | jq 'select(.state != \"ok\")'"
+    })
+public final class StatusCommand implements Runnable {
+  private static final int MISSED_REPORTS = 3;
+  private static final Duration DELIVERY = Duration.ofSeconds(10);
+
+  @Parameters(
+      paramLabel = "TABLE",
+      description = "A table's name or location, or a glob. Default: every table.")
+  private List<String> tables = new ArrayList<>();
+
+  @Mixin private OutputOptions output;
+  @Mixin private KafkaOptions options;
+
+  @Override
+  public void run() {
+    output.check();
+    Settings settings = options.settings().load();
+    KafkaSettings.requireBroker(settings);
+    KnownTables known = KnownTables.read(KafkaSettings.access(settings));
+    long nowMs = System.currentTimeMillis();
+    List<StatusLine> lines =
+        (tables.isEmpty() ? known.all() : known.select(tables))
+            .stream().map(status -> StatusLine.of(status, staleAfter(settings), nowMs)).toList();
+    output.print(lines, output.isForPeople() ? StatusLine.COLUMNS : StatusLine.FIELDS);
+    if (output.isForPeople()) {
+      Terminal.line("");
+      Terminal.line(summary(lines));
+      Terminal.flush();
+    }
+  }
+
+  /** How old a status may be before its owner counts as silent. */
+  public static Duration staleAfter(Settings settings) {
+    return settings.get(FeedSettings.STATUS).multipliedBy(MISSED_REPORTS).plus(DELIVERY);
+  }
+
+  private static String summary(List<StatusLine> lines) {
+    String states =
+        lines.stream()
+            .collect(Collectors.groupingBy(StatusLine::state, TreeMap::new, Collectors.counting()))
+            .entrySet()
+            .stream()
+            .map(state -> state.getValue() + " " + state.getKey())
+            .collect(Collectors.joining(", "));
+    return Units.count(lines.size(), "table")
+        + ": "
+        + states
+        + "."
+        + (lines.stream().anyMatch(StatusLine::stale)
+            ? " No instance reports on the stale ones; check that `snapfeed run` is running and"
+                + " reaches Kafka."
+            : "");
+  }
+}

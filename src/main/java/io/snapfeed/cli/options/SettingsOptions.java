@@ -1,0 +1,62 @@
+package io.snapfeed.cli.options;
+
+import io.snapfeed.cli.Logging;
+import io.snapfeed.cli.output.Terminal;
+import io.snapfeed.iceberg.metadata.Redaction;
+import io.snapfeed.service.Features;
+import io.snapfeed.service.settings.FeedSettings;
+import io.snapfeed.settings.Settings;
+import io.snapfeed.settings.SettingsLoader;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags through which a command takes settings. */
+public final class SettingsOptions {
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      order = 100,
+      description = "Settings, as a properties or YAML file.")
+  private @Nullable Path file;
+
+  @Option(
+      names = "--set",
+      paramLabel = "KEY=VALUE",
+      order = 101,
+      description =
+          "One setting; overrides the file and the environment. `snapfeed settings` lists them.")
+  private Map<String, String> overrides = new LinkedHashMap<>();
+
+  private final Map<String, String> defaults = new HashMap<>();
+
+  /** Gives a setting another default for this command. */
+  public SettingsOptions withDefault(String key, String value) {
+    defaults.put(key, value);
+    return this;
+  }
+
+  /**
+   * Makes a command's own flag stand for a setting. A null value means that the flag was not given.
+   */
+  public SettingsOptions with(String key, @Nullable Object value) {
+    if (value != null) {
+      overrides.put(key, value.toString());
+    }
+    return this;
+  }
+
+  /** Reads and checks the settings, and applies those that concern the whole process. */
+  public Settings load() {
+
+    Settings given =
+        SettingsLoader.load(Features.settings(), defaults, file, System.getenv(), overrides);
+    Settings settings = given.hiding(new Redaction(given.get(FeedSettings.REDACT_EXTRA))::hides);
+    Terminal.hide(settings.secrets());
+    Logging.apply(settings);
+    return settings;
+  }
+}

@@ -1,0 +1,24 @@
+package io.snapfeed.feed.poll;
+
+import io.snapfeed.event.Glob;
+import io.snapfeed.history.BaselinePolicy;
+import io.snapfeed.history.Start;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * What the settings decide about the content of the log.
+ *
+ * @param gapGrace how long a file that the metadata still names may be missing before it counts as
+ *     gone
+ * @param maxVersions the most metadata versions to read in one catch-up; 0 for all
+ */
+public record FeedOptions(
+    Start start,
+    List<Glob> followedBranches,
+    BaselinePolicy baselines,
+    Duration gapGrace,
+    int maxVersions,
+    int partBytes,
+    int transactionBytes,
+    boolean withStatistics) {}

@@ -1,0 +1,187 @@
+package io.snapfeed.feed.poll;
+
+import static java.util.Objects.requireNonNull;
+
+import io.snapfeed.concurrent.Prefetch;
+import io.snapfeed.error.SnapfeedException;
+import io.snapfeed.event.Ref;
+import io.snapfeed.event.RefState;
+import io.snapfeed.event.SnapshotInfo;
+import io.snapfeed.event.SnapshotPointer;
+import io.snapfeed.event.Totals;
+import io.snapfeed.history.Listing;
+import io.snapfeed.history.TableState;
+import io.snapfeed.history.TableVersion;
+import io.snapfeed.iceberg.catalog.Lookup;
+import io.snapfeed.iceberg.diff.FileDiff;
+import io.snapfeed.iceberg.diff.SnapshotGoneException;
+import io.snapfeed.iceberg.manifest.TableTypes;
+import io.snapfeed.iceberg.metadata.SharedHeap.Account.Claim;
+import io.snapfeed.iceberg.storage.FileGoneException;
+import io.snapfeed.iceberg.storage.TableFiles;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one table's older versions and differences for one pass, ahead of need where that is cheap.
+ */
+final class TableReader implements AutoCloseable {
+  private static final int MAX_AHEAD = 64;
+  private static final long SMALL_DIFF_BYTES = 128 << 10;
+
+  private final Engine engine;
+  private final TableFiles files;
+  private final TableVersion latest;
+  private final TableHeap heap;
+  private final Set<String> goneVersions = ConcurrentHashMap.newKeySet();
+  private final Map<Listing, Prefetch<Optional<FileDiff>>> diffsAhead = new LinkedHashMap<>();
+
+  TableReader(Engine engine, Lookup.Found found) {
+    this.engine = engine;
+    this.files = found.files();
+    this.latest = found.version();
+    this.heap = new TableHeap(engine.metadata().heap(), latest);
+  }
+
+  /** An earlier version, and the heap that it takes until the claim is closed. */
+  record Kept(TableVersion version, Claim claim) {}
+
+  TableHeap heap() {
+    return heap;
+  }
+
+  TableVersion latest() {
+    return latest;
+  }
+
+  String resolve(String location) {
+    return files.resolve(location);
+  }
+
+  MetadataLog lineage() {
+    return new MetadataLog(latest, this::read, engine.options().maxVersions());
+  }
+
+  /**
+   * Starts reading a version, and then the commit to main that it made, if it made one after the
+   * given time.
+   */
+  Prefetch<Optional<Kept>> readAhead(String location, long previousVersionMs) {
+    return Prefetch.start(
+        engine.fetchers(),
+        () -> {
+          Optional<TableVersion> found = read(location);
+          found.ifPresent(
+              version -> {
+                SnapshotInfo head = version.head(Ref.MAIN);
+                SnapshotInfo parent = head == null ? null : version.parentOf(head);
+                if (head != null && parent != null && head.timestampMs() > previousVersionMs) {
+                  expect(version, new Listing(parent.pointer(), head.pointer()));
+                }
+              });
+          return found.map(version -> new Kept(version, heap.claimForKeeping(version)));
+        });
+  }
+
+  /**
+   * Starts on a difference that will probably be asked for, if it is small. A failure is left for
+   * {@link #diff} to meet.
+   */
+  synchronized void expect(TableVersion version, Listing listing) {
+    if (diffsAhead.containsKey(listing)) {
+      return;
+    }
+    if (diffsAhead.size() == MAX_AHEAD) {
+      requireNonNull(diffsAhead.remove(diffsAhead.keySet().iterator().next())).cancel();
+    }
+    TableTypes types = new TableTypes(version);
+    diffsAhead.put(
+        listing,
+        Prefetch.start(
+            engine.fetchers(),
+            () -> {
+              try {
+                return engine.differ().cost(files, listing) > SMALL_DIFF_BYTES
+                    ? Optional.empty()
+                    : Optional.of(engine.differ().diff(files, types, listing));
+              } catch (SnapfeedException e) {
+                return Optional.empty();
+              }
+            }));
+  }
+
+  FileDiff diff(TableVersion version, Listing listing) {
+    return takeAhead(listing)
+        .flatMap(Prefetch::get)
+        .orElseGet(() -> engine.differ().diff(files, new TableTypes(version), listing));
+  }
+
+  /**
+   * What the listing's target holds. Usually a ref stands at its base, and has been counted;
+   * otherwise it is counted from main, or from nothing. Null if that needs files that are gone.
+   */
+  @Nullable Totals totals(TableState state, TableVersion version, Listing listing, FileDiff diff) {
+    Totals base = listing.base() == null ? Totals.ZERO : state.totalsAt(listing.base());
+    if (base != null) {
+      return base.plus(diff.growth());
+    }
+    RefState main = state.refs().get(Ref.MAIN);
+    Optional<Totals> fromMain =
+        main == null || main.totals() == null
+            ? Optional.empty()
+            : growth(version, new Listing(main.snapshot(), listing.target()))
+                .map(main.totals()::plus);
+    return fromMain.or(() -> growth(version, new Listing(null, listing.target()))).orElse(null);
+  }
+
+  /** Frees the manifest list of a snapshot that no ref stands at any more. */
+  void leave(TableState state, @Nullable SnapshotPointer snapshot) {
+    if (snapshot != null
+        && state.refs().values().stream().noneMatch(ref -> ref.snapshot().sameAs(snapshot))) {
+      engine.differ().lists().forget(files, snapshot);
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    diffsAhead.values().forEach(Prefetch::cancel);
+    heap.close();
+  }
+
+  private synchronized Optional<Prefetch<Optional<FileDiff>>> takeAhead(Listing listing) {
+    return Optional.ofNullable(diffsAhead.remove(listing));
+  }
+
+  private Optional<Totals> growth(TableVersion version, Listing listing) {
+    try {
+      return Optional.of(engine.differ().growth(files, new TableTypes(version), listing));
+    } catch (SnapshotGoneException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Empty if the version is gone, which includes its name having passed to another table. */
+  private Optional<TableVersion> read(String location) {
+    if (goneVersions.contains(location)) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+              engine
+                  .metadata()
+                  .read(
+                      files.open(location),
+                      files.resolve(location),
+                      latest.snapshots(),
+                      heap.account()))
+          .filter(version -> version.isSameTable(latest.uuid()));
+    } catch (FileGoneException e) {
+      goneVersions.add(location);
+      return Optional.empty();
+    }
+  }
+}

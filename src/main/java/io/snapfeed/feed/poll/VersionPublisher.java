@@ -1,0 +1,209 @@
+package io.snapfeed.feed.poll;
+
+import static java.util.Objects.requireNonNull;
+
+import io.snapfeed.event.Event;
+import io.snapfeed.event.EventType;
+import io.snapfeed.event.Reason;
+import io.snapfeed.event.SnapshotPointer;
+import io.snapfeed.event.Tally;
+import io.snapfeed.history.Hole;
+import io.snapfeed.history.Listing;
+import io.snapfeed.history.OpenEvent;
+import io.snapfeed.history.Planner;
+import io.snapfeed.history.Step;
+import io.snapfeed.history.TableState;
+import io.snapfeed.history.TableVersion;
+import io.snapfeed.history.VersionPosition;
+import io.snapfeed.iceberg.diff.FileDiff;
+import io.snapfeed.iceberg.diff.SnapshotGoneException;
+import io.snapfeed.iceberg.metadata.SharedHeap.Account.Claim;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * Carries out the plan of one version after another, and plans again whenever it finds that files
+ * are gone.
+ */
+final class VersionPublisher {
+
+  private static final int STEPS_AHEAD = 16;
+
+  /** Bounds one gap record, and the work of planning against an ever older cursor. */
+  private static final int MAX_DEFERRED_GAP = 1000;
+
+  private final Planner planner;
+  private final TableReader reader;
+  private final RecordWriter writer;
+  private final GracePeriod grace;
+  private final Map<Long, SnapshotPointer> unreadable = new HashMap<>();
+  private Hole hole = Hole.NONE;
+
+  VersionPublisher(Planner planner, TableReader reader, RecordWriter writer, GracePeriod grace) {
+    this.planner = planner;
+    this.reader = reader;
+    this.writer = writer;
+    this.grace = grace;
+  }
+
+  /**
+   * Publishes a version. If it has nothing readable to tell, it is left for a later gap to name, so
+   * that a long lost stretch makes one gap.
+   */
+  void publish(TableVersion version, Hole before) {
+    if (before.reason() != null) {
+      hole = hole.plus(before.reason(), before.versions(), before.snapshotIds());
+    }
+    try (Claim plan = reader.heap().claimForPlanning(writer.state(), version)) {
+      planAndCarryOut(version);
+    }
+    writer.endVersion();
+  }
+
+  private void planAndCarryOut(TableVersion version) {
+    boolean done = false;
+    while (!done) {
+      List<Step> steps =
+          planner.plan(writer.state(), version, hole, unreadable, System.currentTimeMillis());
+      try {
+        done = defer(version, steps) || carryOut(version, steps);
+      } catch (SnapshotGoneException e) {
+        acceptLoss(e);
+      }
+    }
+  }
+
+  /** Finishes the event that a stop interrupted, or aborts it if its files have gone since. */
+  void resume(OpenEvent open) {
+    Listing listing = open.listing();
+    List<Long> lost = List.of();
+    if (listing != null) {
+      try (FileDiff diff = reader.diff(reader.latest(), listing)) {
+        write(reader.latest(), open.toStep(), listing, diff);
+        writer.endVersion();
+        return;
+      } catch (SnapshotGoneException e) {
+        acceptLoss(e);
+        lost = e.snapshot().sameAs(listing.target()) ? List.of(e.snapshot().snapshotId()) : lost;
+      }
+    }
+    abort(writer, open, lost);
+  }
+
+  static void abort(RecordWriter writer, OpenEvent open, List<Long> lostSnapshots) {
+    VersionPosition lastWhole = writer.state().position();
+    writer.abort(open);
+    writer.write(
+        Planner.gapAfter(open.envelope(), lostSnapshots, lastWhole, System.currentTimeMillis()));
+    writer.endVersion();
+  }
+
+  private boolean defer(TableVersion version, List<Step> steps) {
+    boolean onlyLosses =
+        !steps.isEmpty()
+            && isGap(steps.get(0))
+            && steps.stream()
+                .allMatch(
+                    step ->
+                        !step.endsVersion()
+                            && (isGap(step)
+                                || step.envelope().type() == EventType.SNAPSHOTS_EXPIRED));
+    if (!onlyLosses
+        || hole.versions().size() >= MAX_DEFERRED_GAP
+        || version.location().equals(reader.latest().location())) {
+      return false;
+    }
+    Step gap = steps.get(0);
+    hole =
+        hole.plus(
+            requireNonNull(gap.envelope().reason()),
+            List.of(version.location()),
+            gap.details().snapshotIds());
+    return true;
+  }
+
+  /** Returns false if the rest of the plan is out of date. */
+  private boolean carryOut(TableVersion version, List<Step> steps) {
+    // A gap waits until the first files after it have been read, since reading them may widen it.
+    int firstListing =
+        IntStream.range(0, steps.size())
+            .filter(i -> steps.get(i).listing() != null)
+            .findFirst()
+            .orElse(steps.size());
+    int next = 0;
+    int expected = firstListing + 1;
+    for (int i = firstListing; i < steps.size(); i++) {
+      for (; expected < Math.min(steps.size(), i + STEPS_AHEAD); expected++) {
+        Optional.ofNullable(steps.get(expected).listing())
+            .ifPresent(listing -> reader.expect(version, listing));
+      }
+      Listing listing = steps.get(i).listing();
+      if (listing != null) {
+        try (FileDiff diff = reader.diff(version, listing)) {
+          steps.subList(next, i).forEach(this::writeWithoutFiles);
+          next = i + 1;
+          if (!write(version, steps.get(i), listing, diff)) {
+            return false;
+          }
+        }
+      }
+    }
+    steps.subList(next, steps.size()).forEach(this::writeWithoutFiles);
+    return true;
+  }
+
+  /** Returns false if the event makes its branch owe a baseline that the plan did not foresee. */
+  private boolean write(TableVersion version, Step planned, Listing listing, FileDiff diff) {
+    boolean newRowIds = planned.envelope().followed() && diff.rowIdsDiffer();
+    Step step =
+        new Step(
+            planned.envelope(), planned.details(), listing, planned.endsVersion() && !newRowIds);
+    TableState before = writer.state();
+    Event event =
+        step.toEvent(
+            before,
+            new Tally(
+                diff.counts(), reader.totals(before, version, listing, diff), diff.partitions()),
+            diff.newManifests());
+    TableState after = before.apply(event);
+    writer.write(
+        event,
+        listing,
+        diff,
+        newRowIds
+            ? after.owingBaselines(
+                List.of(requireNonNull(step.envelope().refName())), Reason.ROW_IDS)
+            : after);
+    reader.leave(after, listing.base());
+    return !newRowIds;
+  }
+
+  private void writeWithoutFiles(Step step) {
+    if (isGap(step)) {
+      hole = Hole.NONE;
+    }
+    writer.write(step);
+  }
+
+  /**
+   * A snapshot that has expired is gone for good. One that the table still holds ought to be
+   * readable, so its files get time to come back; and a followed branch's head can never be done
+   * without.
+   */
+  private void acceptLoss(SnapshotGoneException loss) {
+    SnapshotPointer snapshot = loss.snapshot();
+    boolean isError =
+        reader.latest().holds(snapshot)
+            && (planner.isFollowedHead(reader.latest(), snapshot) || !grace.isOver());
+    if (isError || snapshot.sameAs(unreadable.put(snapshot.snapshotId(), snapshot))) {
+      throw loss;
+    }
+  }
+
+  private static boolean isGap(Step step) {
+    return step.envelope().type() == EventType.HISTORY_GAP;
+  }
+}

@@ -1,0 +1,243 @@
+package io.snapfeed.feed.watch;
+
+import io.snapfeed.concurrent.Threads;
+import io.snapfeed.event.ControlRequest;
+import io.snapfeed.event.TableName;
+import io.snapfeed.event.TableStatus;
+import io.snapfeed.feed.Outlet;
+import io.snapfeed.feed.poll.Engine;
+import io.snapfeed.history.Cursor;
+import io.snapfeed.iceberg.catalog.TableSource;
+import io.snapfeed.iceberg.storage.Locations;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Watches the tables of the shards that this instance owns. Each source is listed once for all of
+ * them.
+ */
+public final class Feed implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
+
+  private final Engine engine;
+  private final Schedule schedule;
+  private final Instance instance;
+  private final List<SourceWatch> sources;
+  private final ScheduledExecutorService timer = Threads.timer("timer");
+  private final ControlRequests requests = new ControlRequests();
+  private final Map<Integer, WatchedShard> shards = new ConcurrentHashMap<>();
+  private final Map<String, String> tablesByFolder = new ConcurrentHashMap<>();
+  private volatile ToIntFunction<String> shardOf = table -> -1;
+  private volatile long firstStartMs;
+
+  /** Takes over the sources. Where two select one table, the first has it. */
+  public Feed(Engine engine, List<TableSource> sources, Schedule schedule, Instance instance) {
+    this.engine = engine;
+    this.schedule = schedule;
+    this.instance = instance;
+    Router router = new Router();
+    this.sources =
+        sources.stream()
+            .map(source -> new SourceWatch(source, schedule, engine.metrics(), router))
+            .toList();
+  }
+
+  /**
+   * Starts discovery. Takes when any instance of this feed first ran, and which shard a table
+   * belongs to.
+   */
+  public void start(long firstStartMs, ToIntFunction<String> shardOf) {
+    this.firstStartMs = firstStartMs;
+    this.shardOf = shardOf;
+    sources.forEach(SourceWatch::start);
+    long intervalMs = schedule.statusInterval().toMillis();
+    var unused =
+        timer.scheduleWithFixedDelay(this::report, intervalMs, intervalMs, TimeUnit.MILLISECONDS);
+  }
+
+  /** Watches a shard's tables from these stored cursors, until the result is closed. */
+  public WatchedShard open(int number, Collection<Cursor> cursors, Outlet outlet) {
+    WatchedShard shard = new WatchedShard(this, number, cursors, outlet);
+    shards.put(number, shard);
+    shard.resume();
+    sources.forEach(
+        source ->
+            source.listing().stream()
+                .filter(table -> shardOf.applyAsInt(table) == number)
+                .forEach(table -> offer(table)));
+    return shard;
+  }
+
+  /** Takes a request that was made at this time, whichever instance owns its table. */
+  public void handle(ControlRequest request, long atMs) {
+    requests.add(request, atMs);
+    if (request.action() == ControlRequest.Action.WAKE) {
+      wake(request.target());
+    } else {
+      watchOf(request.target()).ifPresent(TableWatch::pollNow);
+    }
+  }
+
+  /** Whether every source has been listed and every table has caught up once, or has failed to. */
+  public boolean isSettled() {
+    return sources.stream()
+            .allMatch(source -> source.hasListed() || source.trouble().report().isPresent())
+        && shards.values().stream().allMatch(WatchedShard::isSettled);
+  }
+
+  /** The names of the sources that cannot be listed. */
+  public List<String> failingSources() {
+    return sources.stream()
+        .filter(source -> source.trouble().report().isPresent())
+        .map(source -> source.source().name())
+        .toList();
+  }
+
+  /** Of the tables that this instance watches. */
+  public List<TableStatus> statuses() {
+    return watches().map(TableWatch::status).toList();
+  }
+
+  public int openShards() {
+    return shards.size();
+  }
+
+  /** Hands every table's status to its outlet. */
+  public void report() {
+    watches().forEach(TableWatch::report);
+  }
+
+  @Override
+  public void close() {
+    shards.values().forEach(WatchedShard::close);
+    timer.shutdownNow();
+    sources.forEach(SourceWatch::close);
+  }
+
+  Engine engine() {
+    return engine;
+  }
+
+  Schedule schedule() {
+    return schedule;
+  }
+
+  Instance instance() {
+    return instance;
+  }
+
+  ScheduledExecutorService timer() {
+    return timer;
+  }
+
+  ControlRequests requests() {
+    return requests;
+  }
+
+  long firstStartMs() {
+    return firstStartMs;
+  }
+
+  Optional<SourceWatch> sourceOf(String table) {
+    return sources.stream().filter(source -> source.source().selects(table)).findFirst();
+  }
+
+  boolean knowsUuid(@Nullable String uuid) {
+    return uuid != null
+        && shards.values().stream()
+            .flatMap(WatchedShard::cursors)
+            .anyMatch(cursor -> uuid.equals(cursor.state().position().uuid()));
+  }
+
+  /** Notes where a table keeps its metadata, so that a hint about a new file there finds it. */
+  void locate(Cursor cursor) {
+    if (cursor.state().exists()) {
+      tablesByFolder.put(folderKey(cursor.state().position().metadataLocation()), cursor.table());
+    }
+  }
+
+  void forget(WatchedShard shard) {
+    shards.remove(shard.number(), shard);
+  }
+
+  private void wake(String target) {
+    String table =
+        !TableName.isLocation(target)
+            ? target
+            : tablesByFolder.getOrDefault(
+                folderKey(target),
+                tablesByFolder.getOrDefault(
+                    folderKey(target.replaceFirst("/*$", "/metadata/")),
+                    Locations.tableFolder(target)));
+    watchOf(table)
+        .ifPresentOrElse(
+            TableWatch::wake,
+            () -> {
+              if (shards.containsKey(shardOf.applyAsInt(table))) {
+                sourceOf(table).ifPresent(SourceWatch::listSoon);
+              }
+            });
+  }
+
+  /** Without the scheme, which one place has several spellings of. */
+  private static String folderKey(String file) {
+    return Locations.parent(file.substring(file.startsWith("/") ? 0 : file.indexOf(':') + 1))
+        .replaceFirst("^/+", "");
+  }
+
+  private Stream<TableWatch> watches() {
+    return shards.values().stream().flatMap(shard -> shard.watches().values().stream());
+  }
+
+  private Optional<TableWatch> watchOf(String table) {
+    return Optional.ofNullable(shards.get(shardOf.applyAsInt(table)))
+        .map(shard -> shard.watches().get(table));
+  }
+
+  private void offer(String table) {
+    WatchedShard shard = shards.get(shardOf.applyAsInt(table));
+    if (shard != null) {
+      sourceOf(table).ifPresent(source -> shard.offer(source, table));
+    }
+  }
+
+  private final class Router implements SourceWatch.Listener {
+    @Override
+    public void listed(SourceWatch source, Set<String> tables) {
+      if (!source.hasListed()) {
+        LOG.info(
+            "{}: watching {}",
+            source.source().name(),
+            tables.size() == 1
+                ? "1 table"
+                : tables.isEmpty()
+                    ? "no tables yet; new ones are found as they appear"
+                    : tables.size() + " tables");
+      }
+      tables.forEach(Feed.this::offer);
+    }
+
+    @Override
+    public void cannotSweep(SourceWatch source) {
+      watches().filter(watch -> watch.source() == source).forEach(TableWatch::wake);
+    }
+
+    @Override
+    public void swept(SourceWatch source, Map<String, String> tokens, long startedAtMs) {
+      watches()
+          .filter(watch -> watch.source() == source)
+          .forEach(watch -> watch.swept(tokens.get(watch.cursor().table()), startedAtMs));
+    }
+  }
+}

@@ -1,0 +1,243 @@
+package io.snapfeed.feed.watch;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.snapfeed.event.TableDescription;
+import io.snapfeed.event.TableStatus;
+import io.snapfeed.feed.OutletClosedException;
+import io.snapfeed.feed.poll.TableOrigin;
+import io.snapfeed.feed.poll.TablePoller;
+import io.snapfeed.history.Cursor;
+import io.snapfeed.history.TableState;
+import io.snapfeed.history.TableVersion;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when one table is polled.
+ *
+ * <pre>
+ * waiting  its time comes, or it is woken and not backing off   queued
+ * queued   a thread of its lane is free                         polling
+ * polling  success                                              waiting, or queued if it was woken meanwhile
+ * polling  failure                                              waiting, for a back-off
+ * any      its shard closes                                     stopped
+ * </pre>
+ *
+ * A table whose source is swept, or that does not exist, waits without a time: a sweep or a listing
+ * wakes it.
+ */
+final class TableWatch {
+  private static final long DEFAULT_MAX_SNAPSHOT_AGE_MS = Duration.ofDays(5).toMillis();
+
+  private final WatchedShard shard;
+  private final SourceWatch source;
+  private final FailureStreak trouble;
+  private final TablePoller feed;
+  private final String table;
+
+  private boolean busy;
+  private boolean wokenWhileBusy;
+  private boolean stopped;
+  private @Nullable Future<?> alarm;
+  private @Nullable Long checkedThroughMs;
+  private boolean wasAbsent;
+  private TableStatus.@Nullable State reportedState;
+
+  TableWatch(WatchedShard shard, SourceWatch source, Cursor cursor) {
+    this.shard = shard;
+    this.source = source;
+    this.table = cursor.table();
+    this.trouble = new FailureStreak(table, shard.feed().engine().metrics());
+    this.feed =
+        new TablePoller(
+            shard.feed().engine(), source.source(), cursor, shard.outlet(), this::originOf);
+  }
+
+  SourceWatch source() {
+    return source;
+  }
+
+  Cursor cursor() {
+    return feed.cursor();
+  }
+
+  /** Polls as soon as possible. A hint never cuts a back-off short. */
+  synchronized void wake() {
+    if (trouble.failures() == 0) {
+      pollNow();
+    }
+  }
+
+  /** Polls as soon as possible, even during a back-off. */
+  synchronized void pollNow() {
+    if (busy) {
+      wokenWhileBusy = true;
+    } else if (!stopped) {
+      busy = true;
+      cancelAlarm();
+      SourceWatch.Lane lane =
+          trouble.failures() > 0
+              ? SourceWatch.Lane.RETRY
+              : feed.cursor().state().exists() ? SourceWatch.Lane.STEADY : SourceWatch.Lane.FIRST;
+      source.lane(lane).execute(this::poll);
+    }
+  }
+
+  /** Takes a listing that holds the table. */
+  synchronized void listed() {
+    if (!busy && feed.isAbsent()) {
+      wake();
+    }
+  }
+
+  /**
+   * Takes what a sweep that began at this time found for the table: its token, or null for nothing.
+   */
+  synchronized void swept(@Nullable String token, long startedAtMs) {
+    if (busy || !feed.isUpToDate(token, shard.feed().requests().baselineRequestedAtMs(table))) {
+      wake();
+    } else if (!isPaused()) {
+      checkedThroughMs = Math.max(startedAtMs, requireNonNullElse(checkedThroughMs, 0L));
+    }
+  }
+
+  synchronized void stop() {
+    stopped = true;
+    cancelAlarm();
+  }
+
+  /** Whether it has caught up once, or is not going to for now. */
+  synchronized boolean isSettled() {
+    return checkedThroughMs != null || isPaused() || trouble.isStuck();
+  }
+
+  synchronized TableStatus status() {
+    Cursor cursor = feed.cursor();
+    Optional<FailureStreak.Report> error =
+        trouble
+            .report()
+            .or(
+                () ->
+                    source.source().hasBulkTokens() ? source.trouble().report() : Optional.empty());
+    TableStatus.State state =
+        isPaused()
+            ? TableStatus.State.PAUSED
+            : error.isPresent()
+                ? TableStatus.State.FAILING
+                : checkedThroughMs == null
+                    ? TableStatus.State.CATCHING_UP
+                    : feed.isAbsent() ? TableStatus.State.ABSENT : TableStatus.State.OK;
+    boolean isBehind = state != TableStatus.State.OK && state != TableStatus.State.ABSENT;
+    return shard.status(
+        cursor,
+        state,
+        checkedThroughMs,
+        error.orElse(null),
+        isBehind ? historyExpiresAtMs(cursor.state()) : null);
+  }
+
+  /** Under the lock, so that statuses reach the outlet in the order in which they were taken. */
+  synchronized void report() {
+    TableStatus status = status();
+    reportedState = status.state();
+    shard.outlet().report(status);
+  }
+
+  private void poll() {
+    long startedAtMs = System.currentTimeMillis();
+    try {
+      boolean skipped = isStopped() || isPaused();
+      if (!skipped) {
+        feed.poll(shard.feed().requests().baselineRequestedAtMs(table));
+        trouble.clear();
+        shard.feed().locate(feed.cursor());
+      }
+      succeeded(startedAtMs, skipped);
+    } catch (OutletClosedException e) {
+      stop();
+    } catch (RuntimeException | LinkageError | StackOverflowError e) {
+      if (!isStopped()) {
+        waitFor(shard.feed().schedule().backoffMs(trouble.add(e)));
+      }
+    }
+  }
+
+  private synchronized void succeeded(long startedAtMs, boolean skipped) {
+    long intervalMs = shard.feed().schedule().pollInterval().toMillis();
+    // The second poll comes at a random point of the interval, which spreads the tables over it for
+    // good.
+    long delayMs =
+        checkedThroughMs == null
+            ? ThreadLocalRandom.current().nextLong(intervalMs + 1)
+            : Math.min(intervalMs, startedAtMs + intervalMs - System.currentTimeMillis());
+    if (!skipped) {
+      checkedThroughMs = startedAtMs;
+      wasAbsent |= feed.isAbsent();
+    }
+    boolean again = wokenWhileBusy;
+    waitFor(skipped || feed.isAbsent() || source.source().hasBulkTokens() ? null : delayMs);
+    if (again) {
+      pollNow();
+    }
+  }
+
+  private synchronized void waitFor(@Nullable Long delayMs) {
+    busy = false;
+    wokenWhileBusy = false;
+    if (!stopped) {
+      alarm =
+          delayMs == null
+              ? null
+              : shard.feed().timer().schedule(this::pollNow, delayMs, TimeUnit.MILLISECONDS);
+      if (status().state() != reportedState) {
+        report();
+      }
+    }
+  }
+
+  /**
+   * A table that turns up later is new, unless it is one that the feed knows under another name.
+   */
+  private TableOrigin originOf(TableVersion version) {
+    boolean turnedUp;
+    synchronized (this) {
+      turnedUp = wasAbsent || source.appearedLater(table);
+    }
+    return turnedUp && !shard.feed().knowsUuid(version.uuid())
+        ? TableOrigin.NEW
+        : new TableOrigin(shard.feed().firstStartMs());
+  }
+
+  /**
+   * Unread commits are younger than the last check, so expiry cannot take them until that is older
+   * than the table's limit.
+   */
+  private @Nullable Long historyExpiresAtMs(TableState state) {
+    TableDescription description = state.description();
+    if (description == null) {
+      return null;
+    }
+    String limit = description.properties().getOrDefault("history.expire.max-snapshot-age-ms", "");
+    return requireNonNullElse(checkedThroughMs, shard.openedAtMs())
+        + (limit.matches("\\d{1,15}") ? Long.parseLong(limit) : DEFAULT_MAX_SNAPSHOT_AGE_MS);
+  }
+
+  private boolean isPaused() {
+    return shard.feed().requests().isPaused(table);
+  }
+
+  private synchronized boolean isStopped() {
+    return stopped;
+  }
+
+  private void cancelAlarm() {
+    if (alarm != null) {
+      alarm.cancel(/* mayInterruptIfRunning= */ false);
+    }
+  }
+}

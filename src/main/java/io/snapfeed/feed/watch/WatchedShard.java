@@ -1,0 +1,156 @@
+package io.snapfeed.feed.watch;
+
+import static java.util.Objects.requireNonNull;
+
+import io.snapfeed.error.SnapfeedException;
+import io.snapfeed.event.TableStatus;
+import io.snapfeed.feed.Outlet;
+import io.snapfeed.feed.OutletClosedException;
+import io.snapfeed.feed.poll.TablePoller;
+import io.snapfeed.history.Cursor;
+import io.snapfeed.history.Presence;
+import io.snapfeed.history.VersionPosition;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The tables of one shard, for as long as this instance owns it and its outlet works. */
+public final class WatchedShard implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(WatchedShard.class);
+
+  private final Feed feed;
+  private final int number;
+  private final Outlet outlet;
+  private final long openedAtMs = System.currentTimeMillis();
+  private final Map<String, Cursor> dormant = new ConcurrentHashMap<>();
+  private final Map<String, TableWatch> watches = new ConcurrentHashMap<>();
+  private final Map<String, FailureStreak> unwatching = new ConcurrentHashMap<>();
+  private boolean closed;
+
+  WatchedShard(Feed feed, int number, Collection<Cursor> cursors, Outlet outlet) {
+    this.feed = feed;
+    this.number = number;
+    this.outlet = outlet;
+    cursors.forEach(cursor -> dormant.put(cursor.table(), cursor));
+  }
+
+  /** Watches every table that the log says is there, whether or not a listing shows it. */
+  synchronized void resume() {
+
+    for (Cursor cursor : List.copyOf(dormant.values())) {
+      Presence presence = cursor.state().presence();
+      Optional<SourceWatch> source = feed.sourceOf(cursor.table());
+      if (source.isPresent() && presence != Presence.DROPPED) {
+        offer(source.get(), cursor.table());
+      } else if (presence == Presence.WATCHED) {
+        unwatching.put(cursor.table(), new FailureStreak(cursor.table(), feed.engine().metrics()));
+      }
+    }
+    unwatching.keySet().forEach(table -> feed.engine().fetchers().execute(() -> unwatch(table)));
+  }
+
+  /** Takes a table that its source lists. */
+  synchronized void offer(SourceWatch source, String table) {
+    TableWatch watch = watches.get(table);
+    if (watch != null) {
+      watch.listed();
+    } else if (!closed) {
+      watch = new TableWatch(this, source, dormant.getOrDefault(table, Cursor.fresh(table)));
+      watches.put(table, watch);
+      dormant.remove(table);
+      watch.pollNow();
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    feed.forget(this);
+    watches.values().forEach(TableWatch::stop);
+  }
+
+  Feed feed() {
+    return feed;
+  }
+
+  int number() {
+    return number;
+  }
+
+  Outlet outlet() {
+    return outlet;
+  }
+
+  long openedAtMs() {
+    return openedAtMs;
+  }
+
+  Map<String, TableWatch> watches() {
+    return watches;
+  }
+
+  Stream<Cursor> cursors() {
+    return Stream.concat(
+        dormant.values().stream(), watches.values().stream().map(TableWatch::cursor));
+  }
+
+  boolean isSettled() {
+    return unwatching.values().stream().allMatch(trouble -> trouble.report().isPresent())
+        && watches.values().stream().allMatch(TableWatch::isSettled);
+  }
+
+  TableStatus status(
+      Cursor cursor,
+      TableStatus.State state,
+      @Nullable Long checkedThroughMs,
+      FailureStreak.@Nullable Report error,
+      @Nullable Long historyExpiresAtMs) {
+    VersionPosition position = cursor.state().position();
+    boolean isPublished = cursor.sequence() > 0;
+    return new TableStatus(
+        cursor.table(),
+        state,
+        cursor.sequence(),
+        isPublished ? position.metadataLocation() : null,
+        checkedThroughMs,
+        isPublished ? position.changedAtMs() : null,
+        feed.instance().name(),
+        number,
+        error == null ? null : feed.instance().scrubber().apply(error.message()),
+        error == null ? null : error.sinceMs(),
+        historyExpiresAtMs,
+        System.currentTimeMillis());
+  }
+
+  private void unwatch(String table) {
+    Cursor cursor = requireNonNull(dormant.get(table));
+    try {
+      outlet.report(
+          status(
+              TablePoller.unwatch(feed.engine(), cursor, outlet),
+              TableStatus.State.UNWATCHED,
+              null,
+              null,
+              null));
+      unwatching.remove(table);
+      LOG.info("{}: the settings no longer include it", table);
+    } catch (OutletClosedException e) {
+      LOG.debug("{}: left to the shard's next owner", table, e);
+    } catch (SnapfeedException e) {
+      long delayMs = feed.schedule().backoffMs(requireNonNull(unwatching.get(table)).add(e));
+      var unused =
+          feed.timer()
+              .schedule(
+                  () -> feed.engine().fetchers().execute(() -> unwatch(table)),
+                  delayMs,
+                  TimeUnit.MILLISECONDS);
+    }
+  }
+}

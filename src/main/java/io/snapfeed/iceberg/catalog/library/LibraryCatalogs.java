@@ -1,0 +1,85 @@
+package io.snapfeed.iceberg.catalog.library;
+
+import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.error.RetryLaterException;
+import io.snapfeed.error.SnapfeedException;
+import io.snapfeed.error.UsageException;
+import io.snapfeed.iceberg.catalog.CatalogConfig;
+import io.snapfeed.iceberg.catalog.glue.GlueCredentials;
+import io.snapfeed.iceberg.storage.SchemeFileIO;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.aws.AwsClientProperties;
+import org.apache.iceberg.aws.AwsProperties;
+import org.apache.iceberg.catalog.Catalog;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Opens catalogs with Iceberg's own clients, on the feed's choice of {@code FileIO}. */
+public final class LibraryCatalogs {
+  private static final Logger LOG = LoggerFactory.getLogger(LibraryCatalogs.class);
+
+  private LibraryCatalogs() {}
+
+  public static boolean isInstalled(String className) {
+    return LibraryCatalogs.class
+            .getClassLoader()
+            .getResource(className.replace('.', '/') + ".class")
+        != null;
+  }
+
+  static void requireClass(CatalogConfig config) {
+    if (!isInstalled(config.implementation())) {
+      throw new UsageException(
+          "Cannot use catalog "
+              + config.name()
+              + ": there is no class "
+              + config.implementation()
+              + ". Put its jars in the plugins folder, or in the one that SNAPFEED_PLUGINS names.");
+    }
+  }
+
+  static Catalog open(CatalogConfig config) {
+    Map<String, String> forCatalogOnly = new HashMap<>();
+    if (config.type().equals("glue")) {
+      forCatalogOnly.putAll(GlueCredentials.forLibrary(config));
+      config
+          .find("glue.region")
+          .ifPresent(region -> forCatalogOnly.put(AwsClientProperties.CLIENT_REGION, region));
+    }
+    Map<String, String> properties = SchemeFileIO.chosenIn(config.properties(), forCatalogOnly);
+    if (config.type().equals("glue")) {
+      // Glue takes names, such as those with a hyphen, that the library would say do not exist.
+      properties.putIfAbsent(AwsProperties.GLUE_CATALOG_SKIP_NAME_VALIDATION, "true");
+    } else if (config.type().equals("jdbc")) {
+      properties.putIfAbsent("jdbc.init-catalog-tables", "false");
+      // The library insists on a warehouse, but only new tables use it.
+      properties.putIfAbsent(CatalogProperties.WAREHOUSE_LOCATION, "unused");
+    }
+    String prefix = "Cannot open catalog " + config.name() + ": ";
+    try {
+      return CatalogUtil.loadCatalog(
+          config.implementation(), config.storedName(), properties, null);
+    } catch (IllegalArgumentException | LinkageError e) {
+      throw new ActionRequiredException(
+          prefix
+              + SnapfeedException.rootMessage(e)
+              + ". Check its settings, and that the plugins folder has every jar that it needs.",
+          e);
+    } catch (RuntimeException e) {
+      throw new RetryLaterException(prefix + SnapfeedException.rootMessage(e), e);
+    }
+  }
+
+  static void close(Catalog catalog) {
+    try {
+      if (catalog instanceof AutoCloseable closeable) {
+        closeable.close();
+      }
+    } catch (Exception e) {
+      LOG.debug("Cannot close catalog {}", catalog.name(), e);
+    }
+  }
+}

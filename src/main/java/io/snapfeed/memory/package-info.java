@@ -1,0 +1,5 @@
+/** The one pool from which all work of a process takes its heap. */
+@NullMarked
+package io.snapfeed.memory;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,79 @@
+package io.snapfeed.replay.files;
+
+import java.nio.ByteBuffer;
+import java.util.AbstractList;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.RandomAccess;
+
+/**
+ * Packed files, laid end to end in pages, each after its length. A million small arrays would cost
+ * more to collect than to make. One thread may add; any may read afterwards, and gets a copy.
+ */
+final class PackedList extends AbstractList<byte[]> implements RandomAccess {
+  private static final int FIRST_PAGE_BYTES = 4 << 10;
+  private static final int PAGE_BYTES = 256 << 10;
+
+  private final List<ByteBuffer> pages = new ArrayList<>();
+  private ByteBuffer lastPage = ByteBuffer.allocate(0);
+
+  /** Each file's page and, in the low half, its offset. */
+  private long[] places = new long[0];
+
+  private int size;
+  private long storedFiles;
+
+  @Override
+  public boolean add(byte[] file) {
+    int bytes = Integer.BYTES + file.length;
+    if (lastPage.remaining() < bytes) {
+      lastPage =
+          ByteBuffer.allocate(Math.max(bytes, pages.isEmpty() ? FIRST_PAGE_BYTES : PAGE_BYTES));
+      pages.add(lastPage);
+    }
+    if (size == places.length) {
+      places = Arrays.copyOf(places, size + size / 2 + 16);
+    }
+    places[size++] = ((pages.size() - 1L) << Integer.SIZE) | lastPage.position();
+    lastPage.putInt(file.length).put(file);
+    storedFiles++;
+    return true;
+  }
+
+  @Override
+  public byte[] get(int index) {
+    long place = places[Objects.checkIndex(index, size)];
+    ByteBuffer page = pages.get((int) (place >>> Integer.SIZE));
+
+    byte[] file = new byte[page.getInt((int) place)];
+    page.get((int) place + Integer.BYTES, file);
+    return file;
+  }
+
+  @Override
+  public int size() {
+    return size;
+  }
+
+  /** Keeps only the files at these indexes, in this order. */
+  void select(int[] indexes) {
+    long[] selected = new long[indexes.length];
+    for (int i = 0; i < indexes.length; i++) {
+      selected[i] = places[indexes[i]];
+    }
+    places = selected;
+    size = indexes.length;
+  }
+
+  /** This list, or a copy without the files that were left out once they take a third of it. */
+  PackedList compacted() {
+    if (storedFiles <= size + size / 2L) {
+      return this;
+    }
+    PackedList copy = new PackedList();
+    forEach(copy::add);
+    return copy;
+  }
+}

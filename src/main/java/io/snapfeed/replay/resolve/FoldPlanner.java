@@ -1,0 +1,204 @@
+package io.snapfeed.replay.resolve;
+
+import static java.util.Objects.requireNonNull;
+
+import io.snapfeed.event.Details;
+import io.snapfeed.event.Envelope;
+import io.snapfeed.event.EventType;
+import io.snapfeed.event.RefState;
+import io.snapfeed.event.SnapshotInfo;
+import io.snapfeed.event.SnapshotPointer;
+import io.snapfeed.event.TableSchema;
+import io.snapfeed.replay.source.LoggedEvent;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out, for each snapshot that a table's events mention, which events to fold to get its
+ * files. Every event with file lists leads from its base to its snapshot, whichever ref it moved.
+ * One lineage is for one table, from its discovery to its drop.
+ */
+public final class FoldPlanner {
+  /** One snapshot. Two that share an id are told apart by their manifest lists. */
+  static final class Node {
+    private final long id;
+    private final List<Edge> waiting = new ArrayList<>(0);
+    private @Nullable String manifestList;
+    private @Nullable Integer schemaId;
+    private @Nullable Recipe recipe;
+
+    private Node(long id) {
+      this.id = id;
+    }
+
+    long id() {
+      return id;
+    }
+
+    boolean isReplayable() {
+      return recipe != null;
+    }
+
+    /** The events whose lists, folded in this order, give the snapshot's files. */
+    List<LoggedEvent> recipe() {
+      Deque<LoggedEvent> events = new ArrayDeque<>();
+      for (Recipe step = recipe; step != null; step = step.base) {
+        events.push(step.last);
+      }
+      return List.copyOf(events);
+    }
+  }
+
+  private record Edge(LoggedEvent event, Node target) {}
+
+  private static final class Recipe {
+    private final LoggedEvent last;
+    private final @Nullable Recipe base;
+    private final long cost;
+
+    Recipe(LoggedEvent last, @Nullable Recipe base) {
+      this.last = last;
+      this.base = base;
+      this.cost = 1 + last.event().tally().counts().files() + (base == null ? 0 : base.cost);
+    }
+  }
+
+  private final Map<Long, Node> byId = new HashMap<>();
+  private final Map<String, Node> byRef = new HashMap<>();
+  private final Map<Integer, TableSchema> schemas = new HashMap<>();
+
+  /** Whether the event's lists are the difference between its base and its snapshot. */
+  public static boolean listsFiles(Envelope envelope) {
+    return envelope.followed() || envelope.type() == EventType.SNAPSHOT_COMMITTED;
+  }
+
+  /** Whether the event's lists are a whole inventory. */
+  public static boolean startsAfresh(Envelope envelope) {
+    return envelope.reset() || envelope.baseSnapshotId() == null;
+  }
+
+  /** Takes the next event, and returns the snapshot that it leads to. */
+  @Nullable Node add(LoggedEvent event) {
+    if (event.event().aborted()) {
+      return null;
+    }
+    Envelope envelope = event.envelope();
+    Details details = event.details();
+    learnSchemas(details);
+    // The base comes first, since the event may give its id to another snapshot.
+    Node base = base(envelope);
+    SnapshotInfo snapshot = details.snapshot();
+    Long id = envelope.snapshotId();
+    Node target = id == null ? null : node(id, snapshot == null ? null : snapshot.manifestList());
+    if (target != null && snapshot != null) {
+      target.schemaId = snapshot.schemaId();
+    }
+    if (RefTable.restatesAll(envelope.type())) {
+      restate(details.refs());
+    }
+    if (envelope.ref() != null) {
+      byRef.compute(envelope.ref().name(), (name, earlier) -> target);
+    }
+    if (target != null && listsFiles(envelope)) {
+      link(new Edge(event, target), base);
+    }
+    return target;
+  }
+
+  @Nullable Node at(String ref) {
+    return byRef.get(ref);
+  }
+
+  @Nullable TableSchema schemaOf(Node node) {
+    return node.schemaId == null ? null : schemas.get(node.schemaId);
+  }
+
+  /** Whether the snapshot names a schema that these events do not hold. */
+  boolean lacksSchemaOf(Node node) {
+    return node.schemaId != null && schemaOf(node) == null;
+  }
+
+  private void learnSchemas(Details details) {
+    if (details.metadata() != null) {
+      schemas.put(details.metadata().schema().schemaId(), details.metadata().schema());
+    }
+    if (details.snapshot() != null && details.snapshot().schema() != null) {
+      schemas.put(details.snapshot().schema().schemaId(), details.snapshot().schema());
+    }
+  }
+
+  private @Nullable Node base(Envelope envelope) {
+    if (startsAfresh(envelope)) {
+      return null;
+    }
+    long id = requireNonNull(envelope.baseSnapshotId());
+    Node stoodAt = envelope.followed() ? byRef.get(envelope.refName()) : null;
+    return stoodAt != null && stoodAt.id == id ? stoodAt : node(id, null);
+  }
+
+  private void restate(List<RefState> refs) {
+    Map<String, Node> before = Map.copyOf(byRef);
+    byRef.clear();
+    for (RefState ref : refs) {
+      SnapshotPointer pointer = ref.snapshot();
+      Node stoodAt = before.get(ref.name());
+      boolean stays =
+          stoodAt != null
+              && stoodAt.id == pointer.snapshotId()
+              && Objects.equals(stoodAt.manifestList, pointer.manifestList());
+      byRef.put(
+          ref.name(),
+          stays ? requireNonNull(stoodAt) : node(pointer.snapshotId(), pointer.manifestList()));
+    }
+  }
+
+  private Node node(long id, @Nullable String manifestList) {
+    Node node = byId.get(id);
+    if (node == null
+        || (manifestList != null
+            && node.manifestList != null
+            && !manifestList.equals(node.manifestList))) {
+      node = new Node(id);
+      byId.put(id, node);
+    }
+    if (manifestList != null) {
+      node.manifestList = manifestList;
+    }
+    return node;
+  }
+
+  private static void link(Edge edge, @Nullable Node base) {
+    if (base != null && base.recipe == null) {
+      // A later event, such as a rollback, may still bring the base's files.
+      base.waiting.add(edge);
+      return;
+    }
+    offer(edge, base == null ? null : base.recipe);
+    Deque<Node> solved = new ArrayDeque<>(List.of(edge.target()));
+    for (Node node = solved.poll(); node != null; node = solved.poll()) {
+      for (Edge next : node.waiting) {
+        offer(next, node.recipe);
+        solved.add(next.target());
+      }
+      node.waiting.clear();
+    }
+  }
+
+  /**
+   * A whole inventory always wins: it is never longer, and it alone tells of row ids given to old
+   * files.
+   */
+  private static void offer(Edge edge, @Nullable Recipe base) {
+    Recipe offered = new Recipe(edge.event(), base);
+    Recipe held = edge.target().recipe;
+    if (held == null || base == null || offered.cost < held.cost) {
+      edge.target().recipe = offered;
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package io.snapfeed.replay.source;
+
+import io.snapfeed.codec.RecordDecoder;
+import io.snapfeed.error.CorruptLogException;
+import io.snapfeed.error.RetryLaterException;
+import io.snapfeed.event.FeedRecord;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.FutureTask;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+
+/**
+ * One pass over stored records. It decodes large ones a little ahead on other cores, and hands all
+ * on in order.
+ */
+final class ParallelDecoder {
+  /** Smaller records decode faster than another thread wakes up. */
+  private static final int LARGE_BYTES = 32 << 10;
+
+  private static final int MAX_AHEAD = 8;
+
+  private record Pending(StoredRecord stored, FutureTask<FeedRecord> decoded) {}
+
+  private final RecordDecoder decoder;
+  private final LongPredicate wanted;
+  private final Predicate<FeedRecord> reader;
+  private final Deque<Pending> ahead = new ArrayDeque<>();
+  private long previous;
+  private boolean stopped;
+
+  ParallelDecoder(RecordDecoder decoder, LongPredicate wanted, Predicate<FeedRecord> reader) {
+    this.decoder = decoder;
+    this.wanted = wanted;
+    this.reader = reader;
+  }
+
+  void read(TableLog log, long from) {
+    log.read(
+        from,
+        stored -> {
+          Pending pending =
+              new Pending(stored, new FutureTask<>(() -> decoder.decode(stored.value())));
+          ahead.add(pending);
+          boolean large = stored.value().length >= LARGE_BYTES && wanted.test(stored.sequence());
+          if (large) {
+            ForkJoinPool.commonPool().execute(pending.decoded());
+          }
+          return deliverAllBut(large ? MAX_AHEAD : 0);
+        });
+    deliverAllBut(0);
+  }
+
+  private boolean deliverAllBut(int kept) {
+    while (!stopped && ahead.size() > kept) {
+      stopped = !deliver(ahead.remove());
+    }
+    return !stopped;
+  }
+
+  private boolean deliver(Pending pending) {
+    StoredRecord stored = pending.stored();
+    FeedRecord record =
+        stored.sequence() == 0 || wanted.test(stored.sequence()) ? decoded(pending) : null;
+    long sequence = record == null ? stored.sequence() : record.sequence();
+    if (previous != 0 && sequence != previous + 1) {
+      throw new CorruptLogException(
+          "Cannot read the log of %s: record %d is followed by record %d, at %s. Run `snapfeed verify`."
+              .formatted(stored.table(), previous, sequence, stored.place()));
+    }
+    previous = sequence;
+    return record == null || !wanted.test(sequence) || reader.test(record);
+  }
+
+  private FeedRecord decoded(Pending pending) {
+    // Running a task that another thread has begun does nothing, so this thread helps instead of
+    // waiting.
+    pending.decoded().run();
+    for (Iterator<Pending> later = ahead.iterator();
+        !pending.decoded().isDone() && later.hasNext(); ) {
+      later.next().decoded().run();
+    }
+    try {
+      return pending.decoded().get();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new RetryLaterException(
+          "Reading the log of " + pending.stored().table() + " was interrupted.", e);
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof CorruptLogException corrupt) {
+        throw new CorruptLogException(
+            "Cannot read the log of %s at %s. %s Run `snapfeed verify`."
+                .formatted(
+                    pending.stored().table(), pending.stored().place(), corrupt.getMessage()),
+            corrupt);
+      }
+      throw e.getCause() instanceof RuntimeException failure
+          ? failure
+          : new IllegalStateException(e);
+    }
+  }
+}

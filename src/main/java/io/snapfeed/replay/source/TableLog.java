@@ -1,0 +1,18 @@
+package io.snapfeed.replay.source;
+
+import java.util.List;
+import java.util.function.Predicate;
+
+/** One table's stored records, as they were when the log was first read. For one thread. */
+public interface TableLog {
+  String table();
+
+  /** Places to start from, in any order. They are hints: any of them may be missing or wrong. */
+  List<Landmark> landmarks();
+
+  /**
+   * Hands over the records from a sequence on, in stored order, for as long as the reader returns
+   * true. If that record is no longer stored, it starts with the oldest that is.
+   */
+  void read(long fromSequence, Predicate<StoredRecord> reader);
+}

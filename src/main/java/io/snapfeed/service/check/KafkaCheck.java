@@ -1,0 +1,170 @@
+package io.snapfeed.service.check;
+
+import static java.util.Objects.requireNonNull;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
+import static org.apache.kafka.common.acl.AclOperation.READ;
+import static org.apache.kafka.common.acl.AclOperation.WRITE;
+
+import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.Topics;
+import io.snapfeed.kafka.publish.PublisherOptions;
+import io.snapfeed.kafka.topics.TopicRules;
+import io.snapfeed.kafka.topics.TopicSetup;
+import io.snapfeed.service.Units;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks Kafka whether the feed could run. It writes no record, creates none of the feed's topics and
+ * joins no group.
+ */
+public final class KafkaCheck {
+  private static final int TRANSACTION_WAIT_MS = 30_000;
+
+  private final KafkaAccess kafka;
+  private final Topics names;
+  private final PublisherOptions options;
+  private final Findings findings;
+
+  public KafkaCheck(KafkaAccess kafka, PublisherOptions options, Findings findings) {
+    this.kafka = kafka;
+    this.names = kafka.topics();
+    this.options = options;
+    this.findings = findings;
+  }
+
+  public void run() {
+    Admin admin = kafka.admin();
+    try {
+      if (!step("kafka", "reach a broker", () -> reach(admin))) {
+        return;
+      }
+      for (String topic :
+          List.of(
+              names.events(), names.cursors(), names.index(), names.status(), names.control())) {
+        step("topic " + topic, "use the topic", () -> topic(admin, topic));
+      }
+      String group = names.named("publishers");
+      step("group " + group, "use the group", () -> group(admin, group));
+      step("transactions", "begin a transaction", this::transactions);
+    } finally {
+      admin.close(Duration.ZERO);
+    }
+  }
+
+  private boolean step(String subject, String attempt, Supplier<String> check) {
+    return findings.attempt(
+        subject,
+        () -> {
+          try {
+            findings.ok(subject, check.get());
+          } catch (KafkaException e) {
+            throw kafka.explain(attempt, e);
+          }
+        });
+  }
+
+  private String reach(Admin admin) {
+    return Units.count(KafkaAccess.result(admin.describeCluster().nodes()).size(), "broker")
+        + " at "
+        + kafka.bootstrapServers()
+        + ".";
+  }
+
+  private String topic(Admin admin, String name) {
+    try {
+      var topics =
+          admin.describeTopics(
+              List.of(name), new DescribeTopicsOptions().includeAuthorizedOperations(true));
+      require(
+          requireNonNull(KafkaAccess.result(topics.allTopicNames()).get(name))
+              .authorizedOperations(),
+          List.of(READ, WRITE, DESCRIBE_CONFIGS));
+    } catch (UnknownTopicOrPartitionException e) {
+      NewTopic topic =
+          new NewTopic(name, Optional.of(1), options.replicas().map(Integer::shortValue));
+      KafkaAccess.result(
+          admin.createTopics(List.of(topic), new CreateTopicsOptions().validateOnly(true)).all());
+      return "The feed may create it. Read and Write can be checked once it exists.";
+    }
+    new TopicSetup(admin, options.replicas()).describe(name).ifPresent(this::configuration);
+    return "The feed may read and write it.";
+  }
+
+  private void configuration(TopicSetup.Topic topic) {
+    if (topic.name().equals(names.events())) {
+      TopicRules.requireFitForEvents(topic, options.partBytes());
+      TopicRules.risksOfEvents(topic).forEach(risk -> findings.warn("topic " + topic.name(), risk));
+    } else if (List.of(names.cursors(), names.control()).contains(topic.name())) {
+      TopicRules.requireCompacted(topic);
+    }
+  }
+
+  private String group(Admin admin, String name) {
+    try {
+      var groups =
+          admin.describeConsumerGroups(
+              List.of(name), new DescribeConsumerGroupsOptions().includeAuthorizedOperations(true));
+      var group = requireNonNull(KafkaAccess.result(groups.all()).get(name));
+      require(group.authorizedOperations(), List.of(READ));
+      return "The feed may join it; it has " + Units.count(group.members().size(), "member") + ".";
+    } catch (GroupIdNotFoundException e) {
+      return "The feed may describe it. Read can be checked once it exists.";
+    }
+  }
+
+  /**
+   * The id falls under the same ACL as the shards' ids, but is none of them, so nobody is fenced.
+   */
+  private String transactions() {
+    var producer =
+        kafka.producer(
+            Map.of(
+                "transactional.id",
+                names.named("shard-check"),
+                "max.block.ms",
+                TRANSACTION_WAIT_MS));
+    try {
+      producer.initTransactions();
+      return "The feed may use transactional ids that start with " + names.named("shard-") + ".";
+    } catch (TimeoutException e) {
+      throw new ActionRequiredException(
+          "No transaction coordinator answers. With fewer than three brokers, lower their"
+              + " transaction.state.log.replication.factor and transaction.state.log.min.isr.",
+          e);
+    } finally {
+      producer.close(Duration.ZERO);
+    }
+  }
+
+  /** Null stands for a broker that does not say. */
+  private static void require(@Nullable Set<AclOperation> allowed, List<AclOperation> needed) {
+    List<String> missing =
+        needed.stream()
+            .filter(operation -> allowed != null && !allowed.contains(operation))
+            .map(AclOperation::name)
+            .toList();
+    if (!missing.isEmpty()) {
+      throw new ActionRequiredException(
+          "The feed lacks "
+              + String.join(" and ", missing)
+              + " on it. Grant the ACLs in docs/operations.md.");
+    }
+  }
+}

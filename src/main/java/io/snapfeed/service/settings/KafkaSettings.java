@@ -1,0 +1,116 @@
+package io.snapfeed.service.settings;
+
+import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.kafka.EmbeddedBroker;
+import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.Topics;
+import io.snapfeed.settings.Setting;
+import io.snapfeed.settings.Settings;
+import io.snapfeed.settings.Values;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Where Kafka is, and what the feed's topics are called. */
+public final class KafkaSettings {
+  public static final String BOOTSTRAP_SERVERS = "bootstrap.servers";
+  private static final int PROBE_MS = 5_000;
+
+  static final Setting<String> CLIENT =
+      Setting.family(
+          "kafka.",
+          "Kafka client properties, passed through, such as `kafka.bootstrap.servers`. One that"
+              + " would break a promise is refused. With no servers named, `run` starts the"
+              + " embedded broker and the other commands look for it.");
+  public static final Setting<Topics> PREFIX =
+      new Setting<>(
+          "topic.prefix",
+          "snapfeed",
+          KafkaSettings::topics,
+          "Starts the names of the feed's topics, consumer groups and transactional ids. Instances"
+              + " with the same prefix are one feed.");
+  public static final Setting<Integer> PARTITIONS =
+      new Setting<>(
+          "topic.partitions",
+          "8",
+          Values.integer(1, 10_000),
+          "Partitions of the events topic, when the feed creates it.");
+  public static final Setting<Integer> REPLICAS =
+      new Setting<>(
+          "topic.replicas",
+          null,
+          Values.integer(1, 100),
+          "Replication factor of the topics that the feed creates. Without it the broker's default"
+              + " applies.");
+  public static final Setting<Integer> BROKER_PORT =
+      new Setting<>(
+          "broker.port",
+          "9092",
+          Values.integer(0, 65_535),
+          "Loopback port of the embedded broker; 0 takes any free port.");
+  public static final Setting<Path> DATA_DIR =
+      new Setting<>(
+          "data.dir",
+          "snapfeed-data",
+          Path::of,
+          "Folder for the embedded broker's log, this instance's name and scratch files. With your"
+              + " own Kafka, nothing in it needs a backup.");
+
+  public static final List<Setting<?>> ALL =
+      List.of(CLIENT, PREFIX, PARTITIONS, REPLICAS, BROKER_PORT, DATA_DIR);
+
+  private KafkaSettings() {}
+
+  public static boolean namesServers(Settings settings) {
+    return !settings.family(CLIENT).getOrDefault(BOOTSTRAP_SERVERS, "").isEmpty();
+  }
+
+  /**
+   * Access to the Kafka that the settings name, or else to an embedded broker that another process
+   * runs.
+   */
+  public static KafkaAccess access(Settings settings) {
+    return access(settings, EmbeddedBroker.address(settings.get(BROKER_PORT)));
+  }
+
+  /**
+   * Fails at once if no Kafka is named and no embedded broker runs, where a client would wait for
+   * its timeout.
+   */
+  public static void requireBroker(Settings settings) {
+    if (namesServers(settings)) {
+      return;
+    }
+    int port = settings.get(BROKER_PORT);
+    try (Socket probe = new Socket()) {
+      probe.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), PROBE_MS);
+    } catch (IOException e) {
+      throw new ActionRequiredException(
+          "No Kafka is named, and no embedded broker runs at "
+              + EmbeddedBroker.address(port)
+              + ". Name yours with --kafka or --config, or start `snapfeed run` first; `snapfeed"
+              + " broker` serves the log of a run that has stopped.",
+          e);
+    }
+  }
+
+  public static KafkaAccess access(Settings settings, String defaultServers) {
+    Map<String, String> properties = new TreeMap<>(settings.family(CLIENT));
+    if (!namesServers(settings)) {
+      properties.put(BOOTSTRAP_SERVERS, defaultServers);
+    }
+    return new KafkaAccess(properties, settings.get(PREFIX));
+  }
+
+  private static Topics topics(String prefix) {
+    if (!prefix.matches("[A-Za-z0-9._-]{1,150}")) {
+      throw new IllegalArgumentException("expected letters, digits, dots, dashes and underscores");
+    }
+    return new Topics(prefix);
+  }
+}

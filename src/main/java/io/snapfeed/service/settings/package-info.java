@@ -1,0 +1,5 @@
+/** Every setting, declared once, by area. */
+@NullMarked
+package io.snapfeed.service.settings;
+
+import org.jspecify.annotations.NullMarked;

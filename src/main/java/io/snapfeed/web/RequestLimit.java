@@ -1,0 +1,58 @@
+package io.snapfeed.web;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/** Bounds how many slow requests of one kind are served at once. */
+final class RequestLimit {
+  private final Semaphore free;
+  private final Semaphore admitted;
+  private final Duration patience;
+  private final String refusal;
+
+  /**
+   * Up to {@code waiting} further requests wait for their turn, each for at most {@code patience}.
+   */
+  RequestLimit(String what, int serving, int waiting, Duration patience) {
+    this.free = new Semaphore(serving, true);
+    this.admitted = new Semaphore(serving + waiting);
+    this.patience = patience;
+    this.refusal =
+        "This instance serves "
+            + serving
+            + " "
+            + what
+            + " at a time, and is busy. Try again shortly.";
+  }
+
+  Route.Endpoint around(Route.Endpoint endpoint) {
+    return exchange -> {
+      if (!admitted.tryAcquire()) {
+        throw new HttpFailure(429, refusal);
+      }
+      try {
+        serveInTurn(endpoint, exchange);
+      } finally {
+        admitted.release();
+      }
+    };
+  }
+
+  private void serveInTurn(Route.Endpoint endpoint, Exchange exchange) throws IOException {
+    try {
+      if (!free.tryAcquire(patience.toMillis(), TimeUnit.MILLISECONDS)) {
+        throw new HttpFailure(429, refusal);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new HttpFailure(503, "The service is stopping.");
+    }
+    try {
+      endpoint.serve(exchange);
+    } finally {
+      free.release();
+    }
+  }
+}

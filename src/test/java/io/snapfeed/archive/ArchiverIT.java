@@ -1,0 +1,284 @@
+package io.snapfeed.archive;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.snapfeed.archive.store.LocalStore;
+import io.snapfeed.archive.store.ObjectStore;
+import io.snapfeed.archive.store.S3Store;
+import io.snapfeed.codec.AnyFormatDecoder;
+import io.snapfeed.codec.AvroEncoder;
+import io.snapfeed.codec.AvroSchema;
+import io.snapfeed.codec.WriterSchemas;
+import io.snapfeed.error.RetryLaterException;
+import io.snapfeed.replay.ChainHead;
+import io.snapfeed.replay.Story;
+import io.snapfeed.replay.source.FeedLog;
+import io.snapfeed.replay.source.Landmark;
+import io.snapfeed.testing.TestS3;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ArchiverIT {
+  private final Story orders = Story.ofCommits("lake.db.orders", 2);
+  private final Story odd = Story.ofCommits("s3://bucket/../naïve table", 1);
+  private final MemoryTopic topic = new MemoryTopic().publish(orders).publish(odd);
+  private final SigningKey.Pair keys = SigningKey.generate();
+
+  @TempDir private Path folder;
+
+  @Test
+  void eachPassAddsOnlyWhatIsNewByteForByte() {
+    assertThat(archive(store()).records()).isEqualTo(8);
+    assertThat(archive(store()).segments()).isZero();
+    topic.publish(orders.moreCommits(1).baseline(3));
+    Archiver.Pass pass = archive(store());
+
+    assertThat(pass.segments()).isOne();
+    assertThat(pass.checkpoint().number()).isEqualTo(2);
+    assertHolds(store(), orders, odd);
+    assertThat(Archive.open(store()).table(orders.table()).landmarks())
+        .extracting(Landmark::sequence)
+        .containsExactly(1L, 8L);
+  }
+
+  @Test
+  void aCrashBeforeOrAfterAnyWriteLeavesNoHoleAndNoOverlap() {
+    int crashes = 0;
+    for (boolean crashed = true; crashed; crashes++) {
+      ObjectStore store = new LocalStore(folder.resolve("crash-" + crashes));
+      try {
+        archive(new Crashing(store, new AtomicInteger(crashes)));
+        crashed = false;
+      } catch (RetryLaterException e) {
+        // The log grows meanwhile, so the next pass would cut its segments elsewhere.
+        topic.publish(orders.moreCommits(1));
+      }
+      assertThat(archive(store).faults()).isEmpty();
+      assertHolds(store, orders, odd);
+    }
+    assertThat(crashes).isGreaterThan(12);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"disk", "s3"})
+  void instancesThatRaceWhileTheLogGrowsWriteEachRecordOnce(String kind) {
+    try (ObjectStore store =
+        kind.equals("s3") ? new S3Store(TestS3.client(), TestS3.newBucket() + "/a/b") : store()) {
+      ExecutorService instances = Executors.newFixedThreadPool(3);
+      List<CompletableFuture<Archiver.Pass>> passes = new ArrayList<>();
+      for (int i = 0; i < 12; i++) {
+        topic.publish(orders.moreCommits(1));
+        passes.add(CompletableFuture.supplyAsync(() -> archive(store), instances));
+        passes.get(Math.max(0, i - 2)).join();
+      }
+      instances.shutdown();
+
+      assertThat(passes.stream().mapToLong(pass -> pass.join().records()).sum())
+          .isEqualTo(topic.records().size());
+      assertThat(passes).allMatch(pass -> pass.join().faults().isEmpty());
+      assertHolds(store, orders, odd);
+    }
+  }
+
+  @Test
+  void aLostOrDamagedNoteOfProgressCostsOnlyTime() throws IOException {
+    archive(store());
+    topic.expire();
+    topic.publish(orders.moreCommits(1));
+    archive(store());
+    Files.writeString(folder.resolve("progress.json"), "{\"tables\":{\"t\":null}}");
+    topic.publish(orders.moreCommits(1));
+
+    assertThat(archive(store()).records()).isEqualTo(2);
+    assertHolds(store(), orders, odd);
+  }
+
+  @Test
+  void recordsThatExpiredUnreadAreReportedAndTheRestIsKept() {
+    archive(store());
+    topic.publish(orders.moreCommits(1)).expire();
+    topic.publish(orders.moreCommits(1));
+
+    Archiver.Pass pass = archive(store());
+
+    assertThat(pass.faults()).singleElement().asString().contains("records 6 to 7 left the topic");
+    assertThat(pass.records()).isEqualTo(2);
+  }
+
+  @Test
+  void aBrokenChainIsNeitherArchivedNorSignedAndHoldsUpNoOtherTable() {
+    archive(store());
+    List<byte[]> forked = new Story().at(1).discover().moreCommits(3).values();
+    topic.add(orders.table(), forked.subList(5, 7)).publish(odd.moreCommits(1));
+
+    for (int pass = 0; pass < 2; pass++) {
+      assertThat(archive(store()).faults())
+          .singleElement()
+          .asString()
+          .contains("record 6", "does not continue record 5");
+      assertHolds(store(), orders, odd);
+    }
+  }
+
+  @Test
+  void aFeedThatStartedAfreshIsNotMixedIntoTheArchive() {
+    archive(store());
+    MemoryTopic afresh = new MemoryTopic().publish(new Story().at(1).discover().moreCommits(4));
+
+    assertThat(archive(afresh, store()).faults())
+        .singleElement()
+        .asString()
+        .contains("record 5", "differs");
+    store().replace("progress.json", "{}".getBytes(UTF_8));
+    assertThatThrownBy(() -> archive(afresh, store()))
+        .hasMessageContaining("needs an archive of its own");
+    assertHolds(store(), orders, odd);
+  }
+
+  @Test
+  void avroRecordsComeWithTheSchemaThatWroteThem() {
+    Story avro = new Story("avro", AvroEncoder.singleObject()).discover().moreCommits(1);
+    Story framed = new Story("framed", AvroEncoder.confluent(() -> 7)).discover().moreCommits(1);
+    topic.publish(avro).publish(framed);
+
+    archive(store());
+
+    assertHolds(store(), orders, odd, avro, framed);
+    assertThat(folder.resolve("schemas/" + AvroSchema.id() + ".avsc"))
+        .hasContent(AvroSchema.text());
+  }
+
+  @Test
+  void aStoreThatOverwritesIsRefused() {
+    ObjectStore careless =
+        new Crashing(store(), new AtomicInteger(Integer.MAX_VALUE)) {
+          @Override
+          public boolean create(String key, byte[] bytes) {
+            replace(key, bytes);
+            return true;
+          }
+        };
+
+    assertThatThrownBy(() -> Archive.create(careless)).hasMessageContaining("If-None-Match");
+  }
+
+  @Test
+  void checkpointsKeptElsewhereAreCopiedToTheArchiveAndNeedNone() {
+    CheckpointSeries vault = new CheckpointSeries(new LocalStore(folder.resolve("vault")));
+    Signer signer = new Signer(vault, keys.signing(), Clock.systemUTC());
+    Archiver archiver = new Archiver(topic, new AnyFormatDecoder());
+
+    assertThat(archiver.checkpoint(signer).checkpoint().progress().tables())
+        .containsOnlyKeys(orders.table(), odd.table());
+    topic.publish(orders.moreCommits(1));
+    archiver.archive(Archive.create(store()), WriterSchemas.BUILT_IN, Optional.of(signer));
+
+    assertThat(vault.numbers())
+        .containsExactly(1L, 2L)
+        .isEqualTo(Archive.open(store()).checkpoints().numbers());
+    assertHolds(store(), orders, odd);
+    Signer tomorrow =
+        new Signer(vault, keys.signing(), Clock.offset(Clock.systemUTC(), Duration.ofHours(25)));
+    assertThat(archiver.checkpoint(signer).checkpoint().number()).isEqualTo(2);
+    assertThat(archiver.checkpoint(tomorrow).checkpoint().number()).isEqualTo(3);
+  }
+
+  private ObjectStore store() {
+    return new LocalStore(folder);
+  }
+
+  private Archiver.Pass archive(ObjectStore store) {
+    return archive(topic, store);
+  }
+
+  private Archiver.Pass archive(FeedLog log, ObjectStore store) {
+    Archive archive = Archive.create(store);
+    return new Archiver(log, new AnyFormatDecoder())
+        .archive(
+            archive,
+            WriterSchemas.BUILT_IN,
+            Optional.of(new Signer(archive.checkpoints(), keys.signing(), Clock.systemUTC())));
+  }
+
+  /**
+   * Reading from the first record hands over all of every segment, so an overlap would show as a
+   * repeat.
+   */
+  private void assertHolds(ObjectStore store, Story... stories) {
+    Archive archive = Archive.open(store);
+    Attestation signed =
+        Attestation.of(
+            archive.checkpoints(), List.of(keys.verifying()), Optional.empty(), table -> true);
+    assertThat(signed.faults()).isEmpty();
+    for (Story story : stories) {
+      List<byte[]> values = new ArrayList<>();
+      archive.table(story.table()).read(1, record -> values.add(record.value()));
+      assertThat(values).containsExactlyElementsOf(story.values());
+      assertThat(signed.newest().orElseThrow().progress().tables())
+          .containsEntry(story.table(), ChainHead.of(values.size(), values.get(values.size() - 1)));
+    }
+  }
+
+  /** Dies for good after so many steps, where each write has one step before it and one after. */
+  private static class Crashing implements ObjectStore {
+    private final ObjectStore store;
+    private final AtomicInteger stepsLeft;
+
+    Crashing(ObjectStore store, AtomicInteger stepsLeft) {
+      this.store = store;
+      this.stepsLeft = stepsLeft;
+    }
+
+    @Override
+    public boolean create(String key, byte[] bytes) {
+      step();
+      boolean created = store.create(key, bytes);
+      step();
+      return created;
+    }
+
+    @Override
+    public void replace(String key, byte[] bytes) {
+      step();
+      store.replace(key, bytes);
+      step();
+    }
+
+    @Override
+    public Optional<byte[]> read(String key, int maxBytes) {
+      return store.read(key, maxBytes);
+    }
+
+    @Override
+    public List<String> list(String name) {
+      return store.list(name);
+    }
+
+    @Override
+    public String locate(String key) {
+      return store.locate(key);
+    }
+
+    private void step() {
+      if (stepsLeft.decrementAndGet() < 0) {
+        throw new RetryLaterException("crashed");
+      }
+    }
+  }
+}

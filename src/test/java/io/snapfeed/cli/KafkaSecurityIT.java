@@ -1,0 +1,262 @@
+package io.snapfeed.cli;
+
+import static io.snapfeed.testing.Snapfeed.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.snapfeed.cli.operations.KnownTables;
+import io.snapfeed.client.FeedConsumer;
+import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.event.TableStatus;
+import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.Topics;
+import io.snapfeed.kafka.topics.StatusTopic;
+import io.snapfeed.kafka.topics.TopicReader;
+import io.snapfeed.kafka.topics.TopicSetup;
+import io.snapfeed.testing.Endpoint;
+import io.snapfeed.testing.Lake;
+import io.snapfeed.testing.Snapfeed;
+import io.snapfeed.testing.TestFeed;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Holds the ACLs that docs/operations.md lists, and the settings in k8s, to a broker that enforces
+ * them.
+ */
+class KafkaSecurityIT {
+  private static final String ORDERS = "lake.db.orders";
+  private static final String TOKEN = "http-t0ken";
+  private static final Pattern RIGHTS =
+      Pattern.compile(
+          "(?m)^\\| (\\w+) \\| (Topic|Group|TransactionalId) \\| (prefix )?`(.+?)` \\| ([\\w, ]+)"
+              + " \\|$");
+
+  private static SecureBroker broker;
+  @TempDir Path folder;
+  private Lake lake;
+  private Table orders;
+
+  @BeforeAll
+  static void startBroker(@TempDir Path folder) throws IOException {
+    broker = new SecureBroker(folder);
+    broker.admit("snapfeed", documented("Feed", "snapfeed", "snapfeed"));
+    broker.admit("reader", documented("Consumer", "reader", "snapfeed"));
+    broker.admit("operator", documented("Operator", "operator", "snapfeed"));
+  }
+
+  @AfterAll
+  static void stopBroker() {
+    broker.close();
+  }
+
+  @BeforeEach
+  void createTable() {
+    lake = Lake.onDisk(folder);
+    orders = lake.create("db.orders", 2);
+    Lake.append(orders, "eu");
+  }
+
+  @AfterEach
+  void closeLake() {
+    lake.close();
+  }
+
+  @Test
+  void theDocumentedRightsSufficeForTheFeedAConsumerAndAnOperator() throws IOException {
+    KafkaAccess observer = broker.asAdmin("snapfeed");
+    try (Admin admin = observer.admin()) {
+      new TopicSetup(admin, Optional.empty()).ensure("hints", 1, Map.of());
+    }
+    broker.admit(
+        "snapfeed",
+        List.of(
+            new AclBinding(
+                new ResourcePattern(ResourceType.TOPIC, "hints", PatternType.LITERAL),
+                new AccessControlEntry(
+                    "User:snapfeed", "*", AclOperation.READ, AclPermissionType.ALLOW))));
+    try (Snapfeed feed =
+        run(
+            SecureBroker.password("snapfeed"),
+            "--set=shards=2",
+            "--set=topic.partitions=1",
+            "--set=wake.topic=hints")) {
+      Endpoint http = Endpoint.ready(feed);
+      feed.awaitOutput("Reading wake-ups from the topic");
+      await().atMost(PATIENCE).until(() -> StatusTopic.read(observer).containsKey(ORDERS));
+      Lake.append(orders, "us");
+
+      Map<String, String> properties = broker.as("reader");
+      properties.put("group.id", "my-group");
+      List<String> seen = new ArrayList<>();
+      try (FeedConsumer consumer =
+          FeedConsumer.builder(properties).joining(commit -> seen.add(commit.metadataLocation()))) {
+        await()
+            .atMost(PATIENCE)
+            .pollInSameThread()
+            .until(
+                () -> {
+                  consumer.poll(Duration.ofMillis(100));
+                  return seen.contains(Lake.metadataLocation(orders));
+                });
+      }
+
+      Snapfeed.run(folder, "pause", ORDERS, flags(broker.as("operator"))).result();
+      await()
+          .atMost(PATIENCE)
+          .until(() -> StatusTopic.read(observer).get(ORDERS).state() == TableStatus.State.PAUSED);
+      await()
+          .atMost(PATIENCE)
+          .untilAsserted(
+              () -> assertThat(keys(observer, "snapfeed.tables")).as(feed.err()).contains(ORDERS));
+      assertThat(http.get("/api/tables").statusCode()).isEqualTo(401);
+
+      feed.signal("TERM");
+      feed.status();
+      assertThat(feed.err())
+          .doesNotContain(
+              "\"WARN\"",
+              "\"ERROR\"",
+              SecureBroker.password("snapfeed"),
+              SecureBroker.STORE_PASSWORD,
+              TOKEN);
+    }
+  }
+
+  static List<AclBinding> rightsOfTheFeed() throws IOException {
+    return documented("Feed", "snapfeed", "snapfeed");
+  }
+
+  @ParameterizedTest
+  @MethodSource("rightsOfTheFeed")
+  void withoutAnyOneRightTheFeedEndsAndSaysWhatToGrant(AclBinding missing) throws IOException {
+    String name = "without-" + missing.pattern().resourceType() + "-" + missing.entry().operation();
+    List<AclBinding> rights = new ArrayList<>(documented("Feed", name, name));
+    rights.remove(rightsOfTheFeed().indexOf(missing));
+    broker.admit(name, rights);
+
+    try (TestFeed feed = new TestFeed(new KafkaAccess(broker.as(name), new Topics(name)), lake)) {
+      assertThat(feed.awaitFailure())
+          .isInstanceOf(ActionRequiredException.class)
+          .hasMessageContaining("Grant the ACLs in docs/operations.md");
+    }
+  }
+
+  @Test
+  void aWrongPasswordEndsTheFeedAndIsNotPrintedEvenAtDebug() throws IOException {
+    try (Snapfeed feed =
+        run("wr0ng-password", "--set=log.level=debug", "--set=log.library-level=debug")) {
+      assertThat(feed.status()).isOne();
+      assertThat(feed.err().lines().filter(line -> line.startsWith("snapfeed: ")))
+          .singleElement()
+          .asString()
+          .contains("Authentication failed", "Check the kafka.sasl.* and kafka.ssl.* settings.");
+      assertThat(feed.err() + feed.out())
+          .contains("sasl.jaas.config")
+          .doesNotContain("wr0ng-password", SecureBroker.STORE_PASSWORD, TOKEN);
+    }
+  }
+
+  @Test
+  void aBrokerThatIsNotTrustedIsRefused() {
+    Map<String, String> properties = broker.as("operator");
+    properties.keySet().removeAll(broker.trust().keySet());
+
+    assertThatThrownBy(() -> KnownTables.read(new KafkaAccess(properties, new Topics("snapfeed"))))
+        .hasMessageContainingAll("certification path", "kafka.ssl.*");
+  }
+
+  /** Runs with the settings of the Kubernetes base, on this broker and lake. */
+  private Snapfeed run(String password, String... more) throws IOException {
+    Files.writeString(folder.resolve("kafka-password"), password + "\n");
+    Files.writeString(folder.resolve("catalog-credential"), "client:unused-secret");
+    Files.writeString(folder.resolve("http-token"), TOKEN);
+    Path settings =
+        Files.writeString(
+            folder.resolve("snapfeed.properties"),
+            Files.readString(Path.of("k8s/snapfeed.properties"))
+                .replace("/etc/snapfeed/secrets", folder.toString()));
+    return Snapfeed.start(
+        folder,
+        "run",
+        "--config",
+        settings,
+        "--kafka",
+        broker.address(),
+        "--set=topic.replicas=1",
+        flags(broker.trust()),
+        lake.flags(),
+        List.of(more));
+  }
+
+  private static List<String> flags(Map<String, String> kafka) {
+    return kafka.entrySet().stream().map(property -> "--set=kafka." + property).toList();
+  }
+
+  private static String snakeCase(String name) {
+    return name.replaceAll("\\B([A-Z])", "_$1");
+  }
+
+  private static List<String> keys(KafkaAccess kafka, String topic) {
+    List<String> keys = new ArrayList<>();
+    try (TopicReader reader = new TopicReader(kafka, topic)) {
+      reader.readAll(record -> keys.add(record.key()));
+    }
+    return keys;
+  }
+
+  private static List<AclBinding> documented(String role, String user, String prefix)
+      throws IOException {
+    List<AclBinding> rights =
+        RIGHTS
+            .matcher(Files.readString(Path.of("docs/operations.md")))
+            .results()
+            .filter(row -> row.group(1).equals(role))
+            .flatMap(
+                row ->
+                    Stream.of(row.group(5).split(", ", -1))
+                        .map(
+                            operation ->
+                                new AclBinding(
+                                    new ResourcePattern(
+                                        ResourceType.fromString(snakeCase(row.group(2))),
+                                        row.group(4).replace("snapfeed", prefix),
+                                        row.group(3) == null
+                                            ? PatternType.LITERAL
+                                            : PatternType.PREFIXED),
+                                    new AccessControlEntry(
+                                        "User:" + user,
+                                        "*",
+                                        AclOperation.fromString(snakeCase(operation)),
+                                        AclPermissionType.ALLOW))))
+            .toList();
+    assertThat(rights).as("the rights of %s", role).isNotEmpty();
+    return rights;
+  }
+}

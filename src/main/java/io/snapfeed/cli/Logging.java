@@ -9,9 +9,10 @@ import ch.qos.logback.core.AppenderBase;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import io.snapfeed.cli.output.Terminal;
 import io.snapfeed.codec.Json;
-import io.snapfeed.settings.Setting;
+import io.snapfeed.service.settings.LogSettings;
+import io.snapfeed.service.settings.LogSettings.Format;
+import io.snapfeed.service.settings.LogSettings.Threshold;
 import io.snapfeed.settings.Settings;
-import io.snapfeed.settings.Values;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
@@ -23,39 +24,6 @@ import org.slf4j.LoggerFactory;
  * asked, because the feed reports their failures itself, with the table and the remedy.
  */
 public final class Logging extends ContextAwareBase implements Configurator {
-  enum Format {
-    PLAIN,
-    JSON
-  }
-
-  enum Threshold {
-    OFF,
-    ERROR,
-    WARN,
-    INFO,
-    DEBUG
-  }
-
-  private static final Setting<Threshold> LEVEL =
-      new Setting<>(
-          "log.level",
-          "info",
-          Values.choice(Threshold.class),
-          "How much the feed logs: `off`, `error`, `warn`, `info` or `debug`.");
-  private static final Setting<Threshold> LIBRARY_LEVEL =
-      new Setting<>(
-          "log.library-level",
-          "off",
-          Values.choice(Threshold.class),
-          "The same for Kafka, Iceberg and the other libraries.");
-  private static final Setting<Format> FORMAT =
-      new Setting<>(
-          "log.format",
-          "plain",
-          Values.choice(Format.class),
-          "`plain`, or `json` for one object per line.");
-  public static final List<Setting<?>> SETTINGS = List.of(LEVEL, LIBRARY_LEVEL, FORMAT);
-
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX").withZone(ZoneOffset.UTC);
   private static volatile Format format = Format.PLAIN;
@@ -77,11 +45,11 @@ public final class Logging extends ContextAwareBase implements Configurator {
   }
 
   public static void apply(Settings settings) {
-    format = settings.get(FORMAT);
+    format = settings.get(LogSettings.FORMAT);
     setLevels(
         (LoggerContext) LoggerFactory.getILoggerFactory(),
-        settings.get(LEVEL),
-        settings.get(LIBRARY_LEVEL));
+        settings.get(LogSettings.LEVEL),
+        settings.get(LogSettings.LIBRARY_LEVEL));
   }
 
   private static void setLevels(LoggerContext context, Threshold own, Threshold libraries) {

@@ -3,11 +3,28 @@ package io.snapfeed.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.snapfeed.cli.audit.ArchiveCommand;
+import io.snapfeed.cli.audit.DiffCommand;
+import io.snapfeed.cli.audit.FileCommand;
+import io.snapfeed.cli.audit.KeygenCommand;
+import io.snapfeed.cli.audit.LogCommand;
+import io.snapfeed.cli.audit.RefsCommand;
+import io.snapfeed.cli.audit.ReplayCommand;
+import io.snapfeed.cli.audit.TagCommand;
+import io.snapfeed.cli.audit.VerifyCommand;
+import io.snapfeed.cli.feed.BrokerCommand;
+import io.snapfeed.cli.feed.ConsoleCommand;
+import io.snapfeed.cli.feed.DemoCommand;
+import io.snapfeed.cli.feed.RunCommand;
+import io.snapfeed.cli.feed.ScanCommand;
+import io.snapfeed.cli.feed.TailCommand;
+import io.snapfeed.cli.operations.CheckCommand;
+import io.snapfeed.cli.operations.ControlCommand;
 import io.snapfeed.cli.operations.SettingsCommand;
+import io.snapfeed.cli.operations.StatusCommand;
 import io.snapfeed.cli.output.Terminal;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.error.UsageException;
-import io.snapfeed.service.Features;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -23,6 +40,29 @@ import picocli.CommandLine.ScopeType;
     versionProvider = Main.Version.class,
     usageHelpAutoWidth = true,
     sortOptions = false,
+    subcommands = {
+      DemoCommand.class,
+      RunCommand.class,
+      ScanCommand.class,
+      TailCommand.class,
+      BrokerCommand.class,
+      ReplayCommand.class,
+      LogCommand.class,
+      RefsCommand.class,
+      DiffCommand.class,
+      FileCommand.class,
+      VerifyCommand.class,
+      ArchiveCommand.class,
+      KeygenCommand.class,
+      TagCommand.class,
+      ConsoleCommand.class,
+      CheckCommand.class,
+      StatusCommand.class,
+      ControlCommand.Pause.class,
+      ControlCommand.Resume.class,
+      ControlCommand.Baseline.class,
+      SettingsCommand.class
+    },
     scope = ScopeType.INHERIT)
 public final class Main {
   private static final Logger LOG = LoggerFactory.getLogger(Main.class);
@@ -43,8 +83,7 @@ public final class Main {
 
   private static int execute(String[] args) {
     CommandLine commands = new CommandLine(new Main());
-    Features.ALL.forEach(feature -> feature.commands().forEach(commands::addSubcommand));
-    commands.addSubcommand(new SettingsCommand());
+
     commands.addSubcommand(new CommandLine.HelpCommand());
     requireNonNull(commands.getSubcommands().get("help"))
         .getCommandSpec()

@@ -1,11 +1,13 @@
 package io.snapfeed.cli;
 
 import io.snapfeed.cli.output.Terminal;
+import io.snapfeed.service.Service;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 
 /**
  * Turns Ctrl-C and SIGTERM into an orderly stop: the JVM waits while the command closes what it
@@ -27,7 +29,15 @@ public final class Shutdown {
     var unused = REQUESTED.thenRun(action);
   }
 
-  public static boolean isRequested() {
+  /** Makes a service that a request stops, even one that comes while the service is being made. */
+  public static Service stopping(Supplier<Service> make) {
+    onRequest(() -> {});
+    Service service = make.get();
+    onRequest(service::stop);
+    return service;
+  }
+
+  static boolean isRequested() {
     return REQUESTED.isDone();
   }
 

@@ -9,6 +9,7 @@ import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.event.EventType;
 import io.snapfeed.iceberg.storage.RequestMeter;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -33,6 +34,7 @@ public final class FeedMetrics implements RequestMeter {
           .toArray(Duration[]::new);
 
   private final MeterRegistry registry;
+  private final Clock clock;
   private final Map<EventType, Counter> events = new EnumMap<>(EventType.class);
   private final Map<String, Counter> errors = new HashMap<>();
   private final Map<List<String>, Counter> requests = new ConcurrentHashMap<>();
@@ -41,8 +43,13 @@ public final class FeedMetrics implements RequestMeter {
   private final Counter gaps;
   private final Timer delay;
 
-  /** Counters exist from the start, so that an alert sees the first increase. */
   public FeedMetrics(MeterRegistry registry) {
+    this(registry, Clock.systemUTC());
+  }
+
+  /** Counters exist from the start, so that an alert sees the first increase. */
+  public FeedMetrics(MeterRegistry registry, Clock clock) {
+    this.clock = clock;
     this.registry = registry;
     for (EventType type : EnumSet.complementOf(EnumSet.of(EventType.UNKNOWN))) {
       events.put(
@@ -107,8 +114,7 @@ public final class FeedMetrics implements RequestMeter {
               requireNonNull(events.get(event.type())).increment();
               if (event.type() == EventType.SNAPSHOT_COMMITTED) {
                 delay.record(
-                    Math.max(0, System.currentTimeMillis() - event.changedAtMs()),
-                    TimeUnit.MILLISECONDS);
+                    Math.max(0, clock.millis() - event.changedAtMs()), TimeUnit.MILLISECONDS);
               } else if (event.type() == EventType.HISTORY_GAP) {
                 gaps.increment();
                 LOG.warn(

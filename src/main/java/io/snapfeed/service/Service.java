@@ -6,13 +6,27 @@ import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import io.snapfeed.cli.Shutdown;
+import io.snapfeed.archive.Archiver;
 import io.snapfeed.error.SnapfeedException;
+import io.snapfeed.feed.watch.Feed;
+import io.snapfeed.iceberg.catalog.SourceContext;
+import io.snapfeed.iceberg.catalog.TableSource;
 import io.snapfeed.kafka.EmbeddedBroker;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.topics.ControlSender;
+import io.snapfeed.service.audit.ArchiveJob;
+import io.snapfeed.service.audit.ArchiveLoop;
+import io.snapfeed.service.settings.ArchiveSettings;
+import io.snapfeed.service.settings.ConsoleSettings;
+import io.snapfeed.service.settings.FormatSettings;
+import io.snapfeed.service.settings.HttpSettings;
 import io.snapfeed.service.settings.KafkaSettings;
+import io.snapfeed.service.settings.WakeUpSettings;
 import io.snapfeed.settings.Settings;
+import io.snapfeed.views.ViewStore;
+import io.snapfeed.wake.QueueAccess;
+import io.snapfeed.wake.WakeUps;
+import java.time.Clock;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -20,42 +34,45 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The long-running process behind {@code run} and {@code demo}: what its features share, and their
- * common end.
+ * The running product. The constructor takes what all parts share, one of the {@code start} methods
+ * or {@link #runOnce} adds the parts, and closing stops them in the opposite order. No start waits
+ * for Kafka or a catalog, which may be down.
  */
 public final class Service implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Service.class);
 
   private final Settings settings;
-  private final boolean once;
+  private final Clock clock;
   private final Deque<AutoCloseable> owned = new ArrayDeque<>();
   private final CompletableFuture<Void> end = new CompletableFuture<>();
   private final PrometheusMeterRegistry metrics =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final List<Supplier<Optional<String>>> readiness = new CopyOnWriteArrayList<>();
   private final List<String> addresses = new CopyOnWriteArrayList<>();
-  private final List<Runnable> lastSteps = new CopyOnWriteArrayList<>();
+
   private final DataDirectory data;
   private final KafkaAccess kafka;
   private @Nullable ControlSender controls;
 
   /** Takes the data directory, and starts the embedded broker if the settings name no Kafka. */
-  public Service(Settings settings, boolean once) {
-    this.settings = settings;
-    this.once = once;
-    KafkaAccess named = KafkaSettings.access(settings);
-    Shutdown.onRequest(this::stop);
+  public Service(Settings settings, Clock clock) {
+    // Refuses wrong Kafka properties before anything is started.
+    var unused = KafkaSettings.access(settings);
+    this.clock = clock;
     this.data = own(DataDirectory.open(settings.get(KafkaSettings.DATA_DIR)));
-    this.kafka =
+    this.settings =
         KafkaSettings.namesServers(settings)
-            ? named
-            : KafkaSettings.access(settings, startBroker());
+            ? settings
+            : settings.with(KafkaSettings.SERVERS_KEY, startBroker(settings));
+    this.kafka = KafkaSettings.access(this.settings);
     List.of(
             new JvmMemoryMetrics(),
             new JvmThreadMetrics(),
@@ -64,28 +81,80 @@ public final class Service implements AutoCloseable {
         .forEach(binder -> binder.bindTo(metrics));
   }
 
-  public void startFeatures() {
-    Features.ALL.forEach(feature -> feature.start(this));
+  /** Refuses settings with which the service could not run. Nothing is contacted. */
+  public static void check(Settings settings) {
+    TableSources.of(settings).forEach(TableSource::close);
+    if (ArchiveJob.isAskedFor(settings)) {
+      new ArchiveJob(settings, Clock.systemUTC()).close();
+    }
+    FormatSettings.encoder(settings);
+    HttpSettings.guard(settings);
+    ConsoleSettings.jobLinks(settings);
+    var unused = WakeUpSettings.queue(settings);
+  }
+
+  /** Starts all that {@code run} does: the feed, the archive, the console and wake-ups. */
+  public Feed start() {
+    return start(context -> TableSources.of(settings, context));
+  }
+
+  /** The same, with these sources in place of those that the settings name. */
+  public Feed start(Function<SourceContext, List<TableSource>> sources) {
+    Feed feed = RunningFeed.start(this, sources, /* once= */ false).feed();
+    if (ArchiveJob.isAskedFor(settings)) {
+      own(
+          new ArchiveLoop(
+              own(new ArchiveJob(settings, clock)),
+              settings.get(ArchiveSettings.INTERVAL),
+              metrics,
+              clock));
+    }
+    ConsoleWiring.serve(this, ConsoleWiring.startViews(this));
+    startWakeUps();
+    return feed;
+  }
+
+  /** Starts the views, the API and the console alone. */
+  public void startConsole() {
+    ViewStore views = ConsoleWiring.startViews(this);
+    readyWhen(views::whyUnavailable);
+    ConsoleWiring.serve(this, views);
+  }
+
+  /**
+   * Catches up on every table, and then archives if the settings ask for it and says what it
+   * archived. Fails if a table is left behind.
+   */
+  public void runOnce(Consumer<String> report) {
+    RunningFeed feed =
+        RunningFeed.start(this, context -> TableSources.of(settings, context), /* once= */ true);
+    if (!feed.awaitCaughtUp(end::isDone)) {
+      awaitEnd();
+    } else if (ArchiveJob.isAskedFor(settings)) {
+      ArchiveJob job = own(new ArchiveJob(settings, clock));
+      Archiver.Pass pass = job.run(record -> {});
+      report.accept(job.describe(pass));
+      ArchiveJob.requireSound(pass);
+    }
   }
 
   Settings settings() {
     return settings;
   }
 
-  /** Whether the process ends as soon as every table is caught up. */
-  boolean once() {
-    return once;
+  Clock clock() {
+    return clock;
   }
 
   public KafkaAccess kafka() {
     return kafka;
   }
 
-  public DataDirectory data() {
+  DataDirectory data() {
     return data;
   }
 
-  PrometheusMeterRegistry metrics() {
+  public PrometheusMeterRegistry metrics() {
     return metrics;
   }
 
@@ -98,7 +167,7 @@ public final class Service implements AutoCloseable {
   }
 
   /** Closes the part when the service ends, before everything that was owned earlier. */
-  public synchronized <T extends AutoCloseable> T own(T part) {
+  synchronized <T extends AutoCloseable> T own(T part) {
     owned.push(part);
     return part;
   }
@@ -107,11 +176,11 @@ public final class Service implements AutoCloseable {
    * Adds a check that returns why the service is not ready, if it is not. It must answer from
    * memory.
    */
-  public void readyWhen(Supplier<Optional<String>> check) {
+  void readyWhen(Supplier<Optional<String>> check) {
     readiness.add(check);
   }
 
-  List<String> reasonsNotReady() {
+  public List<String> reasonsNotReady() {
     return readiness.stream().flatMap(check -> check.get().stream()).toList();
   }
 
@@ -125,20 +194,12 @@ public final class Service implements AutoCloseable {
     return List.copyOf(addresses);
   }
 
-  /**
-   * Adds a step that {@code run --once} takes after it has caught up, and whose failure is the
-   * command's.
-   */
-  void beforeExit(Runnable step) {
-    lastSteps.add(step);
-  }
-
-  void stop() {
+  public void stop() {
     end.complete(null);
   }
 
   /** Ends the service, so that {@link #awaitEnd} throws this failure. */
-  public void fail(RuntimeException failure) {
+  void fail(RuntimeException failure) {
     end.completeExceptionally(failure);
   }
 
@@ -147,9 +208,6 @@ public final class Service implements AutoCloseable {
       end.join();
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException failure ? failure : e;
-    }
-    if (once && !Shutdown.isRequested()) {
-      lastSteps.forEach(Runnable::run);
     }
   }
 
@@ -171,7 +229,22 @@ public final class Service implements AutoCloseable {
     return owned.poll();
   }
 
-  private String startBroker() {
+  private void startWakeUps() {
+    Optional<QueueAccess> queue = WakeUpSettings.queue(settings);
+    Optional<String> topic = settings.find(WakeUpSettings.TOPIC);
+    if (queue.isPresent() || topic.isPresent()) {
+      WakeUps wakeUps =
+          own(
+              new WakeUps(
+                  request -> controls().send(request),
+                  WakeUpSettings.restCatalogs(settings),
+                  metrics));
+      queue.ifPresent(wakeUps::listenToQueue);
+      topic.ifPresent(name -> wakeUps.listenToTopic(kafka, name));
+    }
+  }
+
+  private String startBroker(Settings settings) {
     EmbeddedBroker broker =
         own(EmbeddedBroker.start(data.brokerLog(), settings.get(KafkaSettings.BROKER_PORT)));
     announce("Embedded Kafka", broker.address());

@@ -2,9 +2,7 @@ package io.snapfeed.service;
 
 import io.snapfeed.error.UsageException;
 import io.snapfeed.event.Glob;
-import io.snapfeed.event.TableName;
 import io.snapfeed.iceberg.catalog.CatalogConfig;
-import io.snapfeed.iceberg.catalog.CatalogKeys;
 import io.snapfeed.iceberg.catalog.Selection;
 import io.snapfeed.iceberg.catalog.SourceContext;
 import io.snapfeed.iceberg.catalog.Sources;
@@ -17,9 +15,7 @@ import io.snapfeed.iceberg.storage.RequestMeter;
 import io.snapfeed.service.settings.FeedSettings;
 import io.snapfeed.service.settings.TableSettings;
 import io.snapfeed.settings.Settings;
-import io.snapfeed.settings.Spelling;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -27,10 +23,13 @@ import java.util.stream.Stream;
 public final class TableSources {
   private TableSources() {}
 
+  public static List<TableSource> of(Settings settings) {
+    return of(settings, context(settings, RequestMeter.NONE));
+  }
+
   /** The catalogs, then the locations. Nothing is contacted yet. */
-  public static List<TableSource> of(Settings settings, RequestMeter meter) {
-    SourceContext context = context(settings, meter);
-    List<CatalogConfig> catalogs = catalogs(settings);
+  public static List<TableSource> of(Settings settings, SourceContext context) {
+    List<CatalogConfig> catalogs = TableSettings.catalogs(settings);
     List<String> locations = settings.get(TableSettings.LOCATIONS);
     if (catalogs.isEmpty() && locations.isEmpty()) {
       throw new UsageException(
@@ -62,7 +61,7 @@ public final class TableSources {
   /** What decides which tables are watched, in one spelling and without secrets. */
   public static String scope(Settings settings) {
     return Stream.of(
-            catalogs(settings).stream()
+            TableSettings.catalogs(settings).stream()
                 .map(
                     catalog ->
                         catalog.name()
@@ -83,54 +82,9 @@ public final class TableSources {
   /** The same tables through Iceberg's own library. */
   public static LibraryTables library(Settings settings) {
     return new LibraryTables(
-        catalogs(settings),
+        TableSettings.catalogs(settings),
         settings.family(TableSettings.STORAGE),
         context(settings, RequestMeter.NONE).metadata());
-  }
-
-  public static List<CatalogConfig> catalogs(Settings settings) {
-    List<CatalogConfig> catalogs = CatalogConfig.group(settings.family(TableSettings.CATALOGS));
-    for (CatalogConfig catalog : catalogs) {
-      // A plug-in may have any keys.
-      if (!catalog.type().equals("custom")) {
-        catalog
-            .properties()
-            .keySet()
-            .forEach(key -> checkSpelling("catalog." + catalog.name() + ".", key));
-      }
-    }
-    settings.family(TableSettings.STORAGE).keySet().forEach(key -> checkSpelling("storage.", key));
-    return catalogs;
-  }
-
-  /** The catalog of the settings with whose name this table's starts. */
-  public static Optional<CatalogConfig> catalogOf(String table, Settings settings) {
-    return TableName.parse(table)
-        .flatMap(
-            name ->
-                catalogs(settings).stream()
-                    .filter(catalog -> catalog.name().equals(name.catalog()))
-                    .findFirst());
-  }
-
-  /**
-   * Unknown keys are passed through, so only one that is very near a usual key of its own family is
-   * refused.
-   */
-  private static void checkSpelling(String prefix, String key) {
-    String family = key.substring(0, key.indexOf('.') + 1);
-    List<String> peers =
-        CatalogKeys.WELL_KNOWN.stream()
-            .filter(known -> known.substring(0, known.indexOf('.') + 1).equals(family))
-            .toList();
-    if (!peers.contains(key)) {
-      Spelling.nearest(key, peers, key.length() - family.length() < 8 ? 1 : 2)
-          .ifPresent(
-              near -> {
-                throw new UsageException(
-                    "Unknown setting " + prefix + key + ". Did you mean " + prefix + near + "?");
-              });
-    }
   }
 
   /** A pattern that lacks its catalog would quietly select nothing. */

@@ -24,6 +24,13 @@ public final class Units {
     return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
   }
 
+  /** The first names, and how many more there are. */
+  public static String some(List<String> names, int limit) {
+    return names.size() <= limit
+        ? String.join(", ", names)
+        : String.join(", ", names.subList(0, limit)) + " and " + (names.size() - limit) + " more";
+  }
+
   public static String bytes(long bytes) {
     int power = (63 - Long.numberOfLeadingZeros(Math.max(1, bytes))) / 10;
     return power == 0

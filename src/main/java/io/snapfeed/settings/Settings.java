@@ -51,6 +51,13 @@ public final class Settings {
     return members;
   }
 
+  /** The same settings with one more value, which must be valid and no secret. */
+  public Settings with(String key, String value) {
+    Map<String, String> changed = new TreeMap<>(values);
+    changed.put(key, value);
+    return new Settings(changed, declaredKeys, secrets);
+  }
+
   /** The same settings, with the values of more keys counted as secrets. */
   public Settings hiding(Predicate<String> secretKeys) {
     return new Settings(values, declaredKeys, Secrets.in(values, secretKeys));

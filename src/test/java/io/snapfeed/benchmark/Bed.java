@@ -4,36 +4,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.snapfeed.cli.Main;
 import io.snapfeed.codec.Json;
-import io.snapfeed.codec.JsonCodec;
 import io.snapfeed.concurrent.Threads;
 import io.snapfeed.event.ControlRequest;
-import io.snapfeed.feed.FeedMetrics;
-import io.snapfeed.feed.poll.Engine;
-import io.snapfeed.feed.poll.FeedOptions;
 import io.snapfeed.feed.watch.Feed;
-import io.snapfeed.feed.watch.Instance;
-import io.snapfeed.feed.watch.Schedule;
-import io.snapfeed.history.BaselinePolicy;
 import io.snapfeed.history.Start;
-import io.snapfeed.iceberg.catalog.CatalogConfig;
-import io.snapfeed.iceberg.catalog.Selection;
 import io.snapfeed.iceberg.catalog.SourceContext;
-import io.snapfeed.iceberg.catalog.Sources;
-import io.snapfeed.iceberg.catalog.TableSource;
-import io.snapfeed.iceberg.metadata.MetadataReader;
-import io.snapfeed.iceberg.metadata.Redaction;
+import io.snapfeed.iceberg.storage.RequestMeter;
 import io.snapfeed.kafka.EmbeddedBroker;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.Topics;
-import io.snapfeed.kafka.publish.Publisher;
-import io.snapfeed.kafka.publish.PublisherOptions;
 import io.snapfeed.kafka.topics.TopicReader;
-import io.snapfeed.service.MemoryBudget;
+import io.snapfeed.service.Service;
+import io.snapfeed.service.TableSources;
+import io.snapfeed.settings.Settings;
 import io.snapfeed.testing.Scratch;
 import io.snapfeed.testing.Snapfeed;
+import io.snapfeed.testing.TestFeed;
 import io.snapfeed.testing.TestKafka;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -47,7 +35,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -61,8 +48,8 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
- * A broker in a process of its own, a JDBC catalog whose pointers the benchmark moves, the feed
- * with its default sizes, and a {@code read_committed} consumer that notes when each metadata
+ * A broker in a process of its own, a JDBC catalog whose pointers the benchmark moves, the service
+ * with its default settings, and a {@code read_committed} consumer that notes when each metadata
  * version has arrived whole.
  */
 final class Bed implements AutoCloseable {
@@ -104,56 +91,38 @@ final class Bed implements AutoCloseable {
     }
   }
 
-  Feed start(Duration pollInterval, Start start) {
-    FeedMetrics metrics = new FeedMetrics(new SimpleMeterRegistry());
-    MetadataReader metadata = new MetadataReader(Redaction.DEFAULT, MemoryBudget.pool());
-    FeedOptions options =
-        new FeedOptions(
-            start,
-            List.of(),
-            new BaselinePolicy(0, 10_000),
-            Duration.ofMinutes(1),
-            0,
-            256 << 10,
-            4 << 20,
-            false);
-    Engine engine =
-        new Engine(options, metadata, new JsonCodec(), metrics, folder, Clock.systemUTC());
-    TableSource source =
-        Sources.of(
-            new CatalogConfig("lake", Map.of("uri", uri())),
-            new SourceContext(Selection.ALL, metadata, (system, operation) -> request()));
-    Feed feed =
-        new Feed(
-            engine,
-            List.of(source),
-            new Schedule(
-                pollInterval,
-                Duration.ofSeconds(30),
-                Duration.ofSeconds(15),
-                Duration.ofSeconds(30),
-                32),
-            new Instance("benchmark", text -> text));
-    Publisher publisher =
-        new Publisher(
+  /** The views run only with {@code -Dbenchmark.views=true}, since the peers do no such work. */
+  Feed start(Duration pollInterval, Start.Mode start) {
+    Settings settings =
+        TestFeed.settings(
             kafka,
-            new PublisherOptions(
-                12,
-                8,
-                Optional.empty(),
-                options.partBytes(),
-                options.transactionBytes(),
-                "benchmark",
-                "",
-                Duration.ZERO),
-            feed,
-            new JsonCodec(),
-            metrics);
-    List.<AutoCloseable>of(engine, feed, publisher).forEach(running::push);
+            folder.resolve("feed"),
+            Map.of(
+                "catalog.lake.uri",
+                uri(),
+                "poll.interval",
+                pollInterval.toString(),
+                "start",
+                start.name(),
+                "views.enabled",
+                System.getProperty("benchmark.views", "false")));
+    Service service = new Service(settings, Clock.systemUTC());
+    running.push(service);
+    Feed feed =
+        service.start(
+            context -> {
+              RequestMeter delaying =
+                  (system, operation) -> {
+                    context.meter().count(system, operation);
+                    request();
+                  };
+              return TableSources.of(
+                  settings, new SourceContext(context.selection(), context.metadata(), delaying));
+            });
     consume();
     await()
         .atMost(Duration.ofMinutes(10))
-        .until(() -> publisher.whyNotReady().isEmpty() && feed.isSettled());
+        .until(() -> service.reasonsNotReady().isEmpty() && feed.isSettled());
     return feed;
   }
 

@@ -4,12 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.Topics;
-import io.snapfeed.kafka.publish.PublisherOptions;
 import io.snapfeed.kafka.topics.TopicSetup;
 import io.snapfeed.service.check.Findings;
 import io.snapfeed.service.check.Findings.Finding;
 import io.snapfeed.service.check.Findings.Result;
-import io.snapfeed.service.check.KafkaCheck;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Scratch;
 import io.snapfeed.testing.Snapfeed;
@@ -18,7 +16,6 @@ import io.snapfeed.testing.TestKafka;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +37,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class CheckIT {
   private final List<Finding> found = new ArrayList<>();
-  private final Findings findings = new Findings(found::add);
+
   @TempDir Path folder;
   private Lake lake;
   private Table orders;
@@ -174,13 +171,12 @@ class CheckIT {
     assertThat(failures().get(0)).contains("feed.events", "lacks WRITE and DESCRIBE_CONFIGS");
   }
 
+  /** Keeps the findings about Kafka. */
   private void check(KafkaAccess kafka) {
-    new KafkaCheck(
-            kafka,
-            new PublisherOptions(
-                2, 2, Optional.empty(), 256 << 10, 4 << 20, "check", "", Duration.ZERO),
-            findings)
-        .run();
+    Findings.of(
+        TestFeed.settings(kafka, folder, Map.of("locations", lake.warehouse().toString())),
+        found::add);
+    found.removeIf(finding -> !finding.subject().matches("kafka|topic .*|group .*|transactions"));
   }
 
   private List<String> failures() {

@@ -15,8 +15,8 @@ import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.error.UsageException;
 import io.snapfeed.event.FeedRecord;
-import io.snapfeed.service.Features;
-import io.snapfeed.service.Formats;
+import io.snapfeed.service.settings.AllSettings;
+import io.snapfeed.service.settings.FormatSettings;
 import io.snapfeed.settings.Settings;
 import io.snapfeed.settings.SettingsLoader;
 import io.snapfeed.testing.Snapfeed;
@@ -48,7 +48,10 @@ class FormatsIT {
   @Test
   void theSettingsChooseTheEncodingAndEveryDecoderReadsIt() {
     List<RecordEncoder> encoders =
-        List.of(Formats.encoder(settings()), Formats.encoder(settings("format=AVRO")), encoder());
+        List.of(
+            FormatSettings.encoder(settings()),
+            FormatSettings.encoder(settings("format=AVRO")),
+            encoder());
 
     assertThat(encoders)
         .extracting(RecordEncoder::contentType)
@@ -216,7 +219,8 @@ class FormatsIT {
     SchemaId foreign =
         new SchemaId(SchemaId.Framing.CONFLUENT, registry.register("other", "\"string\""));
     SchemaId own = idOf(encoder());
-    WriterSchemas schemas = Formats.writerSchemas(settings("registry.url=" + registry.url()));
+    WriterSchemas schemas =
+        FormatSettings.writerSchemas(settings("registry.url=" + registry.url()));
 
     assertThat(schemas.find(own).orElseThrow()).contains("\"name\":\"FeedRecord\"");
     assertThat(schemas.find(foreign)).isEmpty();
@@ -251,7 +255,7 @@ class FormatsIT {
   }
 
   private RecordEncoder encoder(String... more) {
-    return Formats.encoder(
+    return FormatSettings.encoder(
         settings(
             Stream.concat(
                     Stream.of("format=avro", "registry.url=" + registry.url()), Stream.of(more))
@@ -261,6 +265,6 @@ class FormatsIT {
   private static Settings settings(String... lines) {
     Map<String, String> flags = new HashMap<>();
     Stream.of(lines).map(line -> line.split("=", 2)).forEach(pair -> flags.put(pair[0], pair[1]));
-    return SettingsLoader.load(Features.settings(), null, Map.of(), flags);
+    return SettingsLoader.load(AllSettings.DECLARED, null, Map.of(), flags);
   }
 }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.snapfeed.cli.operations.KnownTables;
 import io.snapfeed.client.FeedConsumer;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.event.TableStatus;
@@ -14,6 +13,7 @@ import io.snapfeed.kafka.Topics;
 import io.snapfeed.kafka.topics.StatusTopic;
 import io.snapfeed.kafka.topics.TopicReader;
 import io.snapfeed.kafka.topics.TopicSetup;
+import io.snapfeed.service.KnownTables;
 import io.snapfeed.testing.Endpoint;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Snapfeed;

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.snapfeed.cli.operations.KnownTables;
 import io.snapfeed.codec.Json;
 import io.snapfeed.event.EventType;
 import io.snapfeed.event.TableStatus;
@@ -16,6 +15,7 @@ import io.snapfeed.event.TableStatus.State;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.topics.StatusTopic;
 import io.snapfeed.kafka.topics.TopicSetup;
+import io.snapfeed.service.KnownTables;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestFeed;

@@ -10,11 +10,6 @@ import io.snapfeed.event.FeedRecord;
 import io.snapfeed.event.Reason;
 import io.snapfeed.event.Ref;
 import io.snapfeed.event.RefState;
-import io.snapfeed.feed.poll.FeedOptions;
-import io.snapfeed.history.BaselinePolicy;
-import io.snapfeed.history.Start;
-import io.snapfeed.iceberg.catalog.CatalogConfig;
-import io.snapfeed.iceberg.catalog.Sources;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.topics.KafkaTableLog;
 import io.snapfeed.testing.Lake;
@@ -22,6 +17,7 @@ import io.snapfeed.testing.RandomHistory;
 import io.snapfeed.testing.TestFeed;
 import io.snapfeed.testing.TestKafka;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -104,16 +100,7 @@ class RandomReplayIT {
    */
   private List<RandomHistory> play(long firstSeed, UnaryOperator<RandomHistory> kind) {
     long seed = firstSeed + Long.getLong("seed", 0) * 1000;
-    FeedOptions options =
-        new FeedOptions(
-            Start.Mode.EARLIEST,
-            List.of(),
-            new BaselinePolicy(0, 100),
-            Duration.ofHours(1),
-            0,
-            2048,
-            4 << 20,
-            false);
+
     try (Lake lake = Lake.onDisk(folder)) {
       List<RandomHistory> histories =
           LongStream.range(seed, seed + TABLES)
@@ -121,13 +108,17 @@ class RandomReplayIT {
               .toList();
       for (int round = 0; round < ROUNDS; round++) {
         histories.forEach(history -> history.steps(STEPS_PER_ROUND));
+        // A day later each time, so that each round has a baseline among its commits.
+        Clock clock = Clock.offset(Clock.systemUTC(), Duration.ofDays(round));
         try (TestFeed feed =
             new TestFeed(
                 kafka,
-                options,
-                new JsonCodec(),
-                context ->
-                    List.of(Sources.of(new CatalogConfig("lake", lake.properties()), context)))) {
+                lake.properties(),
+                clock,
+                source -> source,
+                "baseline.max-age=12h",
+                "part.size=2048",
+                "transaction.size=4194304")) {
           feed.catchUp(histories.stream().map(RandomHistory::name).toArray(String[]::new));
         }
       }

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.snapfeed.error.UsageException;
 import io.snapfeed.iceberg.catalog.CatalogConfig;
-import io.snapfeed.iceberg.storage.RequestMeter;
+import io.snapfeed.service.settings.AllSettings;
+import io.snapfeed.service.settings.TableSettings;
 import io.snapfeed.settings.Settings;
-import io.snapfeed.settings.SettingsLoader;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -102,10 +102,7 @@ class TableSourcesTest {
   })
   void refusesAValueThatCannotWork(String type, String setting, String remedy) {
     assertThatThrownBy(
-            () ->
-                TableSources.of(
-                    settings("catalog.lake.type=" + type, "catalog.lake." + setting),
-                    RequestMeter.NONE))
+            () -> TableSources.of(settings("catalog.lake.type=" + type, "catalog.lake." + setting)))
         .isInstanceOf(UsageException.class)
         .hasMessageContaining(remedy);
   }
@@ -123,7 +120,7 @@ class TableSourcesTest {
   }
 
   private static CatalogConfig catalog(String... lines) {
-    return TableSources.catalogs(settings(lines)).get(0);
+    return TableSettings.catalogs(settings(lines)).get(0);
   }
 
   private static Settings settings(String... lines) {
@@ -131,6 +128,6 @@ class TableSourcesTest {
         Stream.of(lines)
             .map(line -> line.split("=", 2))
             .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
-    return SettingsLoader.load(Features.settings(), Map.of(), null, Map.of(), given);
+    return AllSettings.load(Map.of(), null, Map.of(), given);
   }
 }

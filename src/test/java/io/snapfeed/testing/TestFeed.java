@@ -4,116 +4,112 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.snapfeed.codec.AnyFormatDecoder;
-import io.snapfeed.codec.JsonCodec;
-import io.snapfeed.codec.RecordEncoder;
+import io.snapfeed.concurrent.Threads;
 import io.snapfeed.event.FeedRecord;
 import io.snapfeed.event.TableStatus;
-import io.snapfeed.feed.FeedMetrics;
-import io.snapfeed.feed.poll.Engine;
-import io.snapfeed.feed.poll.FeedOptions;
 import io.snapfeed.feed.watch.Feed;
-import io.snapfeed.feed.watch.Instance;
-import io.snapfeed.feed.watch.Schedule;
-import io.snapfeed.history.BaselinePolicy;
-import io.snapfeed.history.Start;
-import io.snapfeed.iceberg.catalog.CatalogConfig;
-import io.snapfeed.iceberg.catalog.Selection;
-import io.snapfeed.iceberg.catalog.SourceContext;
-import io.snapfeed.iceberg.catalog.Sources;
 import io.snapfeed.iceberg.catalog.TableSource;
-import io.snapfeed.iceberg.metadata.MetadataReader;
-import io.snapfeed.iceberg.metadata.Redaction;
 import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.kafka.publish.Publisher;
-import io.snapfeed.kafka.publish.PublisherOptions;
-import io.snapfeed.service.MemoryBudget;
+import io.snapfeed.service.Service;
+import io.snapfeed.service.TableSources;
+import io.snapfeed.service.settings.AllSettings;
+import io.snapfeed.settings.Settings;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.UUID;
-import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
- * The real feed and publisher in the test's own process, on a real broker. It is much cheaper than
- * {@link Snapfeed}.
+ * The service in the test's own process, on a real broker. It is much cheaper than {@link
+ * Snapfeed}.
  */
 public final class TestFeed implements AutoCloseable {
-  public static final FeedOptions OPTIONS = options(Start.Mode.EARLIEST, 256 << 10, 4 << 20);
+  /** It looks often and reads all history. The views have tests of their own. */
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          "start",
+          "earliest",
+          "poll.interval",
+          "30ms",
+          "discovery.interval",
+          "30ms",
+          "status.interval",
+          "1s",
+          "retry.max-backoff",
+          "200ms",
+          "workers",
+          "8",
+          "shards",
+          "2",
+          "topic.partitions",
+          "2",
+          "gap.grace",
+          "1h",
+          "views.enabled",
+          "false");
 
-  private final KafkaAccess kafka;
-  private final MeterRegistry registry = new SimpleMeterRegistry();
-  private final Engine engine;
+  private final Path folder = Scratch.folder("feed");
+  private final Clock clock;
+  private final Service service;
   private final Feed feed;
-  private final Publisher publisher;
   private volatile RuntimeException failure;
 
-  /** Watches every table of the lake from its earliest history, as JSON. */
-  public TestFeed(KafkaAccess kafka, Lake lake) {
-    this(
-        kafka,
-        OPTIONS,
-        new JsonCodec(),
-        context -> List.of(Sources.of(new CatalogConfig("lake", lake.properties()), context)));
+  /** Watches every table of the lake. The settings are written as {@code key=value}. */
+  public TestFeed(KafkaAccess kafka, Lake lake, String... settings) {
+    this(kafka, lake.properties(), Clock.systemUTC(), source -> source, settings);
   }
 
+  /**
+   * Watches the catalog {@code lake} with these properties, through whatever the wrapper makes of
+   * it.
+   */
   public TestFeed(
       KafkaAccess kafka,
-      FeedOptions options,
-      RecordEncoder encoder,
-      Function<SourceContext, List<TableSource>> sources) {
-    this.kafka = kafka;
-    FeedMetrics metrics = new FeedMetrics(registry);
-    MetadataReader metadata = new MetadataReader(Redaction.DEFAULT, MemoryBudget.pool());
-    String name = "test-" + UUID.randomUUID();
-    Duration often = Duration.ofMillis(30);
-    engine =
-        new Engine(
-            options,
-            metadata,
-            encoder,
-            metrics,
-            Path.of(System.getProperty("java.io.tmpdir")),
-            Clock.systemUTC());
+      Map<String, String> catalog,
+      Clock clock,
+      UnaryOperator<TableSource> wrapper,
+      String... settings) {
+    Map<String, String> given = new HashMap<>(DEFAULTS);
+    catalog.forEach((key, value) -> given.put("catalog.lake." + key, value));
+    Stream.of(settings)
+        .map(line -> line.split("=", 2))
+        .forEach(pair -> given.put(pair[0], pair[1]));
+    Settings loaded = settings(kafka, folder, given);
+    this.clock = clock;
+    service = new Service(loaded, clock);
     feed =
-        new Feed(
-            engine,
-            sources.apply(new SourceContext(Selection.ALL, metadata, metrics)),
-            new Schedule(often, often, Duration.ofSeconds(1), Duration.ofMillis(200), 8),
-            new Instance(name, text -> text));
-    publisher =
-        new Publisher(
-            kafka,
-            new PublisherOptions(
-                2,
-                2,
-                Optional.empty(),
-                options.partBytes(),
-                options.transactionBytes(),
-                name,
-                "",
-                Duration.ZERO),
-            feed,
-            new AnyFormatDecoder(),
-            metrics);
-    publisher.onFailure(reason -> failure = reason);
+        service.start(context -> TableSources.of(loaded, context).stream().map(wrapper).toList());
+    Threads.start(
+        "end",
+        () -> {
+          try {
+            service.awaitEnd();
+          } catch (RuntimeException e) {
+            failure = e;
+          }
+        });
   }
 
-  public static FeedOptions options(Start start, int partBytes, int transactionBytes) {
-    return new FeedOptions(
-        start,
-        List.of(),
-        new BaselinePolicy(0, 10_000),
-        Duration.ofHours(1),
-        0,
-        partBytes,
-        transactionBytes,
-        false);
+  /** The settings of a service on this Kafka, with this data directory and any free HTTP port. */
+  public static Settings settings(KafkaAccess kafka, Path folder, Map<String, String> more) {
+    Map<String, String> given =
+        new HashMap<>(
+            Map.of(
+                "topic.prefix",
+                kafka.topics().prefix(),
+                "data.dir",
+                folder.toString(),
+                "http.port",
+                "0"));
+    kafka.properties().forEach((key, value) -> given.put("kafka." + key, value));
+    given.putAll(more);
+    return AllSettings.load(Map.of(), null, Map.of(), given);
   }
 
   /**
@@ -121,14 +117,14 @@ public final class TestFeed implements AutoCloseable {
    * that the feed watches.
    */
   public TestFeed catchUp(String... tables) {
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     await()
         .atMost(Snapfeed.PATIENCE)
         .pollInterval(Duration.ofMillis(10))
         .failFast(() -> assertThat(failure).isNull())
         .untilAsserted(
             () -> {
-              assertThat(publisher.whyNotReady()).isEmpty();
+              assertThat(service.reasonsNotReady()).isEmpty();
               assertThat(feed.isSettled()).isTrue();
               assertThat(feed.statuses().stream().map(TableStatus::table))
                   .containsAll(List.of(tables));
@@ -156,27 +152,23 @@ public final class TestFeed implements AutoCloseable {
         .orElseThrow();
   }
 
-  /** Waits for the publisher to give up, and returns why. */
+  /** Waits for the service to give up, and returns why. */
   public RuntimeException awaitFailure() {
     return await().atMost(Snapfeed.PATIENCE).until(() -> failure, Objects::nonNull);
   }
 
   public List<FeedRecord> records(String table) {
-    return TestKafka.records(kafka, table);
+    return TestKafka.records(service.kafka(), table);
   }
 
   public MeterRegistry metrics() {
-    return registry;
-  }
-
-  public Feed feed() {
-    return feed;
+    return service.metrics();
   }
 
   @Override
   public void close() {
-    publisher.close();
-    feed.close();
-    engine.close();
+    service.stop();
+    service.close();
+    Scratch.delete(folder);
   }
 }

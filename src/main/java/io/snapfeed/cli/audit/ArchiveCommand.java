@@ -11,6 +11,7 @@ import io.snapfeed.service.settings.ArchiveSettings;
 import io.snapfeed.service.settings.KafkaSettings;
 import io.snapfeed.settings.Settings;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -77,7 +78,7 @@ public final class ArchiveCommand implements Runnable {
             .with(ArchiveSettings.KEY.key(), key)
             .with(ArchiveSettings.CHECKPOINTS.key(), checkpoints)
             .load();
-    try (ArchiveJob job = new ArchiveJob(settings, KafkaSettings.access(settings))) {
+    try (ArchiveJob job = new ArchiveJob(settings, Clock.systemUTC())) {
       KafkaSettings.requireBroker(settings);
       Archiver.Pass pass = job.run(new ReadProgress());
       Optional<Checkpoint> checkpoint = Optional.ofNullable(pass.checkpoint());

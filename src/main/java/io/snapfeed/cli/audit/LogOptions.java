@@ -42,6 +42,8 @@ final class LogOptions {
     }
     boolean alone = archiveOnly || (archive != null && !KafkaSettings.namesServers(settings));
     return new LogSources(
-        settings, alone ? Optional.empty() : Optional.of(KafkaSettings.access(settings)));
+        settings,
+        alone ? Optional.empty() : Optional.of(KafkaSettings.access(settings)),
+        new ReadProgress());
   }
 }

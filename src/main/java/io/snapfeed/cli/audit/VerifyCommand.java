@@ -1,39 +1,26 @@
 package io.snapfeed.cli.audit;
 
-import io.snapfeed.archive.Archive;
-import io.snapfeed.archive.Attestation;
-import io.snapfeed.archive.CheckpointSeries;
-import io.snapfeed.archive.Verification;
-import io.snapfeed.archive.Verification.Verdict;
-import io.snapfeed.archive.VerifyingKey;
-import io.snapfeed.archive.store.ObjectStore;
 import io.snapfeed.cli.options.DurationArgument;
 import io.snapfeed.cli.output.Field;
 import io.snapfeed.cli.output.OutputOptions;
 import io.snapfeed.cli.output.Terminal;
-import io.snapfeed.codec.AnyFormatDecoder;
-import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.UsageException;
-import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.kafka.topics.KafkaFeedLog;
 import io.snapfeed.replay.Fault;
-import io.snapfeed.replay.source.FeedLog;
 import io.snapfeed.service.Units;
+import io.snapfeed.service.audit.LogAudit;
+import io.snapfeed.service.audit.LogAudit.Row;
 import io.snapfeed.service.audit.LogSources;
-import io.snapfeed.service.audit.TableComparison;
 import io.snapfeed.service.audit.TableComparison.Outcome;
-import io.snapfeed.service.audit.TableComparison.Result;
 import io.snapfeed.service.settings.ArchiveSettings;
 import io.snapfeed.service.settings.TableArgument;
-import io.snapfeed.settings.Settings;
 import io.snapfeed.settings.Values;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -114,105 +101,25 @@ public final class VerifyCommand implements Callable<Integer> {
   @Mixin private OutputOptions output;
   @Mixin private LogOptions options;
 
-  private record Row(Verdict verdict, Optional<Outcome> comparison) {
-    @Nullable String fault() {
-      return verdict.fault() != null ? verdict.fault().message() : detail(/* differs= */ true);
-    }
-
-    @Nullable String detail(boolean differs) {
-      return comparison
-          .filter(outcome -> (outcome.result() == Result.DIFFERS) == differs)
-          .map(Outcome::detail)
-          .orElse(null);
-    }
-  }
-
   @Override
   public Integer call() {
     output.check();
     Duration lag = DurationArgument.parse("--max-lag", maxLag, Values::duration);
     Optional<String> only = Optional.ofNullable(table).map(TableArgument::name);
+    if (keys.isEmpty() && (checkpoints != null || knownHash != null)) {
+      throw new UsageException(
+          "Checkpoints prove nothing without the key that signed them. Pass --public-key.");
+    }
     options.settings().with(ArchiveSettings.CHECKPOINTS.key(), checkpoints);
     try (LogSources sources = options.open()) {
-      Optional<Archive> archive = sources.archive();
-      Attestation attestation =
-          attest(sources.settings(), archive, name -> only.map(name::equals).orElse(true));
-      Verification verification =
-          new Verification(new AnyFormatDecoder(), attestation, allowExpired);
-      archive.ifPresent(present -> verification.checkArchive(present, only, sources.progress()));
-      sources.kafka().ifPresent(kafka -> readTopic(kafka, only, sources.progress(), verification));
-      TableComparison comparison = new TableComparison(sources, lag);
-      List<Row> rows =
-          verification.verdicts().stream()
-              .map(
-                  verdict ->
-                      new Row(
-                          verdict,
-                          Optional.of(verdict.table())
-                              .filter(
-                                  name ->
-                                      verdict.fault() == null
-                                          && (compare != null
-                                              ? compare
-                                              : TableComparison.isAtHand(name, sources.settings())))
-                              .map(comparison::compare)))
-              .toList();
-      if (rows.isEmpty() && verification.faults().isEmpty()) {
-        throw new ActionRequiredException(
-            "There is nothing to verify: the log holds no records"
-                + only.map(name -> " of " + name).orElse("")
-                + ". Check --kafka, --archive and topic.prefix.");
-      }
-      return report(rows, verification.faults(), attestation);
+      return report(
+          new LogAudit(only, keys, knownHash, allowExpired, compare, lag)
+              .run(sources, Clock.systemUTC()));
     }
   }
 
-  private Attestation attest(
-      Settings settings, Optional<Archive> archive, Predicate<String> tables) {
-    if (keys.isEmpty()) {
-      if (checkpoints != null || knownHash != null) {
-        throw new UsageException(
-            "Checkpoints prove nothing without the key that signed them. Pass --public-key.");
-      }
-      return Attestation.NONE;
-    }
-    List<VerifyingKey> trusted = keys.stream().map(VerifyingKey::load).toList();
-    Optional<ObjectStore> store = ArchiveSettings.store(settings, ArchiveSettings.CHECKPOINTS);
-    try {
-      CheckpointSeries series =
-          store
-              .map(CheckpointSeries::new)
-              .or(() -> archive.map(Archive::checkpoints))
-              .orElseThrow(
-                  () ->
-                      new UsageException(
-                          "Say where the checkpoints are, with --checkpoints or --archive."));
-      return Attestation.of(series, trusted, Optional.ofNullable(knownHash), tables);
-    } finally {
-      store.ifPresent(ObjectStore::close);
-    }
-  }
-
-  /**
-   * Reads every partition even for one table, since a stray record of it on another is a fault too.
-   */
-  private static void readTopic(
-      KafkaAccess kafka, Optional<String> only, ReadProgress progress, Verification verification) {
-    try (KafkaFeedLog log = new KafkaFeedLog(kafka, progress)) {
-      for (FeedLog.Partition partition : log.partitions()) {
-        log.read(
-            partition,
-            0,
-            record -> {
-              if (only.map(record.table()::equals).orElse(true)) {
-                verification.checkPublished(record);
-              }
-            });
-      }
-    }
-  }
-
-  private int report(List<Row> rows, List<Fault> general, Attestation attestation) {
+  private int report(LogAudit.Report report) {
+    List<Row> rows = report.tables();
     output.print(
         rows,
         List.of(
@@ -232,7 +139,7 @@ public final class VerifyCommand implements Callable<Integer> {
     output.remark("");
     List<String> faults =
         Stream.concat(
-                general.stream().map(Fault::message),
+                report.faults().stream().map(Fault::message),
                 rows.stream()
                     .filter(row -> row.fault() != null)
                     .map(row -> row.verdict().table() + ": " + row.fault()))
@@ -247,7 +154,8 @@ public final class VerifyCommand implements Callable<Integer> {
           "No checkpoints were checked, so a log that was cut short or rewritten whole would pass."
               + " Pass --public-key.");
     }
-    attestation
+    report
+        .attestation()
         .newest()
         .ifPresent(
             newest ->

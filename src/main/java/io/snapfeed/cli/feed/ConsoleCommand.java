@@ -1,16 +1,13 @@
 package io.snapfeed.cli.feed;
 
-import static java.util.Objects.requireNonNull;
-
+import io.snapfeed.cli.Shutdown;
 import io.snapfeed.cli.options.KafkaOptions;
-import io.snapfeed.cli.options.SettingsOptions;
-import io.snapfeed.service.ConsoleFeature;
 import io.snapfeed.service.Service;
+import io.snapfeed.service.settings.ConsoleSettings;
 import io.snapfeed.service.settings.KafkaSettings;
 import io.snapfeed.settings.Settings;
-import io.snapfeed.views.ViewStore;
 import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicReference;
+import java.time.Clock;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -40,27 +37,18 @@ public final class ConsoleCommand implements Runnable {
 
   @Override
   public void run() {
-    SettingsOptions flags =
+    Settings given =
         options
             .settings()
+            .withDefault(KafkaSettings.DATA_DIR.key(), DEFAULT_DATA_DIR)
             .with(KafkaSettings.DATA_DIR.key(), dataDir)
-            .with(ConsoleFeature.VIEWS.key(), true);
-    Settings given = flags.load();
+            .with(ConsoleSettings.VIEWS.key(), true)
+            .load();
     // With the servers named, the service starts no broker of its own.
     Settings settings =
-        flags
-            .with(
-                "kafka." + KafkaSettings.BOOTSTRAP_SERVERS,
-                KafkaSettings.access(given).bootstrapServers())
-            .with(
-                KafkaSettings.DATA_DIR.key(),
-                given.isGiven(KafkaSettings.DATA_DIR) ? null : DEFAULT_DATA_DIR)
-            .load();
-    try (Service service = new Service(settings, /* once= */ false)) {
-      AtomicReference<ViewStore> views =
-          new AtomicReference<>(new ViewStore("The views are starting."));
-      service.readyWhen(() -> requireNonNull(views.get()).whyUnavailable());
-      views.set(ConsoleFeature.serve(service));
+        given.with(KafkaSettings.SERVERS_KEY, KafkaSettings.access(given).bootstrapServers());
+    try (Service service = Shutdown.stopping(() -> new Service(settings, Clock.systemUTC()))) {
+      service.startConsole();
       service.awaitEnd();
     }
   }

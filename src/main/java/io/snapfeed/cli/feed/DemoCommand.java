@@ -8,17 +8,11 @@ import io.snapfeed.cli.options.KafkaOptions;
 import io.snapfeed.cli.options.SettingsOptions;
 import io.snapfeed.cli.output.Terminal;
 import io.snapfeed.codec.AnyFormatDecoder;
-import io.snapfeed.concurrent.Threads;
 import io.snapfeed.demo.DemoLake;
-import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.SnapfeedException;
-import io.snapfeed.error.UsageException;
-import io.snapfeed.iceberg.catalog.CatalogConfig;
 import io.snapfeed.kafka.EmbeddedBroker;
-import io.snapfeed.kafka.topics.TopicReader;
+import io.snapfeed.service.Demo;
 import io.snapfeed.service.Service;
-import io.snapfeed.service.TableSources;
-import io.snapfeed.service.settings.FeedSettings;
 import io.snapfeed.service.settings.KafkaSettings;
 import io.snapfeed.settings.Settings;
 import io.snapfeed.settings.Values;
@@ -26,13 +20,11 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -52,7 +44,6 @@ import picocli.CommandLine.Option;
     })
 public final class DemoCommand implements Callable<Integer> {
   private static final Logger LOG = LoggerFactory.getLogger(DemoCommand.class);
-  private static final String CATALOG = "demo";
 
   @Option(
       names = "--data-dir",
@@ -78,26 +69,15 @@ public final class DemoCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     Duration interval = DurationArgument.parse("--pace", pace, Values::positiveDuration);
-    CountDownLatch stopped = new CountDownLatch(1);
-    Shutdown.onRequest(stopped::countDown);
+    Demo demo = new Demo(interval);
+    Shutdown.onRequest(demo::stop);
     if (writeOnly) {
-      CatalogConfig catalog =
-          TableSources.catalogs(options.settings().load()).stream()
-              .findFirst()
-              .orElseThrow(
-                  () ->
-                      new UsageException(
-                          "--write-only needs a catalog to write to, as in --set"
-                              + " catalog.lake.type=rest --set catalog.lake.uri=URL."));
-      try (DemoLake lake =
-          writing(() -> new DemoLake(catalog.storedName(), catalog.libraryProperties()))) {
-        keepCommitting(lake, interval, stopped);
-      }
+      demo.writeToFirstCatalog(options.settings().load());
       return 0;
     }
     Path folder = dataDir != null ? dataDir : Files.createTempDirectory("snapfeed-demo-");
     try {
-      runEverything(folder, interval, stopped);
+      runEverything(demo, folder);
     } finally {
       if (dataDir == null) {
         delete(folder);
@@ -106,91 +86,21 @@ public final class DemoCommand implements Callable<Integer> {
     return 0;
   }
 
-  private void runEverything(Path folder, Duration interval, CountDownLatch stopped)
-      throws IOException, InterruptedException {
+  private void runEverything(Demo demo, Path folder) throws InterruptedException {
     Map<String, String> catalog = DemoLake.onDisk(folder.resolve("lake"));
-    SettingsOptions given =
-        options
-            .settings()
-            .with(KafkaSettings.DATA_DIR.key(), folder)
-            .withDefault(FeedSettings.START.key(), "earliest")
-            .withDefault(FeedSettings.POLL.key(), "200ms")
-            .withDefault(FeedSettings.STATUS.key(), "2s")
-            .withDefault(FeedSettings.SHARDS.key(), "2")
-            .withDefault(KafkaSettings.PARTITIONS.key(), "2")
-            .withDefault("log.level", "warn");
-    catalog.forEach((key, value) -> given.with("catalog." + CATALOG + "." + key, value));
+    SettingsOptions given = options.settings().with(KafkaSettings.DATA_DIR.key(), folder);
+    Demo.DEFAULTS.forEach(given::withDefault);
+    catalog.forEach((key, value) -> given.with("catalog." + Demo.CATALOG + "." + key, value));
     Settings settings = given.load();
+
     Terminal.note("Starting a Kafka broker, a sample lake and the feed...");
-    try (Service service = new Service(settings, /* once= */ false)) {
-      service.data().folder("lake");
-      DemoLake lake = service.own(writing(() -> new DemoLake(CATALOG, catalog)));
-      for (int step = 0; step < lake.roundLength() && stopped.getCount() > 0; step++) {
-        step(lake);
-      }
-      service.startFeatures();
-      Terminal.note(welcome(service, requireNonNull(catalog.get("warehouse"))));
-      TopicReader reader = new TopicReader(service.kafka(), service.kafka().topics().events());
-      service.own(reader::stop);
-      background(
+    try (Service service = Shutdown.stopping(() -> new Service(settings, Clock.systemUTC()))) {
+      demo.run(
           service,
-          "demo-tail",
-          () -> {
-            try (reader) {
-              reader.follow(
-                  /* fromBeginning= */ true,
-                  new TopicPrinter(new AnyFormatDecoder(), table -> true, /* json= */ false)
-                      .quietly());
-            }
-          });
-      Thread writer =
-          background(service, "demo-writer", () -> keepCommitting(lake, interval, stopped));
-      try {
-        service.awaitEnd();
-      } finally {
-        stopped.countDown();
-        writer.join();
-      }
+          catalog,
+          () -> Terminal.note(welcome(service, requireNonNull(catalog.get("warehouse")))),
+          new TopicPrinter(new AnyFormatDecoder(), table -> true, /* json= */ false).quietly());
     }
-  }
-
-  private static void keepCommitting(DemoLake lake, Duration interval, CountDownLatch stopped) {
-    try {
-      while (!stopped.await(interval.toMillis(), TimeUnit.MILLISECONDS)) {
-        step(lake);
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
-  private static void step(DemoLake lake) {
-    writing(
-        () -> {
-          lake.step();
-          return lake;
-        });
-  }
-
-  private static <T> T writing(Supplier<T> work) {
-    try {
-      return work.get();
-    } catch (RuntimeException e) {
-      throw new ActionRequiredException(
-          "Cannot write the sample tables: " + SnapfeedException.rootMessage(e), e);
-    }
-  }
-
-  private static Thread background(Service service, String name, Runnable work) {
-    return Threads.start(
-        name,
-        () -> {
-          try {
-            work.run();
-          } catch (RuntimeException e) {
-            service.fail(e);
-          }
-        });
   }
 
   private static String welcome(Service service, String warehouse) {

@@ -1,12 +1,14 @@
 package io.snapfeed.cli.feed;
 
+import io.snapfeed.cli.Shutdown;
 import io.snapfeed.cli.options.KafkaOptions;
 import io.snapfeed.cli.options.LocationArguments;
-import io.snapfeed.service.Features;
+import io.snapfeed.cli.output.Terminal;
 import io.snapfeed.service.Service;
 import io.snapfeed.service.settings.KafkaSettings;
 import io.snapfeed.settings.Settings;
 import java.nio.file.Path;
+import java.time.Clock;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -49,10 +51,14 @@ public final class RunCommand implements Runnable {
   public void run() {
     Settings settings =
         locations.addTo(options.settings()).with(KafkaSettings.DATA_DIR.key(), dataDir).load();
-    Features.check(settings);
-    try (Service service = new Service(settings, once)) {
-      service.startFeatures();
-      service.awaitEnd();
+    Service.check(settings);
+    try (Service service = Shutdown.stopping(() -> new Service(settings, Clock.systemUTC()))) {
+      if (once) {
+        service.runOnce(Terminal::note);
+      } else {
+        service.start();
+        service.awaitEnd();
+      }
     }
   }
 }

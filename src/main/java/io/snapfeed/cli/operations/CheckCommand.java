@@ -2,23 +2,13 @@ package io.snapfeed.cli.operations;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.snapfeed.cli.options.KafkaOptions;
 import io.snapfeed.cli.options.LocationArguments;
 import io.snapfeed.cli.output.Terminal;
-import io.snapfeed.iceberg.catalog.TableSource;
-import io.snapfeed.iceberg.storage.RequestMeter;
-import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.service.Features;
-import io.snapfeed.service.TableSources;
+import io.snapfeed.codec.Json;
 import io.snapfeed.service.Units;
 import io.snapfeed.service.check.Findings;
-import io.snapfeed.service.check.KafkaCheck;
-import io.snapfeed.service.check.SourceCheck;
-import io.snapfeed.service.settings.FeedSettings;
-import io.snapfeed.service.settings.KafkaSettings;
 import io.snapfeed.settings.Settings;
-import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -42,7 +32,6 @@ import picocli.CommandLine.Option;
       "  snapfeed check s3://lake/warehouse --kafka kafka:9092"
     })
 public final class CheckCommand implements Callable<Integer> {
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   @Mixin private LocationArguments locations;
 
@@ -56,24 +45,7 @@ public final class CheckCommand implements Callable<Integer> {
     // What the log would warn of is among the findings.
     Settings settings =
         locations.addTo(options.settings()).withDefault("log.level", "error").load();
-    Features.check(settings);
-    List<TableSource> sources = TableSources.of(settings, RequestMeter.NONE);
-    Findings findings = new Findings(this::print);
-    try {
-      KafkaAccess kafka = KafkaSettings.access(settings);
-      findings.ok("settings", "Valid.");
-      sources.forEach(source -> new SourceCheck(source, findings).run());
-      if (KafkaSettings.namesServers(settings)) {
-        new KafkaCheck(kafka, FeedSettings.publisher(settings, "check", /* once= */ true), findings)
-            .run();
-      } else {
-        findings.warn(
-            "kafka",
-            "None is named, so run will start the embedded broker. Name yours with --kafka.");
-      }
-    } finally {
-      sources.forEach(TableSource::close);
-    }
+    Findings findings = Findings.of(settings, this::print);
     Terminal.note(
         findings.failures() == 0
             ? "No check failed."
@@ -87,7 +59,8 @@ public final class CheckCommand implements Callable<Integer> {
     String message = Terminal.scrub(finding.message());
     if (json) {
       Terminal.line(
-          JSON.createObjectNode()
+          Json.MAPPER
+              .createObjectNode()
               .put("subject", subject)
               .put("result", result)
               .put("message", message)

@@ -2,19 +2,15 @@ package io.snapfeed.cli.operations;
 
 import io.snapfeed.cli.options.KafkaOptions;
 import io.snapfeed.cli.output.Terminal;
-import io.snapfeed.error.SnapfeedException;
-import io.snapfeed.event.ControlRequest;
 import io.snapfeed.event.ControlRequest.Action;
 import io.snapfeed.event.TableStatus;
-import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.kafka.topics.ControlSender;
+import io.snapfeed.service.KnownTables;
+import io.snapfeed.service.settings.FeedSettings;
 import io.snapfeed.service.settings.KafkaSettings;
 import io.snapfeed.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -78,30 +74,16 @@ public abstract class ControlCommand implements Runnable {
   public final void run() {
     Settings settings = options.settings().load();
     KafkaSettings.requireBroker(settings);
-    KafkaAccess kafka = KafkaSettings.access(settings);
-    List<TableStatus> selected = KnownTables.read(kafka).select(tables);
-    send(kafka, selected);
+    KnownTables known = KnownTables.read(KafkaSettings.access(settings));
+    List<TableStatus> selected = known.select(tables);
+    known.send(action, selected);
     long nowMs = System.currentTimeMillis();
     for (TableStatus status : selected) {
-      StatusLine line = StatusLine.of(status, StatusCommand.staleAfter(settings), nowMs);
+      StatusLine line = StatusLine.of(status, FeedSettings.staleAfter(settings), nowMs);
       Terminal.line(
           asked + status.table() + obstacle(line).map(why -> " (" + why + ")").orElse(""));
     }
     Terminal.flush();
-  }
-
-  private void send(KafkaAccess kafka, List<TableStatus> selected) {
-    try (ControlSender sender = new ControlSender(kafka)) {
-      List<CompletableFuture<Void>> sent = new ArrayList<>();
-      for (TableStatus status : selected) {
-        sent.add(sender.send(new ControlRequest(action, status.table())));
-        // If Kafka refuses one it refuses all, and each attempt may take its whole timeout.
-        sent.get(0).join();
-      }
-      sent.forEach(CompletableFuture::join);
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof SnapfeedException failure ? failure : e;
-    }
   }
 
   /** Why the request will have no effect for now. */

@@ -1,7 +1,7 @@
 package io.snapfeed.cli.operations;
 
 import io.snapfeed.cli.output.Terminal;
-import io.snapfeed.service.Features;
+import io.snapfeed.service.settings.AllSettings;
 import io.snapfeed.settings.Setting;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +23,7 @@ public final class SettingsCommand implements Runnable {
 
   static List<String> markdownTable() {
     List<String> lines = new ArrayList<>(List.of("| Key | Default | Meaning |", "|---|---|---|"));
-    for (Setting<?> setting : Features.settings()) {
+    for (Setting<?> setting : AllSettings.DECLARED) {
       String fallback = setting.defaultText() == null ? "" : "`" + setting.defaultText() + "`";
       lines.add(
           Stream.of("`" + setting.key() + "`", fallback, setting.description())
@@ -35,7 +35,7 @@ public final class SettingsCommand implements Runnable {
 
   private static List<String> plainList() {
     List<String> lines = new ArrayList<>();
-    for (Setting<?> setting : Features.settings()) {
+    for (Setting<?> setting : AllSettings.DECLARED) {
       lines.add(
           setting.key() + (setting.defaultText() == null ? "" : " = " + setting.defaultText()));
       lines.add("    " + setting.description());

@@ -3,11 +3,11 @@ package io.snapfeed.cli.operations;
 import io.snapfeed.cli.options.KafkaOptions;
 import io.snapfeed.cli.output.OutputOptions;
 import io.snapfeed.cli.output.Terminal;
+import io.snapfeed.service.KnownTables;
 import io.snapfeed.service.Units;
 import io.snapfeed.service.settings.FeedSettings;
 import io.snapfeed.service.settings.KafkaSettings;
 import io.snapfeed.settings.Settings;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
@@ -32,8 +32,6 @@ import picocli.CommandLine.Parameters;
       "  snapfeed status 'lake.db.*' --json | jq 'select(.state != \"ok\")'"
     })
 public final class StatusCommand implements Runnable {
-  private static final int MISSED_REPORTS = 3;
-  private static final Duration DELIVERY = Duration.ofSeconds(10);
 
   @Parameters(
       paramLabel = "TABLE",
@@ -47,23 +45,21 @@ public final class StatusCommand implements Runnable {
   public void run() {
     output.check();
     Settings settings = options.settings().load();
+
     KafkaSettings.requireBroker(settings);
     KnownTables known = KnownTables.read(KafkaSettings.access(settings));
     long nowMs = System.currentTimeMillis();
     List<StatusLine> lines =
         (tables.isEmpty() ? known.all() : known.select(tables))
-            .stream().map(status -> StatusLine.of(status, staleAfter(settings), nowMs)).toList();
+            .stream()
+                .map(status -> StatusLine.of(status, FeedSettings.staleAfter(settings), nowMs))
+                .toList();
     output.print(lines, output.isForPeople() ? StatusLine.COLUMNS : StatusLine.FIELDS);
     if (output.isForPeople()) {
       Terminal.line("");
       Terminal.line(summary(lines));
       Terminal.flush();
     }
-  }
-
-  /** How old a status may be before its owner counts as silent. */
-  public static Duration staleAfter(Settings settings) {
-    return settings.get(FeedSettings.STATUS).multipliedBy(MISSED_REPORTS).plus(DELIVERY);
   }
 
   private static String summary(List<StatusLine> lines) {

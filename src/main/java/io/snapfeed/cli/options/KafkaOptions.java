@@ -17,6 +17,6 @@ public final class KafkaOptions {
   @Mixin private SettingsOptions options;
 
   public SettingsOptions settings() {
-    return options.with("kafka." + KafkaSettings.BOOTSTRAP_SERVERS, servers);
+    return options.with(KafkaSettings.SERVERS_KEY, servers);
   }
 }

@@ -2,11 +2,8 @@ package io.snapfeed.cli.options;
 
 import io.snapfeed.cli.Logging;
 import io.snapfeed.cli.output.Terminal;
-import io.snapfeed.iceberg.metadata.Redaction;
-import io.snapfeed.service.Features;
-import io.snapfeed.service.settings.FeedSettings;
+import io.snapfeed.service.settings.AllSettings;
 import io.snapfeed.settings.Settings;
-import io.snapfeed.settings.SettingsLoader;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -52,9 +49,7 @@ public final class SettingsOptions {
   /** Reads and checks the settings, and applies those that concern the whole process. */
   public Settings load() {
 
-    Settings given =
-        SettingsLoader.load(Features.settings(), defaults, file, System.getenv(), overrides);
-    Settings settings = given.hiding(new Redaction(given.get(FeedSettings.REDACT_EXTRA))::hides);
+    Settings settings = AllSettings.load(defaults, file, System.getenv(), overrides);
     Terminal.hide(settings.secrets());
     Logging.apply(settings);
     return settings;

@@ -87,7 +87,7 @@ public final class EventLines {
         + table.tableFormatVersion()
         + ", "
         + Units.count(columns, "column")
-        + (partitioning.isEmpty() ? "" : ", partitioned by " + some(partitioning));
+        + (partitioning.isEmpty() ? "" : ", partitioned by " + Units.some(partitioning, MAX_NAMES));
   }
 
   private static String changes(MetadataChanges changes) {
@@ -103,7 +103,8 @@ public final class EventLines {
                 changes.properties().stream().map(MetadataChanges.Property::key).toList();
             default -> List.of();
           };
-      parts.add(aspect.replace('_', ' ') + (names.isEmpty() ? "" : ": " + some(names)));
+      parts.add(
+          aspect.replace('_', ' ') + (names.isEmpty() ? "" : ": " + Units.some(names, MAX_NAMES)));
     }
     return parts.isEmpty() ? "nothing but the version" : String.join("; ", parts);
   }
@@ -153,14 +154,5 @@ public final class EventLines {
     if (totals.deleteFiles() > 0) {
       text.add(sign + Units.count(totals.deleteFiles(), "delete file"));
     }
-  }
-
-  private static String some(List<String> names) {
-    return names.size() <= MAX_NAMES
-        ? String.join(", ", names)
-        : String.join(", ", names.subList(0, MAX_NAMES))
-            + " and "
-            + (names.size() - MAX_NAMES)
-            + " more";
   }
 }

@@ -17,9 +17,10 @@ import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.topics.KafkaFeedLog;
 import io.snapfeed.replay.Fault;
 import io.snapfeed.replay.source.StoredRecord;
-import io.snapfeed.service.Formats;
 import io.snapfeed.service.Units;
 import io.snapfeed.service.settings.ArchiveSettings;
+import io.snapfeed.service.settings.FormatSettings;
+import io.snapfeed.service.settings.KafkaSettings;
 import io.snapfeed.settings.Settings;
 import java.time.Clock;
 import java.util.Optional;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** The archiving and signing that the settings ask for, ready to be run again and again. */
 public final class ArchiveJob implements AutoCloseable {
   private final KafkaAccess kafka;
+  private final Clock clock;
   private final RecordDecoder decoder;
   private final WriterSchemas schemas;
   private final Optional<SigningKey> key;
@@ -39,7 +41,8 @@ public final class ArchiveJob implements AutoCloseable {
   private @Nullable Archive archive;
 
   /** Checks the settings and reads the key, but reaches neither Kafka nor a store. */
-  public ArchiveJob(Settings settings, KafkaAccess kafka) {
+  public ArchiveJob(Settings settings, Clock clock) {
+    this.kafka = KafkaSettings.access(settings);
     if (settings.isGiven(ArchiveSettings.CHECKPOINTS) && !settings.isGiven(ArchiveSettings.KEY)) {
       throw new UsageException(
           "Checkpoints need a key: set checkpoint.key. `snapfeed keygen` makes one.");
@@ -49,9 +52,9 @@ public final class ArchiveJob implements AutoCloseable {
           "There is nowhere to write: set archive.location, or checkpoint.location for checkpoints"
               + " alone.");
     }
-    this.kafka = kafka;
+    this.clock = clock;
     this.decoder = new AnyFormatDecoder();
-    this.schemas = Formats.writerSchemas(settings);
+    this.schemas = FormatSettings.writerSchemas(settings);
     this.key = settings.find(ArchiveSettings.KEY).map(SigningKey::load);
     this.archiveStore = ArchiveSettings.store(settings, ArchiveSettings.LOCATION);
     this.checkpointStore = ArchiveSettings.store(settings, ArchiveSettings.CHECKPOINTS);
@@ -74,16 +77,14 @@ public final class ArchiveJob implements AutoCloseable {
       if (archiveStore.isEmpty()) {
         return archiver.checkpoint(
             new Signer(
-                new CheckpointSeries(checkpointStore.orElseThrow()),
-                key.orElseThrow(),
-                Clock.systemUTC()));
+                new CheckpointSeries(checkpointStore.orElseThrow()), key.orElseThrow(), clock));
       } else if (archive == null) {
         archive = Archive.create(archiveStore.get());
       }
       CheckpointSeries series =
           checkpointStore.map(CheckpointSeries::new).orElse(archive.checkpoints());
       return archiver.archive(
-          archive, schemas, key.map(present -> new Signer(series, present, Clock.systemUTC())));
+          archive, schemas, key.map(present -> new Signer(series, present, clock)));
     }
   }
 

@@ -5,8 +5,8 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.snapfeed.archive.Archiver;
 import io.snapfeed.error.SnapfeedException;
+import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -25,13 +25,15 @@ public final class ArchiveLoop implements AutoCloseable {
 
   private final ArchiveJob job;
   private final Duration interval;
+  private final Clock clock;
   private final Thread thread = new Thread(this::repeat, "archiver");
   private final AtomicLong lastSuccessSeconds = new AtomicLong();
   private final AtomicLong brokenTables = new AtomicLong();
   private final Counter records;
   private volatile boolean closed;
 
-  public ArchiveLoop(ArchiveJob job, Duration interval, MeterRegistry metrics) {
+  public ArchiveLoop(ArchiveJob job, Duration interval, MeterRegistry metrics, Clock clock) {
+    this.clock = clock;
     this.job = job;
     this.interval = interval;
     this.records =
@@ -70,7 +72,7 @@ public final class ArchiveLoop implements AutoCloseable {
   }
 
   private boolean pass() {
-    long started = Instant.now().getEpochSecond();
+    long started = clock.instant().getEpochSecond();
     try {
       Archiver.Pass pass = job.run(record -> {});
       records.increment((double) pass.records());

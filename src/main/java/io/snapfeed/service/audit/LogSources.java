@@ -3,7 +3,6 @@ package io.snapfeed.service.audit;
 import io.snapfeed.archive.Archive;
 import io.snapfeed.archive.ArchivedTable;
 import io.snapfeed.archive.store.ObjectStore;
-import io.snapfeed.cli.audit.ReadProgress;
 import io.snapfeed.codec.AnyFormatDecoder;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.topics.KafkaTableLog;
@@ -19,6 +18,7 @@ import io.snapfeed.settings.Settings;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,35 +28,38 @@ public final class LogSources implements AutoCloseable {
   private final Settings settings;
   private final Optional<KafkaAccess> kafka;
   private final Optional<ObjectStore> store;
-  private final ReadProgress progress = new ReadProgress();
+  private final Consumer<StoredRecord> progress;
   private @Nullable KafkaTableLog topic;
 
   /** The oldest record, if a read asked for an older one; otherwise 0. */
   private long firstStored;
 
-  public LogSources(Settings settings, Optional<KafkaAccess> kafka) {
+  /** The listener sees every record that is read. */
+  public LogSources(
+      Settings settings, Optional<KafkaAccess> kafka, Consumer<StoredRecord> progress) {
+    this.progress = progress;
     this.settings = settings;
     this.kafka = kafka;
     this.store = ArchiveSettings.store(settings, ArchiveSettings.LOCATION);
   }
 
-  public Settings settings() {
+  Settings settings() {
     return settings;
   }
 
   /** Empty if the archive is read alone. */
-  public Optional<KafkaAccess> kafka() {
+  Optional<KafkaAccess> kafka() {
     if (kafka.isPresent()) {
       KafkaSettings.requireBroker(settings);
     }
     return kafka;
   }
 
-  public Optional<Archive> archive() {
+  Optional<Archive> archive() {
     return store.map(Archive::open);
   }
 
-  public ReadProgress progress() {
+  Consumer<StoredRecord> progress() {
     return progress;
   }
 
@@ -66,7 +69,7 @@ public final class LogSources implements AutoCloseable {
   }
 
   /** A table's records. They can be read until the next table's are asked for. */
-  TableLog log(String table) {
+  public TableLog log(String table) {
     closeTopic();
     topic = kafka().map(access -> new KafkaTableLog(access, table)).orElse(null);
     Optional<ArchivedTable> archived = archive().map(archive -> archive.table(table));

@@ -1,6 +1,5 @@
 package io.snapfeed.service.audit;
 
-import io.snapfeed.cli.output.Terminal;
 import io.snapfeed.codec.AnyFormatDecoder;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.error.UsageException;
@@ -16,6 +15,7 @@ import io.snapfeed.service.TableSources;
 import io.snapfeed.service.settings.TableArgument;
 import io.snapfeed.service.settings.TableSettings;
 import io.snapfeed.settings.Settings;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
@@ -40,21 +40,23 @@ public final class TableComparison {
 
   private final LogSources sources;
   private final Duration maxLag;
+  private final Clock clock;
 
-  public TableComparison(LogSources sources, Duration maxLag) {
+  TableComparison(LogSources sources, Duration maxLag, Clock clock) {
+    this.clock = clock;
     this.sources = sources;
     this.maxLag = maxLag;
   }
 
   /** Whether the settings name the table's catalog, or a location that holds it. */
-  public static boolean isAtHand(String table, Settings settings) {
-    return TableSources.catalogOf(table, settings).isPresent()
+  static boolean isAtHand(String table, Settings settings) {
+    return TableSettings.catalogOf(table, settings).isPresent()
         || settings.get(TableSettings.LOCATIONS).stream()
             .anyMatch(location -> (table + "/").startsWith(TableArgument.name(location) + "/"));
   }
 
   /** The log is read before the table, so that the table is never the one behind. */
-  public Outcome compare(String table) {
+  Outcome compare(String table) {
     try (LibraryTables tables = TableSources.library(sources.settings())) {
       ReplayedTable state =
           new TableHistory(sources.log(table), new AnyFormatDecoder())
@@ -66,7 +68,11 @@ public final class TableComparison {
       throw e;
     } catch (SnapfeedException e) {
       return new Outcome(
-          Result.DIFFERS, Terminal.scrub("cannot be compared with the table. " + e.getMessage()));
+          Result.DIFFERS,
+          sources
+              .settings()
+              .secrets()
+              .scrub("cannot be compared with the table. " + e.getMessage()));
     }
   }
 
@@ -101,7 +107,7 @@ public final class TableComparison {
         "the log agrees with the table as far as it goes, but lacks the changes since "
             + left.get()
             + ".";
-    return left.get().plus(maxLag).isBefore(Instant.now())
+    return left.get().plus(maxLag).isBefore(clock.instant())
         ? new Outcome(
             Result.DIFFERS,
             behind

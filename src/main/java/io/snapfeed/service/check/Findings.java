@@ -1,9 +1,16 @@
 package io.snapfeed.service.check;
 
 import io.snapfeed.error.SnapfeedException;
+import io.snapfeed.iceberg.catalog.TableSource;
+import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.service.Service;
+import io.snapfeed.service.TableSources;
+import io.snapfeed.service.settings.FeedSettings;
+import io.snapfeed.service.settings.KafkaSettings;
+import io.snapfeed.settings.Settings;
 import java.util.function.Consumer;
 
-/** What {@code check} has found, printed as it comes. */
+/** What a check of a deployment has found, handed on as it comes. */
 public final class Findings {
   public enum Result {
     OK,
@@ -16,15 +23,37 @@ public final class Findings {
   private final Consumer<Finding> printer;
   private int failures;
 
-  public Findings(Consumer<Finding> printer) {
+  private Findings(Consumer<Finding> printer) {
     this.printer = printer;
   }
 
-  public void ok(String subject, String message) {
+  /** Checks the catalogs, storage and Kafka that the settings name. Wrong settings are thrown. */
+  public static Findings of(Settings settings, Consumer<Finding> printer) {
+    Service.check(settings);
+    KafkaAccess kafka = KafkaSettings.access(settings);
+    Findings findings = new Findings(printer);
+    findings.ok("settings", "Valid.");
+    for (TableSource source : TableSources.of(settings)) {
+      try (source) {
+        new SourceCheck(source, findings).run();
+      }
+    }
+    if (KafkaSettings.namesServers(settings)) {
+      new KafkaCheck(kafka, FeedSettings.publisher(settings, "check", /* once= */ true), findings)
+          .run();
+    } else {
+      findings.warn(
+          "kafka",
+          "None is named, so run will start the embedded broker. Name yours with --kafka.");
+    }
+    return findings;
+  }
+
+  void ok(String subject, String message) {
     printer.accept(new Finding(subject, Result.OK, message));
   }
 
-  public void warn(String subject, String message) {
+  void warn(String subject, String message) {
     printer.accept(new Finding(subject, Result.WARNING, message));
   }
 

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * Asks Kafka whether the feed could run. It writes no record, creates none of the feed's topics and
  * joins no group.
  */
-public final class KafkaCheck {
+final class KafkaCheck {
   private static final int TRANSACTION_WAIT_MS = 30_000;
 
   private final KafkaAccess kafka;
@@ -42,14 +42,14 @@ public final class KafkaCheck {
   private final PublisherOptions options;
   private final Findings findings;
 
-  public KafkaCheck(KafkaAccess kafka, PublisherOptions options, Findings findings) {
+  KafkaCheck(KafkaAccess kafka, PublisherOptions options, Findings findings) {
     this.kafka = kafka;
     this.names = kafka.topics();
     this.options = options;
     this.findings = findings;
   }
 
-  public void run() {
+  void run() {
     Admin admin = kafka.admin();
     try {
       if (!step("kafka", "reach a broker", () -> reach(admin))) {

@@ -193,6 +193,14 @@ public final class FeedSettings {
         once ? Duration.ofSeconds(15) : Duration.ofMinutes(15));
   }
 
+  /**
+   * How old a status may be before its owner counts as silent: three reports, and time to deliver
+   * one.
+   */
+  public static Duration staleAfter(Settings settings) {
+    return settings.get(STATUS).multipliedBy(3).plusSeconds(10);
+  }
+
   private static Start start(String text) {
     try {
       if (text.matches("-?\\d+")) {

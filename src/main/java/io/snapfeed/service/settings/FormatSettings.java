@@ -1,24 +1,34 @@
 package io.snapfeed.service.settings;
 
-import io.snapfeed.service.Feature;
-import io.snapfeed.service.Formats;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.snapfeed.codec.AvroEncoder;
+import io.snapfeed.codec.JsonCodec;
+import io.snapfeed.codec.RecordEncoder;
+import io.snapfeed.codec.WriterSchemas;
+import io.snapfeed.codec.registry.SchemaRegistry;
+import io.snapfeed.error.UsageException;
 import io.snapfeed.settings.Setting;
 import io.snapfeed.settings.Settings;
 import io.snapfeed.settings.Values;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 
 /** The formats of records, and the schema registry. */
-public final class FormatSettings implements Feature {
-  public enum Format {
+public final class FormatSettings {
+  private enum Format {
     JSON,
     AVRO
   }
 
-  public static final Setting<Format> FORMAT =
+  private static final Setting<Format> FORMAT =
       new Setting<>(
           "format",
           "json",
@@ -26,65 +36,123 @@ public final class FormatSettings implements Feature {
           "How the events topic is written: `json` or `avro`. Avro has Confluent's framing if"
               + " `registry.url` is set, and the single-object encoding otherwise. It may change at"
               + " any restart; the commands and the client library read all three.");
-  public static final Setting<List<URI>> REGISTRY_URL =
+  private static final Setting<List<URI>> REGISTRY_URL =
       new Setting<>(
           "registry.url",
           null,
           FormatSettings::urls,
           "A schema registry with Confluent's API, for `format=avro`. Several URLs are tried in"
               + " order.");
-  public static final Setting<String> SUBJECT =
+  private static final Setting<String> SUBJECT =
       new Setting<>(
           "registry.subject",
           null,
           Function.identity(),
           "The subject of the events' schema. Without it, the events topic's name and `-value`.");
-  public static final Setting<Boolean> REGISTER =
+  private static final Setting<Boolean> REGISTER =
       new Setting<>(
           "registry.register",
           "true",
           Values::flag,
           "Whether the feed registers its schema. If false it only looks it up, and publishes"
               + " nothing until `schemas/events.avsc` is registered.");
-  public static final Setting<String> USER =
+  private static final Setting<String> USER =
       new Setting<>(
           "registry.user",
           null,
           Function.identity(),
           "The user or API key for the registry's basic authentication.");
-  public static final Setting<String> PASSWORD =
+  private static final Setting<String> PASSWORD =
       new Setting<>(
           "registry.password",
           null,
           Function.identity(),
           "The password or API secret of `registry.user`.");
-  public static final Setting<String> TOKEN =
+  private static final Setting<String> TOKEN =
       new Setting<>(
           "registry.token",
           null,
           Function.identity(),
           "A bearer token for the registry, in place of a user and a password.");
-  public static final Setting<String> HEADERS =
+  private static final Setting<String> HEADERS =
       Setting.family(
           "registry.header.",
           "HTTP headers for every request to the registry, such as"
               + " `registry.header.target-sr-cluster`.");
-  public static final Setting<Duration> TIMEOUT =
+  private static final Setting<Duration> TIMEOUT =
       new Setting<>(
           "registry.timeout",
           "10s",
           Values::positiveDuration,
           "How long to wait for the registry to connect, and then to answer.");
 
-  @Override
-  public List<Setting<?>> settings() {
-    return List.of(
-        FORMAT, REGISTRY_URL, SUBJECT, REGISTER, USER, PASSWORD, TOKEN, HEADERS, TIMEOUT);
+  static final List<Setting<?>> ALL =
+      List.of(FORMAT, REGISTRY_URL, SUBJECT, REGISTER, USER, PASSWORD, TOKEN, HEADERS, TIMEOUT);
+
+  private FormatSettings() {}
+
+  /** Asks a registry nothing before the first record. */
+  public static RecordEncoder encoder(Settings settings) {
+    return switch (settings.get(FORMAT)) {
+      case JSON -> new JsonCodec();
+      case AVRO ->
+          registry(settings)
+              .map(registry -> confluent(registry, settings))
+              .orElseGet(AvroEncoder::singleObject);
+    };
   }
 
-  @Override
-  public void check(Settings settings) {
-    Formats.encoder(settings);
+  /** This release's schema, and those in the registry if the settings name one. */
+  public static WriterSchemas writerSchemas(Settings settings) {
+    return registry(settings).map(WriterSchemas.BUILT_IN::or).orElse(WriterSchemas.BUILT_IN);
+  }
+
+  private static AvroEncoder confluent(SchemaRegistry registry, Settings settings) {
+    String subject =
+        settings.find(SUBJECT).orElse(settings.get(KafkaSettings.PREFIX).events() + "-value");
+    return AvroEncoder.confluent(
+        settings.get(REGISTER) ? registry.registering(subject) : registry.lookingUp(subject));
+  }
+
+  private static Optional<SchemaRegistry> registry(Settings settings) {
+    return settings
+        .find(REGISTRY_URL)
+        .map(
+            urls ->
+                new SchemaRegistry(
+                    urls, headers(settings), settings.get(TIMEOUT), settings.secrets()::scrub));
+  }
+
+  private static Map<String, String> headers(Settings settings) {
+    Map<String, String> headers = new TreeMap<>(settings.family(HEADERS));
+    authorization(settings).ifPresent(value -> headers.put("Authorization", value));
+    headers.forEach(
+        (name, value) -> {
+          if (!name.matches("[\\w-]+") || !value.matches("[ -~]*")) {
+            throw new UsageException(
+                "Cannot send the header "
+                    + name
+                    + " to the schema registry: it must be one line of ASCII. Check registry.token"
+                    + " and registry.header.*.");
+          }
+        });
+    return headers;
+  }
+
+  private static Optional<String> authorization(Settings settings) {
+    boolean basic = settings.isGiven(USER);
+    if (basic != settings.isGiven(PASSWORD)) {
+      throw new UsageException("Set both registry.user and registry.password, or neither.");
+    }
+    if (!basic) {
+      return settings.find(TOKEN).map(token -> "Bearer " + token);
+    }
+    if (settings.isGiven(TOKEN)) {
+      throw new UsageException(
+          "Set either registry.token or registry.user and registry.password, not both.");
+    }
+    String credentials = settings.get(USER) + ":" + settings.get(PASSWORD);
+    return Optional.of("Basic " + Base64.getEncoder().encodeToString(credentials.getBytes(UTF_8)));
   }
 
   private static List<URI> urls(String text) {

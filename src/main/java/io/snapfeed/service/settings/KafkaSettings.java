@@ -18,7 +18,8 @@ import java.util.TreeMap;
 
 /** Where Kafka is, and what the feed's topics are called. */
 public final class KafkaSettings {
-  public static final String BOOTSTRAP_SERVERS = "bootstrap.servers";
+  private static final String BOOTSTRAP_SERVERS = "bootstrap.servers";
+  public static final String SERVERS_KEY = "kafka." + BOOTSTRAP_SERVERS;
   private static final int PROBE_MS = 5_000;
 
   static final Setting<String> CLIENT =
@@ -75,7 +76,11 @@ public final class KafkaSettings {
    * runs.
    */
   public static KafkaAccess access(Settings settings) {
-    return access(settings, EmbeddedBroker.address(settings.get(BROKER_PORT)));
+    Map<String, String> properties = new TreeMap<>(settings.family(CLIENT));
+    if (!namesServers(settings)) {
+      properties.put(BOOTSTRAP_SERVERS, EmbeddedBroker.address(settings.get(BROKER_PORT)));
+    }
+    return new KafkaAccess(properties, settings.get(PREFIX));
   }
 
   /**
@@ -97,14 +102,6 @@ public final class KafkaSettings {
               + " broker` serves the log of a run that has stopped.",
           e);
     }
-  }
-
-  public static KafkaAccess access(Settings settings, String defaultServers) {
-    Map<String, String> properties = new TreeMap<>(settings.family(CLIENT));
-    if (!namesServers(settings)) {
-      properties.put(BOOTSTRAP_SERVERS, defaultServers);
-    }
-    return new KafkaAccess(properties, settings.get(PREFIX));
   }
 
   private static Topics topics(String prefix) {

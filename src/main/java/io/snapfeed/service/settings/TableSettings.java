@@ -1,9 +1,16 @@
 package io.snapfeed.service.settings;
 
+import io.snapfeed.error.UsageException;
 import io.snapfeed.event.Glob;
+import io.snapfeed.event.TableName;
+import io.snapfeed.iceberg.catalog.CatalogConfig;
+import io.snapfeed.iceberg.catalog.CatalogKeys;
 import io.snapfeed.settings.Setting;
+import io.snapfeed.settings.Settings;
+import io.snapfeed.settings.Spelling;
 import io.snapfeed.settings.Values;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Which tables the feed watches, and how it reaches them. */
@@ -50,6 +57,51 @@ public final class TableSettings {
     return locations.stream()
         .map(location -> "`" + location.replace("`", "``") + "`")
         .collect(Collectors.joining(","));
+  }
+
+  public static List<CatalogConfig> catalogs(Settings settings) {
+    List<CatalogConfig> catalogs = CatalogConfig.group(settings.family(CATALOGS));
+    for (CatalogConfig catalog : catalogs) {
+      // A plug-in may have any keys.
+      if (!catalog.type().equals("custom")) {
+        catalog
+            .properties()
+            .keySet()
+            .forEach(key -> checkSpelling("catalog." + catalog.name() + ".", key));
+      }
+    }
+    settings.family(STORAGE).keySet().forEach(key -> checkSpelling("storage.", key));
+    return catalogs;
+  }
+
+  /** The catalog of the settings with whose name this table's starts. */
+  public static Optional<CatalogConfig> catalogOf(String table, Settings settings) {
+    return TableName.parse(table)
+        .flatMap(
+            name ->
+                catalogs(settings).stream()
+                    .filter(catalog -> catalog.name().equals(name.catalog()))
+                    .findFirst());
+  }
+
+  /**
+   * Unknown keys are passed through, so only one that is very near a usual key of its own family is
+   * refused.
+   */
+  private static void checkSpelling(String prefix, String key) {
+    String family = key.substring(0, key.indexOf('.') + 1);
+    List<String> peers =
+        CatalogKeys.WELL_KNOWN.stream()
+            .filter(known -> known.substring(0, known.indexOf('.') + 1).equals(family))
+            .toList();
+    if (!peers.contains(key)) {
+      Spelling.nearest(key, peers, key.length() - family.length() < 8 ? 1 : 2)
+          .ifPresent(
+              near -> {
+                throw new UsageException(
+                    "Unknown setting " + prefix + key + ". Did you mean " + prefix + near + "?");
+              });
+    }
   }
 
   private static List<String> splitLocations(String text) {

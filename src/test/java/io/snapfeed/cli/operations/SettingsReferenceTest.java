@@ -2,7 +2,7 @@ package io.snapfeed.cli.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.snapfeed.service.Features;
+import io.snapfeed.service.settings.AllSettings;
 import io.snapfeed.settings.Setting;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,8 +19,8 @@ class SettingsReferenceTest {
 
   @Test
   void everyKeyIsDeclaredOnceAndEveryDefaultParses() {
-    assertThat(Features.settings()).map(Setting::key).doesNotHaveDuplicates();
-    assertThat(Features.settings())
+    assertThat(AllSettings.DECLARED).map(Setting::key).doesNotHaveDuplicates();
+    assertThat(AllSettings.DECLARED)
         .filteredOn(setting -> setting.defaultText() != null)
         .allSatisfy(
             setting ->

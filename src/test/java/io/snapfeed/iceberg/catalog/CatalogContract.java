@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.snapfeed.codec.JsonCodec;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.event.EventType;
 import io.snapfeed.event.TableName;
@@ -16,6 +15,7 @@ import io.snapfeed.testing.TestFeed;
 import io.snapfeed.testing.TestKafka;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Table;
@@ -205,14 +205,9 @@ public abstract class CatalogContract {
     Lake.append(table, "eu");
     Lake.append(table, "us");
     publish();
-    CatalogConfig config = Watching.config(properties());
 
     try (TestFeed feed =
-        new TestFeed(
-            TestKafka.newFeed(),
-            TestFeed.OPTIONS,
-            new JsonCodec(),
-            context -> List.of(Sources.of(config, context)))) {
+        new TestFeed(TestKafka.newFeed(), properties(), Clock.systemUTC(), source -> source)) {
       feed.catchUp("lake.db.orders");
       // Without a purge, a warehouse would still hold the table.
       lake.catalog().dropTable(TableIdentifier.of("db", "orders"), /* purge= */ true);

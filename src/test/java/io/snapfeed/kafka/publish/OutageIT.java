@@ -3,13 +3,10 @@ package io.snapfeed.kafka.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.snapfeed.codec.JsonCodec;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.event.TableStatus;
-import io.snapfeed.iceberg.catalog.CatalogConfig;
 import io.snapfeed.iceberg.catalog.Lookup;
-import io.snapfeed.iceberg.catalog.Sources;
 import io.snapfeed.iceberg.catalog.TableSource;
 import io.snapfeed.kafka.EmbeddedBroker;
 import io.snapfeed.kafka.KafkaAccess;
@@ -22,7 +19,7 @@ import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestFeed;
 import io.snapfeed.testing.TestKafka;
 import java.nio.file.Path;
-import java.util.List;
+import java.time.Clock;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
@@ -114,14 +111,9 @@ class OutageIT {
   private static TestFeed troubledFeed(Lake lake, CountDownLatch released, boolean hasBulkTokens) {
     return new TestFeed(
         TestKafka.newFeed(),
-        TestFeed.OPTIONS,
-        new JsonCodec(),
-        context ->
-            List.of(
-                new Troubled(
-                    Sources.of(new CatalogConfig("lake", lake.properties()), context),
-                    released,
-                    hasBulkTokens)));
+        lake.properties(),
+        Clock.systemUTC(),
+        source -> new Troubled(source, released, hasBulkTokens));
   }
 
   private static double failures(TestFeed feed) {

@@ -3,15 +3,11 @@ package io.snapfeed.kafka.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.snapfeed.codec.AvroEncoder;
-import io.snapfeed.codec.JsonCodec;
+import io.snapfeed.event.ControlRequest;
 import io.snapfeed.event.EventType;
-import io.snapfeed.event.Glob;
-import io.snapfeed.iceberg.catalog.CatalogConfig;
-import io.snapfeed.iceberg.catalog.Selection;
-import io.snapfeed.iceberg.catalog.SourceContext;
-import io.snapfeed.iceberg.catalog.Sources;
+import io.snapfeed.event.TableStatus;
 import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.topics.ControlSender;
 import io.snapfeed.kafka.topics.StatusTopic;
 import io.snapfeed.kafka.topics.TopicSetup;
 import io.snapfeed.testing.Lake;
@@ -107,13 +103,7 @@ class TopicMistakesIT {
   @Test
   void theFormatMayChangeInMidStreamEvenWhereCursorsAreRebuilt() {
     tables.forEach(table -> table.steps(4));
-    try (TestFeed feed =
-        new TestFeed(
-            kafka,
-            TestFeed.OPTIONS,
-            AvroEncoder.singleObject(),
-            context ->
-                List.of(Sources.of(new CatalogConfig("lake", lake.properties()), context)))) {
+    try (TestFeed feed = new TestFeed(kafka, lake, "format=avro")) {
       feed.catchUp();
     }
     delete(kafka.topics().cursors());
@@ -179,6 +169,26 @@ class TopicMistakesIT {
   }
 
   @Test
+  void aControlTopicThatIsCreatedAnewIsReadFromItsStart() {
+    try (TestFeed feed = new TestFeed(kafka, lake).catchUp()) {
+      pause("lake.db.t0");
+      pause("lake.db.t1");
+      feed.awaitStatus("lake.db.t1", status -> status.state() == TableStatus.State.PAUSED);
+
+      delete(kafka.topics().control());
+      setup.ensure(kafka.topics().control(), 1, TopicSetup.compacted());
+      pause("lake.db.t2");
+
+      feed.awaitStatus("lake.db.t2", status -> status.state() == TableStatus.State.PAUSED);
+      // As an instance that starts now would, it knows nothing of the old topic's pauses.
+      long now = System.currentTimeMillis();
+      feed.awaitStatus(
+          "lake.db.t0",
+          status -> status.state() == TableStatus.State.OK && status.checkedThroughMs() > now);
+    }
+  }
+
+  @Test
   void aCompactedEventsTopicIsRefused() {
     set(kafka.topics().events(), "cleanup.policy", "compact");
     assertThat(refusal()).contains("is compacted", "cleanup.policy to delete");
@@ -192,17 +202,7 @@ class TopicMistakesIT {
 
   @Test
   void aTableThatLeavesTheSettingsIsUnwatchedAndLaterContinues() {
-    Selection others = new Selection(List.of(new Glob("*")), List.of(new Glob("*.t0")));
-    try (TestFeed feed =
-        new TestFeed(
-            kafka,
-            TestFeed.OPTIONS,
-            new JsonCodec(),
-            context ->
-                List.of(
-                    Sources.of(
-                        new CatalogConfig("lake", lake.properties()),
-                        new SourceContext(others, context.metadata(), context.meter()))))) {
+    try (TestFeed feed = new TestFeed(kafka, lake, "tables.exclude=*.t0")) {
       assertThat(feed.catchUp().records("lake.db.t0"))
           .last()
           .matches(record -> record.envelope().type() == EventType.TABLE_UNWATCHED);
@@ -228,6 +228,12 @@ class TopicMistakesIT {
           .forEach(record -> ledger.add(record.value()));
       assertThat(ledger.reported())
           .containsExactlyInAnyOrderElementsOf(table.refsByVersion().keySet());
+    }
+  }
+
+  private void pause(String table) {
+    try (ControlSender sender = new ControlSender(kafka)) {
+      sender.send(new ControlRequest(ControlRequest.Action.PAUSE, table)).join();
     }
   }
 

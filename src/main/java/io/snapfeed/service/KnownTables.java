@@ -1,22 +1,30 @@
-package io.snapfeed.cli.operations;
+package io.snapfeed.service;
 
 import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.error.SnapfeedException;
+import io.snapfeed.event.ControlRequest;
 import io.snapfeed.event.Glob;
 import io.snapfeed.event.TableStatus;
 import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.topics.ControlSender;
 import io.snapfeed.kafka.topics.StatusTopic;
 import io.snapfeed.service.settings.TableArgument;
 import io.snapfeed.settings.Spelling;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 
 /** The tables that a feed has reported on, as the status topic has them now. */
 public final class KnownTables {
+  private final KafkaAccess kafka;
   private final SortedMap<String, TableStatus> statuses;
 
-  private KnownTables(SortedMap<String, TableStatus> statuses) {
+  private KnownTables(KafkaAccess kafka, SortedMap<String, TableStatus> statuses) {
+    this.kafka = kafka;
     this.statuses = statuses;
   }
 
@@ -31,7 +39,7 @@ public final class KnownTables {
               + kafka.bootstrapServers()
               + ". Check --kafka and topic.prefix, and that `snapfeed run` has found a table.");
     }
-    return new KnownTables(statuses);
+    return new KnownTables(kafka, statuses);
   }
 
   /** The tables that any argument names or matches, by name. Each argument must select one. */
@@ -42,8 +50,23 @@ public final class KnownTables {
     return List.copyOf(selected.values());
   }
 
-  List<TableStatus> all() {
+  public List<TableStatus> all() {
     return List.copyOf(statuses.values());
+  }
+
+  /** Asks the owners of these tables, and returns once Kafka has every request. */
+  public void send(ControlRequest.Action action, List<TableStatus> selected) {
+    try (ControlSender sender = new ControlSender(kafka)) {
+      List<CompletableFuture<Void>> sent = new ArrayList<>();
+      for (TableStatus status : selected) {
+        sent.add(sender.send(new ControlRequest(action, status.table())));
+        // If Kafka refuses one it refuses all, and each attempt may take its whole timeout.
+        sent.get(0).join();
+      }
+      sent.forEach(CompletableFuture::join);
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof SnapfeedException failure ? failure : e;
+    }
   }
 
   private List<TableStatus> select(String argument) {

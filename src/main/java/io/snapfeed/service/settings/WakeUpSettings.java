@@ -1,10 +1,9 @@
-package io.snapfeed.service;
+package io.snapfeed.service.settings;
 
 import io.snapfeed.iceberg.catalog.CatalogConfig;
 import io.snapfeed.settings.Setting;
 import io.snapfeed.settings.Settings;
 import io.snapfeed.wake.QueueAccess;
-import io.snapfeed.wake.WakeUps;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +12,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Sources of hints that a table has changed. */
-final class WakeUpFeature implements Feature {
+public final class WakeUpSettings {
   private static final Setting<URI> QUEUE =
       new Setting<>(
           "wake.sqs.queue",
@@ -41,42 +40,20 @@ final class WakeUpFeature implements Feature {
           null,
           Function.identity(),
           "The secret of that access key.");
-  private static final Setting<String> TOPIC =
+  public static final Setting<String> TOPIC =
       new Setting<>(
           "wake.topic",
           null,
-          WakeUpFeature::topic,
+          WakeUpSettings::topic,
           "A topic on the feed's Kafka whose records make tables be polled at once: the events of"
               + " Polaris or Lakekeeper, S3 event notifications, or plain table names and"
               + " locations.");
 
-  @Override
-  public List<Setting<?>> settings() {
-    return List.of(QUEUE, REGION, ACCESS_KEY, SECRET_KEY, TOPIC);
-  }
+  static final List<Setting<?>> ALL = List.of(QUEUE, REGION, ACCESS_KEY, SECRET_KEY, TOPIC);
 
-  @Override
-  public void check(Settings settings) {
-    var unused = queue(settings);
-  }
+  private WakeUpSettings() {}
 
-  @Override
-  public void start(Service service) {
-    Settings settings = service.settings();
-    if (service.once() || !(settings.isGiven(QUEUE) || settings.isGiven(TOPIC))) {
-      return;
-    }
-    WakeUps wakeUps =
-        service.own(
-            new WakeUps(
-                request -> service.controls().send(request),
-                restCatalogs(settings),
-                service.metrics()));
-    queue(settings).ifPresent(wakeUps::listenToQueue);
-    settings.find(TOPIC).ifPresent(topic -> wakeUps.listenToTopic(service.kafka(), topic));
-  }
-
-  private static Optional<QueueAccess> queue(Settings settings) {
+  public static Optional<QueueAccess> queue(Settings settings) {
     return settings
         .find(QUEUE)
         .map(
@@ -88,8 +65,9 @@ final class WakeUpFeature implements Feature {
                     settings.find(SECRET_KEY)));
   }
 
-  private static Map<String, String> restCatalogs(Settings settings) {
-    return TableSources.catalogs(settings).stream()
+  /** The warehouse of each REST catalog, by the feed's name for it. */
+  public static Map<String, String> restCatalogs(Settings settings) {
+    return TableSettings.catalogs(settings).stream()
         .filter(catalog -> catalog.type().equals("rest"))
         .collect(
             Collectors.toMap(

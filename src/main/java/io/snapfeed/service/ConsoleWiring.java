@@ -1,0 +1,110 @@
+package io.snapfeed.service;
+
+import io.snapfeed.codec.AnyFormatDecoder;
+import io.snapfeed.codec.RecordDecoder;
+import io.snapfeed.replay.source.TableLog;
+import io.snapfeed.service.audit.LogSources;
+import io.snapfeed.service.settings.ConsoleSettings;
+import io.snapfeed.service.settings.FeedSettings;
+import io.snapfeed.service.settings.HttpSettings;
+import io.snapfeed.service.settings.KafkaSettings;
+import io.snapfeed.settings.Settings;
+import io.snapfeed.views.EventFiles;
+import io.snapfeed.views.StatusBoard;
+import io.snapfeed.views.ViewOptions;
+import io.snapfeed.views.ViewStore;
+import io.snapfeed.views.Views;
+import io.snapfeed.web.Api;
+import io.snapfeed.web.Assets;
+import io.snapfeed.web.ControlRoutes;
+import io.snapfeed.web.Guard;
+import io.snapfeed.web.Probes;
+import io.snapfeed.web.Route;
+import io.snapfeed.web.TableLogs;
+import io.snapfeed.web.WebServer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Starts the views, and everything that is served over HTTP. */
+final class ConsoleWiring {
+  private static final Logger LOG = LoggerFactory.getLogger(ConsoleWiring.class);
+
+  private ConsoleWiring() {}
+
+  static ViewStore startViews(Service service) {
+    Settings settings = service.settings();
+    if (!settings.get(ConsoleSettings.VIEWS)) {
+      return new ViewStore(
+          "The views are off on this instance (views.enabled=false), so it has no history to show."
+              + " Open the console of `snapfeed console`.");
+    }
+    ViewOptions options =
+        new ViewOptions(
+            service.kafka(),
+            new AnyFormatDecoder(),
+            service.data().folder("views"),
+            service.data().instanceName(),
+            settings.find(KafkaSettings.REPLICAS),
+            settings.secrets()::scrub);
+    return service.own(Views.start(options, service.metrics())).store();
+  }
+
+  static void serve(Service service, ViewStore views) {
+    Settings settings = service.settings();
+    Guard guard = HttpSettings.guard(settings);
+    RecordDecoder decoder = new AnyFormatDecoder();
+    UnaryOperator<String> scrub = settings.secrets()::scrub;
+    StatusBoard board = service.own(StatusBoard.start(service.kafka(), scrub));
+    Api api =
+        new Api(
+            views,
+            board,
+            new EventFiles(service.kafka(), decoder),
+            logs(service),
+            decoder,
+            ConsoleSettings.jobLinks(settings),
+            FeedSettings.staleAfter(settings),
+            ConsoleSettings.maxFiles(settings, MemoryBudget.pool().heapBytes()),
+            MemoryBudget.pool());
+
+    List<Route> routes = new ArrayList<>();
+    routes.addAll(
+        Probes.routes(
+            () -> service.reasonsNotReady().stream().map(scrub).toList(), service.metrics()));
+    routes.addAll(
+        new ControlRoutes(
+                request -> service.controls().send(request),
+                table ->
+                    board.whyBehind().isEmpty()
+                        && !board.statuses().containsKey(table)
+                        && !views.summaries().containsKey(table))
+            .routes());
+    routes.addAll(api.routes());
+    routes.addAll(Assets.routes());
+    WebServer server =
+        service.own(WebServer.start(guard, settings.get(HttpSettings.PORT), routes, scrub));
+    if (guard.admitsNobody()) {
+      LOG.warn(
+          "http.host is not loopback and http.token is not set, so only probes and metrics are"
+              + " served.");
+    }
+    service.announce("Console", server.url());
+  }
+
+  private static TableLogs logs(Service service) {
+    return new TableLogs() {
+      @Override
+      public <T> T read(String table, Function<TableLog, T> reader) {
+        try (LogSources sources =
+            new LogSources(service.settings(), Optional.of(service.kafka()), record -> {})) {
+          return reader.apply(sources.log(table));
+        }
+      }
+    };
+  }
+}

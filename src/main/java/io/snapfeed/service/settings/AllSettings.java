@@ -1,0 +1,40 @@
+package io.snapfeed.service.settings;
+
+import io.snapfeed.iceberg.metadata.Redaction;
+import io.snapfeed.settings.Setting;
+import io.snapfeed.settings.Settings;
+import io.snapfeed.settings.SettingsLoader;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Every setting of the product, in the order of the reference. */
+public final class AllSettings {
+  public static final List<Setting<?>> DECLARED =
+      Stream.of(
+              TableSettings.ALL,
+              FeedSettings.ALL,
+              KafkaSettings.ALL,
+              LogSettings.ALL,
+              ArchiveSettings.ALL,
+              FormatSettings.ALL,
+              HttpSettings.ALL,
+              ConsoleSettings.ALL,
+              WakeUpSettings.ALL)
+          .flatMap(List::stream)
+          .toList();
+
+  private AllSettings() {}
+
+  /** Reads and checks the settings. Each argument overrides those before it. */
+  public static Settings load(
+      Map<String, String> defaults,
+      @Nullable Path file,
+      Map<String, String> environment,
+      Map<String, String> flags) {
+    Settings given = SettingsLoader.load(DECLARED, defaults, file, environment, flags);
+    return given.hiding(new Redaction(given.get(FeedSettings.REDACT_EXTRA))::hides);
+  }
+}

@@ -1,19 +1,17 @@
 package io.snapfeed.settings;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.error.UsageException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
-import java.nio.ByteBuffer;
+import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -23,6 +21,7 @@ import java.util.Properties;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Reads a properties or YAML file into flat keys, as editors on any system save it. */
 final class SettingsFile {
@@ -57,30 +56,18 @@ final class SettingsFile {
     }
   }
 
-  /** A file's text, in whichever encoding it was saved. */
+  /** A file's text: UTF-8, or UTF-16 if it starts with a byte-order mark. */
   static String text(Path file) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
       byte[] bytes = in.readNBytes(MAX_BYTES + 1);
       if (bytes.length > MAX_BYTES) {
         throw new IOException("it is larger than 16 MiB");
       }
-      return decode(bytes);
-    }
-  }
-
-  private static String decode(byte[] bytes) {
-    if (bytes.length >= 2 && (bytes[0] & bytes[1] & 0xFE) == 0xFE) {
-      return new String(bytes, StandardCharsets.UTF_16);
-    }
-    try {
-      return UTF_8
-          .newDecoder()
-          .decode(ByteBuffer.wrap(bytes))
-          .toString()
-          .replaceFirst("^\uFEFF", "");
+      StringWriter text = new StringWriter();
+      new UnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
+      return text.toString();
     } catch (CharacterCodingException e) {
-      // The traditional encoding of properties files.
-      return new String(bytes, StandardCharsets.ISO_8859_1);
+      throw new IOException("its encoding is not known. Save it as UTF-8");
     }
   }
 

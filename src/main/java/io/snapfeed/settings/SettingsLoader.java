@@ -1,10 +1,10 @@
 package io.snapfeed.settings;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.snapfeed.error.UsageException;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -178,28 +179,30 @@ public final class SettingsLoader {
 
     return REFERENCE
         .matcher(value)
-        .replaceAll(
-            reference -> {
-              String name = reference.group(2);
-              String resolved =
-                  reference.group(1).equals("env") ? environment.get(name) : readSecret(name);
-              if (resolved == null) {
-                problems.add(
-                    key
-                        + " refers to "
-                        + reference.group()
-                        + ", which "
-                        + (reference.group(1).equals("env") ? "is not set." : "cannot be read."));
-              }
-              return Matcher.quoteReplacement(requireNonNullElse(resolved, reference.group()));
-            });
+        .replaceAll(reference -> Matcher.quoteReplacement(lookUp(key, reference)));
   }
 
-  private static @Nullable String readSecret(String path) {
+  /**
+   * What a reference stands for. Empty if that is a problem, or the reference would count as the
+   * secret and be hidden from its own message.
+   */
+  private String lookUp(String key, MatchResult reference) {
+    String name = reference.group(2);
+    String problem = "is not set";
     try {
-      return SettingsFile.text(Path.of(path)).stripTrailing();
-    } catch (IOException | InvalidPathException e) {
-      return null;
+      String value =
+          reference.group(1).equals("env")
+              ? environment.get(name)
+              : SettingsFile.text(Path.of(name)).stripTrailing();
+      if (value != null) {
+        return value;
+      }
+    } catch (FileSystemException | InvalidPathException e) {
+      problem = "cannot be read";
+    } catch (IOException e) {
+      problem = "cannot be read: " + e.getMessage();
     }
+    problems.add(key + " refers to " + reference.group() + ", which " + problem + ".");
+    return "";
   }
 }

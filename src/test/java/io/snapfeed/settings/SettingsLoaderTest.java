@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.snapfeed.error.UsageException;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -90,6 +91,32 @@ class SettingsLoaderTest {
     assertThat(settings.get(INTERVAL)).hasSeconds(1);
     assertThat(settings.get(TABLES)).containsExactly("a.b.*", "a.`c,d`.e");
     assertThat(settings.family(CATALOGS)).isEqualTo(Map.of("a.token", "007"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"s.properties, windows-1251, tables=склад.*", "s.yaml, ISO-8859-1, 'tables: größe'"})
+  void aFileInAnEncodingThatCannotBeToldIsRefused(String name, Charset charset, String text)
+      throws IOException {
+    Path file = Files.writeString(folder.resolve(name), text, charset);
+
+    assertThatThrownBy(() -> SettingsLoader.load(ALL, file, Map.of(), Map.of()))
+        .isInstanceOf(UsageException.class)
+        .hasMessageContainingAll(file.toString(), "Save it as UTF-8");
+    assertThatThrownBy(() -> load(Map.of("catalog.a.token", "${file:" + file + "}")))
+        .isInstanceOf(UsageException.class)
+        .hasMessageContainingAll(file.toString(), "Save it as UTF-8")
+        .hasMessageNotContaining("tables");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"UTF-8, false", "UTF-8, true", "UTF-16LE, true", "UTF-16BE, true"})
+  void aSecretKeepsItsLettersInEveryUnicodeEncoding(Charset charset, boolean marked)
+      throws IOException {
+    Path file =
+        Files.writeString(folder.resolve("token"), (marked ? "\uFEFF" : "") + "склад\r\n", charset);
+
+    assertThat(load(Map.of("catalog.a.token", "${file:" + file + "}")).family(CATALOGS))
+        .containsEntry("a.token", "склад");
   }
 
   @Test

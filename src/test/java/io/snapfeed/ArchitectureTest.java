@@ -1,13 +1,23 @@
 package io.snapfeed;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.type;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.snapfeed.feed.poll.Engine;
+import io.snapfeed.feed.watch.Feed;
+import io.snapfeed.kafka.publish.Publisher;
+import io.snapfeed.service.MemoryBudget;
+import java.time.Instant;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -25,18 +35,23 @@ class ArchitectureTest {
   @CsvSource({
     "error, ''",
     "event, ''",
+    "concurrent, ''",
+    "memory, error",
     "settings, error",
-    "history, error event",
     "codec, error event",
-    "client, error event codec",
-    "iceberg, error event history settings",
-    "feed, error event history codec iceberg",
-    "replay, error event codec",
-    "archive, error event codec replay",
-    "kafka, error event history codec feed replay settings",
-    "views, error event codec replay kafka",
-    "wake, error event codec kafka",
-    "web, error event codec replay kafka views",
+    "log, error event codec",
+    "client, error event codec log",
+    "history, error event log",
+    "iceberg, error event concurrent memory settings history",
+    "feed, error event codec concurrent memory log history iceberg",
+    "replay, error event codec log",
+    "archive, error event codec log replay",
+    "kafka.shards, error codec concurrent kafka",
+    "kafka.topics, error event codec replay kafka",
+    "kafka, error event codec concurrent log settings history feed replay",
+    "views, error event codec concurrent log replay kafka",
+    "wake, error event codec concurrent kafka",
+    "web, error event codec memory replay kafka views",
     "demo, error iceberg"
   })
   void aPackageImportsOnlyThoseBeforeIt(String name, String allowed) {
@@ -53,6 +68,72 @@ class ArchitectureTest {
         .check(CLASSES);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "service, cli",
+    "feed.poll, feed.watch",
+    "kafka.shards, kafka.publish",
+    "kafka.topics, kafka.publish",
+    "kafka.topics, kafka.shards",
+    "cli, feed",
+    "cli, history",
+    "cli, views",
+    "cli, kafka.publish",
+    "cli, kafka.shards"
+  })
+  void aPartDoesNotKnow(String part, String other) {
+    noClasses()
+        .that()
+        .resideInAPackage("io.snapfeed." + part + "..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.snapfeed." + other + "..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyTheServiceWiresAFeed() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.snapfeed.service")
+        .should()
+        .callConstructorWhere(
+            target(owner(type(Engine.class).or(type(Feed.class)).or(type(Publisher.class)))))
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyTheBudgetAsksHowLargeTheHeapIs() {
+    noClasses()
+        .that()
+        .doNotBelongToAnyOf(MemoryBudget.class)
+        .should()
+        .callMethod(Runtime.class, "maxMemory")
+        .check(CLASSES);
+  }
+
+  @Test
+  void theFeedTellsTimeByTheClockThatItIsGiven() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("io.snapfeed.feed..", "io.snapfeed.kafka..", "io.snapfeed.service..")
+        .should()
+        .callMethod(System.class, "currentTimeMillis")
+        .orShould()
+        .callMethod(Instant.class, "now")
+        .check(CLASSES);
+  }
+
+  @Test
+  void noTwoClassesShareAName() {
+    assertThat(
+            CLASSES.stream()
+                .filter(JavaClass::isTopLevelClass)
+                .map(JavaClass::getSimpleName)
+                .filter(name -> !name.equals("package-info")))
+        .doesNotHaveDuplicates();
+  }
+
   @Test
   void packagesHaveNoCycles() {
     slices().matching("io.snapfeed.(*)..").should().beFreeOfCycles().check(CLASSES);
@@ -62,7 +143,11 @@ class ArchitectureTest {
   void theLogStandsWithoutIceberg() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("io.snapfeed.iceberg..", "io.snapfeed.demo..", "io.snapfeed.cli..")
+        .resideOutsideOfPackages(
+            "io.snapfeed.iceberg..",
+            "io.snapfeed.demo..",
+            "io.snapfeed.service..",
+            "io.snapfeed.cli.audit")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.iceberg..")

@@ -38,18 +38,19 @@ public final class Threads {
   }
 
   public static Thread start(String name, Runnable work) {
+    Thread thread = create(name, work);
+    thread.start();
+    return thread;
+  }
+
+  static Thread create(String name, Runnable work) {
     Thread thread = new Thread(work, "snapfeed-" + name);
     thread.setDaemon(true);
-    thread.start();
     return thread;
   }
 
   private static ThreadFactory factory(String name) {
     AtomicInteger count = new AtomicInteger();
-    return work -> {
-      Thread thread = new Thread(work, "snapfeed-" + name + "-" + count.incrementAndGet());
-      thread.setDaemon(true);
-      return thread;
-    };
+    return work -> create(name + "-" + count.incrementAndGet(), work);
   }
 }

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -23,7 +24,6 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -124,8 +124,8 @@ public final class KafkaAccess {
         () -> new KafkaProducer<>(config, new StringSerializer(), new ByteArraySerializer()));
   }
 
-  /** Waits for an admin call, and throws its failure as Kafka's own exception. */
-  public static <T> T result(KafkaFuture<T> future) {
+  /** Waits for a call or a send, and throws its failure as Kafka's own exception. */
+  public static <T> T result(Future<T> future) {
     try {
       return future.get();
     } catch (InterruptedException e) {

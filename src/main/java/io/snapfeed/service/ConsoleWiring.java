@@ -59,7 +59,7 @@ final class ConsoleWiring {
     Guard guard = HttpSettings.guard(settings);
     RecordDecoder decoder = new AnyFormatDecoder();
     UnaryOperator<String> scrub = settings.secrets()::scrub;
-    StatusBoard board = service.own(StatusBoard.start(service.kafka(), scrub));
+    StatusBoard board = service.own(new StatusBoard(service.kafka(), scrub));
     Api api =
         new Api(
             views,

@@ -1,6 +1,5 @@
 package io.snapfeed.service;
 
-import io.snapfeed.codec.AnyFormatDecoder;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.event.TableStatus;
 import io.snapfeed.feed.FeedMetrics;
@@ -58,10 +57,9 @@ record RunningFeed(Feed feed, Publisher publisher) {
                 service.kafka(),
                 FeedSettings.publisher(settings, instance, once),
                 feed,
-                new AnyFormatDecoder(),
-                metrics));
+                service::fail));
     service.readyWhen(publisher::whyNotReady);
-    publisher.onFailure(service::fail);
+
     return new RunningFeed(feed, publisher);
   }
 
@@ -79,7 +77,7 @@ record RunningFeed(Feed feed, Publisher publisher) {
         return false;
       }
       publisher
-          .unreachable()
+          .obstacle()
           .ifPresent(
               failure -> {
                 throw failure;

@@ -1,5 +1,7 @@
 package io.snapfeed.views;
 
+import io.snapfeed.concurrent.BackgroundLoop;
+import io.snapfeed.concurrent.RetryState;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.event.TableStatus;
@@ -26,24 +28,22 @@ public final class StatusBoard implements AutoCloseable {
   private static final Duration PAUSE = Duration.ofMillis(500);
 
   private final KafkaAccess kafka;
-  private final UnaryOperator<String> scrub;
+
   private final Map<String, TableStatus> statuses = new ConcurrentHashMap<>();
   private final Map<TopicPartition, Long> positions = new HashMap<>();
-  private final Thread thread = new Thread(this::follow, "status-board");
+  private final BackgroundLoop loop;
   private volatile @Nullable String whyBehind = "The tables' health is being read.";
-  private volatile boolean closed;
 
-  private StatusBoard(KafkaAccess kafka, UnaryOperator<String> scrub) {
-    this.scrub = scrub;
+  /** Starts at once; {@code scrub} removes secrets from the text of a failure. */
+  public StatusBoard(KafkaAccess kafka, UnaryOperator<String> scrub) {
     this.kafka = kafka;
-  }
-
-  /** Returns at once; {@code scrub} removes secrets from the text of a failure. */
-  public static StatusBoard start(KafkaAccess kafka, UnaryOperator<String> scrub) {
-    StatusBoard board = new StatusBoard(kafka, scrub);
-    board.thread.setDaemon(true);
-    board.thread.start();
-    return board;
+    this.loop =
+        new BackgroundLoop(
+            "status-board",
+            new RetryState(PAUSE, PAUSE),
+            this::follow,
+            failure -> whyBehind = scrub.apply(SnapfeedException.rootMessage(failure)));
+    loop.start();
   }
 
   public Map<String, TableStatus> statuses() {
@@ -56,27 +56,16 @@ public final class StatusBoard implements AutoCloseable {
   }
 
   @Override
-  public void close() throws InterruptedException {
-    closed = true;
-    thread.interrupt();
-    thread.join(Duration.ofSeconds(1).toMillis());
+  public void close() {
+    loop.close();
   }
 
-  private void follow() {
-    try {
-      while (!closed) {
-        try (TopicReader reader = new TopicReader(kafka, kafka.topics().status())) {
-          while (!closed) {
-            catchUp(reader);
-            Thread.sleep(PAUSE.toMillis());
-          }
-        } catch (RuntimeException e) {
-          whyBehind = scrub.apply(SnapfeedException.rootMessage(e));
-        }
-        Thread.sleep(PAUSE.toMillis());
+  private void follow() throws InterruptedException {
+    try (TopicReader reader = new TopicReader(kafka, kafka.topics().status())) {
+      while (!loop.isStopped()) {
+        catchUp(reader);
+        loop.pause(PAUSE);
       }
-    } catch (InterruptedException e) {
-      // Closed.
     }
   }
 

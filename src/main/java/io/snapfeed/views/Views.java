@@ -5,13 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.concurrent.BackgroundLoop;
+import io.snapfeed.concurrent.RetryState;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.error.SnapfeedException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
@@ -33,16 +32,17 @@ import org.slf4j.LoggerFactory;
  */
 public final class Views implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Views.class);
-  private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
-  private static final Duration MAX_PAUSE = Duration.ofSeconds(30);
+  private static final Duration TICK = Duration.ofMillis(500);
+  private static final Duration MAX_BACKOFF = Duration.ofSeconds(30);
   private static final Duration STOP_LIMIT = Duration.ofSeconds(3);
 
   private final ViewOptions options;
   private final ViewStore store = new ViewStore("The views are starting.");
   private final Counter unreadable;
   private final Counter failures;
-  private final Thread thread = new Thread(this::supervise, "views");
-  private volatile boolean closed;
+  private final RetryState retries = new RetryState(Duration.ofSeconds(2), MAX_BACKOFF);
+  private final BackgroundLoop loop =
+      new BackgroundLoop("views", retries, this::runUntilFailure, this::failed);
 
   private Views(ViewOptions options, MeterRegistry metrics) {
     this.options = options;
@@ -62,8 +62,7 @@ public final class Views implements AutoCloseable {
   /** Returns at once. */
   public static Views start(ViewOptions options, MeterRegistry metrics) {
     Views views = new Views(options, metrics);
-    views.thread.setDaemon(true);
-    views.thread.start();
+    views.loop.start();
     return views;
   }
 
@@ -72,56 +71,41 @@ public final class Views implements AutoCloseable {
   }
 
   @Override
-  public void close() throws InterruptedException {
-    closed = true;
-    thread.interrupt();
-    thread.join(STOP_LIMIT.plusSeconds(1).toMillis());
+  public void close() {
+    loop.interrupt();
+    loop.awaitEnd(STOP_LIMIT.plusSeconds(1));
   }
 
-  private void supervise() {
-    Duration pause = FIRST_PAUSE;
-    String reported = "";
-    try {
-      while (!closed) {
-        long startedAt = System.nanoTime();
-        String why = options.scrub().apply(explain(runUntilFailure()));
-        if (closed) {
-          return;
-        }
-        failures.increment();
-        store.detach("The views have stopped, and will start again. " + why);
-        boolean recovered = System.nanoTime() - startedAt > MAX_PAUSE.multipliedBy(4).toNanos();
-        if (recovered || !why.equals(reported)) {
-          LOG.warn("The views have stopped, and will start again. {}", why);
-        }
-        reported = why;
-        pause =
-            recovered ? FIRST_PAUSE : Collections.min(List.of(pause.multipliedBy(2), MAX_PAUSE));
-        Thread.sleep(pause.toMillis());
-      }
-    } catch (InterruptedException e) {
-      // Closed.
-    }
-  }
-
-  private Throwable runUntilFailure() throws InterruptedException {
+  private void runUntilFailure() throws InterruptedException {
     StateFolder folder = new StateFolder(options.folder());
-    Throwable failure;
+    long startedAt = System.nanoTime();
     try {
-      failure = run(folder.open(awaitTopics()));
+      run(folder.open(awaitTopics()));
     } catch (RuntimeException e) {
-      failure = e;
-    }
-    if (!closed
-        && Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-            .anyMatch(ProcessorStateException.class::isInstance)) {
-      try {
-        folder.clear();
-      } catch (ActionRequiredException e) {
-        return e;
+      if (System.nanoTime() - startedAt > MAX_BACKOFF.multipliedBy(4).toNanos()) {
+        retries.succeeded();
       }
+      if (!loop.isStopped() && isCausedBy(e, ProcessorStateException.class)) {
+        folder.clear();
+      }
+      throw e;
     }
-    return failure;
+  }
+
+  private void failed(Throwable failure) {
+    LOG.debug("The views failed", failure);
+    Throwable explained =
+        failure instanceof KafkaException kafka && !isCausedBy(failure, SnapfeedException.class)
+            ? options.kafka().explain("run the views", kafka)
+            : failure;
+    String why =
+        "The views have stopped, and will start again. "
+            + options.scrub().apply(SnapfeedException.rootMessage(explained));
+    failures.increment();
+    store.detach(why);
+    if (retries.isWorthLogging(why)) {
+      LOG.warn(why);
+    }
   }
 
   private String awaitTopics() throws InterruptedException {
@@ -137,7 +121,7 @@ public final class Views implements AutoCloseable {
             "The views wait for the topic "
                 + options.topics().events()
                 + ", which `snapfeed run` creates.");
-        Thread.sleep(FIRST_PAUSE.toMillis());
+        loop.pause(TICK);
       }
     } finally {
       Thread.interrupted();
@@ -145,7 +129,8 @@ public final class Views implements AutoCloseable {
     }
   }
 
-  private Throwable run(Path stateFolder) throws InterruptedException {
+  /** Ends only by throwing. */
+  private void run(Path stateFolder) throws InterruptedException {
     BlockingQueue<Throwable> failed = new LinkedBlockingQueue<>();
     KafkaStreams streams =
         new KafkaStreams(
@@ -162,33 +147,30 @@ public final class Views implements AutoCloseable {
             failed.add(failure);
             return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
           });
-      if (!closed) {
+      if (!loop.isStopped()) {
         streams.start();
         store.attach(streams);
       }
-      while (!closed && streams.state().isRunningOrRebalancing() && failed.isEmpty()) {
-        Thread.sleep(FIRST_PAUSE.toMillis());
+      while (!loop.isStopped() && streams.state().isRunningOrRebalancing() && failed.isEmpty()) {
+        loop.pause(TICK);
       }
-      return requireNonNullElse(
-          failed.poll(1, TimeUnit.SECONDS), new RetryLaterException("Kafka Streams shut down."));
+      Throwable failure =
+          requireNonNullElse(
+              failed.poll(1, TimeUnit.SECONDS),
+              new RetryLaterException("Kafka Streams shut down."));
+      throw failure instanceof RuntimeException usual ? usual : new IllegalStateException(failure);
     } finally {
       store.detach("The views are stopping.");
       Thread.interrupted();
       // After a failure the stores must really be closed before they are opened again.
       streams.close(
           CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
-              .withTimeout(closed ? STOP_LIMIT : MAX_PAUSE));
+              .withTimeout(loop.isStopped() ? STOP_LIMIT : MAX_BACKOFF));
     }
   }
 
-  private String explain(Throwable failure) {
-    LOG.debug("The views failed", failure);
-    boolean explained =
-        Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-            .anyMatch(SnapfeedException.class::isInstance);
-    return SnapfeedException.rootMessage(
-        !explained && failure instanceof KafkaException kafka
-            ? options.kafka().explain("run the views", kafka)
-            : failure);
+  private static boolean isCausedBy(Throwable failure, Class<?> type) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .anyMatch(type::isInstance);
   }
 }

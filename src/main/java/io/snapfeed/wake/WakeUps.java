@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -20,20 +19,16 @@ import java.util.function.Supplier;
 /** Listens for notifications in the background, and asks the owners of their tables to poll. */
 public final class WakeUps implements AutoCloseable {
   private static final Duration TICK = Duration.ofMillis(50);
-  private static final Duration RETRY_STEP = Duration.ofSeconds(1);
-  private static final int MAX_RETRY_STEPS = 30;
-  private static final Duration CLOSING = Duration.ofMillis(500);
 
   private final Function<ControlRequest, CompletableFuture<Void>> sender;
   private final HintReader reader;
   private final MeterRegistry metrics;
   private final WakeSchedule schedule = new WakeSchedule();
   private final Semaphore arrivals = new Semaphore(0);
-  private final List<Thread> threads = new CopyOnWriteArrayList<>();
-  private final Outage sending;
+  private final List<WakeLoop> loops = new CopyOnWriteArrayList<>();
+
   private final Counter sent;
   private final Counter dropped;
-  private volatile boolean closed;
 
   /**
    * Starts passing on what the sources will bring.
@@ -48,10 +43,10 @@ public final class WakeUps implements AutoCloseable {
     this.sender = sender;
     this.reader = new HintReader(new CatalogEvents(warehouses));
     this.metrics = metrics;
-    this.sending = new Outage("control", metrics);
+
     this.sent = requests(metrics, "sent");
     this.dropped = requests(metrics, "dropped");
-    start("sender", this::keepSending);
+    loops.add(new WakeLoop("control", Duration.ofSeconds(1), metrics, this::sendDue));
   }
 
   public void listenToQueue(QueueAccess queue) {
@@ -65,42 +60,24 @@ public final class WakeUps implements AutoCloseable {
   /** It does not wait out a long poll: a message that is cut off returns to its queue. */
   @Override
   public void close() {
-    closed = true;
-    threads.forEach(Thread::interrupt);
-    try {
-      for (Thread thread : threads) {
-        thread.join(CLOSING.toMillis());
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
+    loops.forEach(WakeLoop::close);
   }
 
   private void listen(String source, Supplier<Inbox> open) {
-    Outage outage = new Outage(source, metrics);
+
     Counter useful = messages(source, "hint");
     Counter ignored = messages(source, "ignored");
     Consumer<Inbox.Message> handler = message -> (accept(message) ? useful : ignored).increment();
-    start(
-        source,
-        () -> {
-          while (!closed) {
-            try {
-              receiveUntilClosed(open.get(), handler, outage);
-            } catch (RuntimeException e) {
-              if (!closed) {
-                Thread.sleep(RETRY_STEP.toMillis() * Math.min(outage.add(e), MAX_RETRY_STEPS));
-              }
-            }
-          }
-        });
+    loops.add(
+        new WakeLoop(
+            source, Duration.ofSeconds(30), metrics, loop -> receive(open.get(), handler, loop)));
   }
 
-  private void receiveUntilClosed(Inbox inbox, Consumer<Inbox.Message> handler, Outage outage) {
+  private static void receive(Inbox inbox, Consumer<Inbox.Message> handler, WakeLoop loop) {
     try {
-      while (!closed) {
+      while (!loop.isStopped()) {
         inbox.receive(handler);
-        outage.clear();
+        loop.succeeded();
       }
     } finally {
       // An interrupted consumer could not leave its group.
@@ -121,26 +98,21 @@ public final class WakeUps implements AutoCloseable {
     return !hints.isEmpty();
   }
 
-  private void keepSending() throws InterruptedException {
-    while (!closed) {
-      if (arrivals.tryAcquire(TICK.toMillis(), TimeUnit.MILLISECONDS)) {
-        arrivals.drainPermits();
-      }
-      List<String> due = schedule.takeDue(nowMs());
-      if (!due.isEmpty()) {
-        send(due);
-      }
-    }
-  }
-
   /**
    * Waits for Kafka, so that hints coalesce in the schedule while it is slow. What fails is not
    * sent again.
    */
-  private void send(List<String> targets) throws InterruptedException {
+  private void sendDue(WakeLoop loop) throws InterruptedException {
+    if (arrivals.tryAcquire(TICK.toMillis(), TimeUnit.MILLISECONDS)) {
+      arrivals.drainPermits();
+    }
+    List<String> due = schedule.takeDue(nowMs());
+    if (due.isEmpty()) {
+      return;
+    }
     try {
       List<CompletableFuture<Void>> requests = new ArrayList<>();
-      for (String target : targets) {
+      for (String target : due) {
         CompletableFuture<Void> request =
             sender.apply(new ControlRequest(ControlRequest.Action.WAKE, target));
         requests.add(request);
@@ -148,35 +120,13 @@ public final class WakeUps implements AutoCloseable {
           break;
         }
       }
-      CompletableFuture.allOf(requests.toArray(CompletableFuture<?>[]::new)).get();
-      sent.increment(targets.size());
-      sending.clear();
-    } catch (ExecutionException | RuntimeException e) {
-      dropped.increment(targets.size());
-      if (!closed) {
-        sending.add(e);
-      }
+      KafkaAccess.result(CompletableFuture.allOf(requests.toArray(CompletableFuture<?>[]::new)));
+    } catch (RuntimeException e) {
+      dropped.increment(due.size());
+      throw e;
     }
-  }
-
-  private interface Loop {
-    void run() throws InterruptedException;
-  }
-
-  private void start(String name, Loop loop) {
-    Thread thread =
-        new Thread(
-            () -> {
-              try {
-                loop.run();
-              } catch (InterruptedException e) {
-                // Closed.
-              }
-            },
-            "snapfeed-wake-" + name);
-    thread.setDaemon(true);
-    threads.add(thread);
-    thread.start();
+    sent.increment(due.size());
+    loop.succeeded();
   }
 
   private Counter messages(String source, String outcome) {

@@ -9,11 +9,11 @@ import java.util.concurrent.ConcurrentHashMap;
  * What operators have asked for, about the tables of every shard, since any may come to this
  * instance.
  */
-final class ControlRequests {
+public final class ControlRequests {
   private final Set<String> paused = ConcurrentHashMap.newKeySet();
   private final Map<String, Long> baselines = new ConcurrentHashMap<>();
 
-  void add(ControlRequest request, long atMs) {
+  public void add(ControlRequest request, long atMs) {
     switch (request.action()) {
       case PAUSE -> paused.add(request.target());
       case RESUME -> paused.remove(request.target());

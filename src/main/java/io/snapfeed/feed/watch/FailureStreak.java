@@ -1,8 +1,10 @@
 package io.snapfeed.feed.watch;
 
+import io.snapfeed.concurrent.RetryState;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.feed.FeedMetrics;
 import io.snapfeed.iceberg.metadata.SharedHeap;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -14,29 +16,31 @@ import org.slf4j.LoggerFactory;
  */
 public final class FailureStreak {
   private static final Logger LOG = LoggerFactory.getLogger(FailureStreak.class);
-  private static final long REPEAT_MS = Duration.ofMinutes(10).toMillis();
+  private static final Duration FIRST_BACKOFF = Duration.ofMillis(250);
 
   /** One failure is often only a race with a writer, which the first retry settles. */
-  private static final int WORTH_TELLING = 2;
+  private static final int MIN_REPORTED_FAILURES = 2;
 
   private final String subject;
   private final FeedMetrics metrics;
-  private int failures;
+  private final RetryState retries;
+  private final Clock clock;
   private long sinceMs;
   private String message = "";
-  private String loggedKind = "";
-  private long loggedAtMs;
+
   private boolean isOnlyWaiting;
 
-  public FailureStreak(String subject, FeedMetrics metrics) {
+  public FailureStreak(String subject, FeedMetrics metrics, Duration maxBackoff, Clock clock) {
+    this.retries = new RetryState(FIRST_BACKOFF, maxBackoff);
+    this.clock = clock;
     this.subject = subject;
     this.metrics = metrics;
   }
 
-  /** Returns how many failures there have been in a row. */
-  public synchronized int add(Throwable failure) {
-    long now = System.currentTimeMillis();
-    sinceMs = failures++ == 0 ? now : sinceMs;
+  /** Returns how many milliseconds to wait before the next attempt. */
+  public synchronized long add(Throwable failure) {
+    sinceMs = retries.failures() == 0 ? clock.millis() : sinceMs;
+    Duration backoff = retries.failed();
     isOnlyWaiting = failure instanceof SharedHeap.BusyException;
     boolean expected = failure instanceof SnapfeedException;
     message =
@@ -44,11 +48,7 @@ public final class FailureStreak {
             ? String.valueOf(failure.getMessage())
             : "Unexpected failure, please report it: " + failure;
     metrics.failed(failure);
-    // Request ids and the like make every message differ.
-    String kind = message.replaceAll("\\S*\\d\\S*", "");
-    if (isWorthTelling() && (!kind.equals(loggedKind) || now - loggedAtMs > REPEAT_MS)) {
-      loggedKind = kind;
-      loggedAtMs = now;
+    if (isReported() && retries.isWorthLogging(message)) {
       LOG.atWarn()
           .addKeyValue("subject", subject)
           .setCause(expected ? null : failure)
@@ -56,33 +56,31 @@ public final class FailureStreak {
     } else {
       LOG.debug("{}: {}", subject, message, failure);
     }
-    return failures;
+    return backoff.toMillis();
   }
 
   synchronized void clear() {
-    if (isWorthTelling()) {
+    if (retries.succeeded()) {
       LOG.atInfo().addKeyValue("subject", subject).log("{}: readable again", subject);
     }
-    failures = 0;
-    loggedKind = "";
   }
 
-  synchronized int failures() {
-    return failures;
+  synchronized int count() {
+    return retries.failures();
   }
 
   public record Report(String message, long sinceMs) {}
 
   public synchronized Optional<Report> report() {
-    return isWorthTelling() ? Optional.of(new Report(message, sinceMs)) : Optional.empty();
+    return isReported() ? Optional.of(new Report(message, sinceMs)) : Optional.empty();
   }
 
   /** Whether it fails, and not merely for want of the heap that other tables are using. */
   public synchronized boolean isStuck() {
-    return isWorthTelling() && !isOnlyWaiting;
+    return isReported() && !isOnlyWaiting;
   }
 
-  private boolean isWorthTelling() {
-    return failures >= WORTH_TELLING;
+  private boolean isReported() {
+    return retries.failures() >= MIN_REPORTED_FAILURES;
   }
 }

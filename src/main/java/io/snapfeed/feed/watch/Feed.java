@@ -35,7 +35,7 @@ public final class Feed implements AutoCloseable {
   private final Instance instance;
   private final List<SourceWatch> sources;
   private final ScheduledExecutorService timer = Threads.timer("timer");
-  private final ControlRequests requests = new ControlRequests();
+  private volatile ControlRequests requests = new ControlRequests();
   private final Map<Integer, WatchedShard> shards = new ConcurrentHashMap<>();
   private final Map<String, String> tablesByFolder = new ConcurrentHashMap<>();
   private volatile ToIntFunction<String> shardOf = table -> -1;
@@ -49,7 +49,10 @@ public final class Feed implements AutoCloseable {
     Router router = new Router();
     this.sources =
         sources.stream()
-            .map(source -> new SourceWatch(source, schedule, engine.metrics(), router))
+            .map(
+                source ->
+                    new SourceWatch(
+                        source, schedule, failuresOf(source.name()), engine.clock(), router))
             .toList();
   }
 
@@ -89,17 +92,23 @@ public final class Feed implements AutoCloseable {
     }
   }
 
+  /** Takes these requests in place of all earlier ones. */
+  public void replaceRequests(ControlRequests standing) {
+    requests = standing;
+    watches().forEach(TableWatch::wake);
+  }
+
   /** Whether every source has been listed and every table has caught up once, or has failed to. */
   public boolean isSettled() {
     return sources.stream()
-            .allMatch(source -> source.hasListed() || source.trouble().report().isPresent())
+            .allMatch(source -> source.hasListed() || source.failures().report().isPresent())
         && shards.values().stream().allMatch(WatchedShard::isSettled);
   }
 
   /** The names of the sources that cannot be listed. */
   public List<String> failingSources() {
     return sources.stream()
-        .filter(source -> source.trouble().report().isPresent())
+        .filter(source -> source.failures().report().isPresent())
         .map(source -> source.source().name())
         .toList();
   }
@@ -125,8 +134,16 @@ public final class Feed implements AutoCloseable {
     sources.forEach(SourceWatch::close);
   }
 
-  Engine engine() {
+  public Engine engine() {
     return engine;
+  }
+
+  long nowMs() {
+    return engine.clock().millis();
+  }
+
+  FailureStreak failuresOf(String subject) {
+    return new FailureStreak(subject, engine.metrics(), schedule.maxBackoff(), engine.clock());
   }
 
   Schedule schedule() {

@@ -22,12 +22,13 @@ public final class FeedGauges {
   private static final long REFRESH_MS = 2_000;
 
   private final Feed feed;
-  private final long startedAtMs = System.currentTimeMillis();
+  private final long startedAtMs;
   private final @Nullable MultiGauge lagByTable;
   private volatile List<TableStatus> statuses = List.of();
 
   private FeedGauges(Feed feed, MeterRegistry registry, boolean withTableLabels) {
     this.feed = feed;
+    this.startedAtMs = feed.nowMs();
     this.lagByTable =
         !withTableLabels
             ? null
@@ -92,14 +93,14 @@ public final class FeedGauges {
   private double lagSeconds(TableStatus status) {
     Long since =
         status.checkedThroughMs() != null ? status.checkedThroughMs() : status.failingSinceMs();
-    return (System.currentTimeMillis() - requireNonNullElse(since, startedAtMs)) / 1000.0;
+    return (feed.nowMs() - requireNonNullElse(since, startedAtMs)) / 1000.0;
   }
 
   private double historyRemainingSeconds() {
     return statuses.stream()
         .map(TableStatus::historyExpiresAtMs)
         .filter(Objects::nonNull)
-        .mapToDouble(atMs -> (atMs - System.currentTimeMillis()) / 1000.0)
+        .mapToDouble(atMs -> (atMs - feed.nowMs()) / 1000.0)
         .min()
         .orElse(Double.POSITIVE_INFINITY);
   }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.concurrent.Threads;
 import io.snapfeed.error.ActionRequiredException;
-import io.snapfeed.feed.FeedMetrics;
 import io.snapfeed.iceberg.catalog.TableSource;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
@@ -48,21 +48,28 @@ final class SourceWatch implements AutoCloseable {
 
   private final TableSource source;
   private final Schedule schedule;
+  private final Clock clock;
   private final Listener listener;
   private final Map<Lane, ExecutorService> lanes = new EnumMap<>(Lane.class);
   private final ScheduledExecutorService timer = Threads.timer("discover");
-  private final FailureStreak trouble;
+  private final FailureStreak failures;
   private final AtomicBoolean listingRequested = new AtomicBoolean();
   private volatile @Nullable Set<String> firstListing;
   private volatile Set<String> listing = Set.of();
   private volatile long listedAtNanos;
   private @Nullable Future<?> nextLook;
 
-  SourceWatch(TableSource source, Schedule schedule, FeedMetrics metrics, Listener listener) {
+  SourceWatch(
+      TableSource source,
+      Schedule schedule,
+      FailureStreak failures,
+      Clock clock,
+      Listener listener) {
     this.source = source;
     this.schedule = schedule;
     this.listener = listener;
-    this.trouble = new FailureStreak(source.name(), metrics);
+    this.failures = failures;
+    this.clock = clock;
     lanes.put(Lane.STEADY, Threads.pool("poll", schedule.workers()));
     lanes.put(Lane.FIRST, Threads.pool("first", Math.max(1, schedule.workers() / 2)));
     lanes.put(Lane.RETRY, Threads.pool("retry", Math.max(1, schedule.workers() / 4)));
@@ -76,8 +83,8 @@ final class SourceWatch implements AutoCloseable {
     return source;
   }
 
-  FailureStreak trouble() {
-    return trouble;
+  FailureStreak failures() {
+    return failures;
   }
 
   Executor lane(Lane lane) {
@@ -100,7 +107,7 @@ final class SourceWatch implements AutoCloseable {
 
   /** Lists ahead of the schedule, at most once a second however often it is asked. */
   void listSoon() {
-    if (trouble.failures() == 0 && !source.hasBulkTokens() && !listingRequested.getAndSet(true)) {
+    if (failures.count() == 0 && !source.hasBulkTokens() && !listingRequested.getAndSet(true)) {
       var unused =
           timer.schedule(
               this::look,
@@ -121,7 +128,7 @@ final class SourceWatch implements AutoCloseable {
       nextLook.cancel(/* mayInterruptIfRunning= */ false);
     }
     listingRequested.set(false);
-    long startedAtMs = System.currentTimeMillis();
+    long startedAtMs = clock.millis();
     long delayMs;
     try {
       if (source.hasBulkTokens() && hasListed()) {
@@ -129,17 +136,15 @@ final class SourceWatch implements AutoCloseable {
       } else {
         list(source.list());
       }
-      trouble.clear();
+      failures.clear();
       Duration interval =
           source.hasBulkTokens() ? schedule.pollInterval() : schedule.discoveryInterval();
-      delayMs =
-          Math.min(
-              interval.toMillis(), startedAtMs + interval.toMillis() - System.currentTimeMillis());
+      delayMs = Math.min(interval.toMillis(), startedAtMs + interval.toMillis() - clock.millis());
     } catch (RuntimeException | LinkageError e) {
-      delayMs = timer.isShutdown() ? 0 : schedule.backoffMs(trouble.add(e));
+      delayMs = timer.isShutdown() ? 0 : failures.add(e);
       if (source.hasBulkTokens()
           && e instanceof ActionRequiredException
-          && trouble.report().isPresent()) {
+          && failures.report().isPresent()) {
         listener.cannotSweep(this);
       }
     }

@@ -36,8 +36,8 @@ final class TableWatch {
 
   private final WatchedShard shard;
   private final SourceWatch source;
-  private final FailureStreak trouble;
-  private final TablePoller feed;
+  private final FailureStreak failures;
+  private final TablePoller poller;
   private final String table;
 
   private boolean busy;
@@ -52,8 +52,8 @@ final class TableWatch {
     this.shard = shard;
     this.source = source;
     this.table = cursor.table();
-    this.trouble = new FailureStreak(table, shard.feed().engine().metrics());
-    this.feed =
+    this.failures = shard.feed().failuresOf(table);
+    this.poller =
         new TablePoller(
             shard.feed().engine(), source.source(), cursor, shard.outlet(), this::originOf);
   }
@@ -63,12 +63,12 @@ final class TableWatch {
   }
 
   Cursor cursor() {
-    return feed.cursor();
+    return poller.cursor();
   }
 
   /** Polls as soon as possible. A hint never cuts a back-off short. */
   synchronized void wake() {
-    if (trouble.failures() == 0) {
+    if (failures.count() == 0) {
       pollNow();
     }
   }
@@ -81,16 +81,16 @@ final class TableWatch {
       busy = true;
       cancelAlarm();
       SourceWatch.Lane lane =
-          trouble.failures() > 0
+          failures.count() > 0
               ? SourceWatch.Lane.RETRY
-              : feed.cursor().state().exists() ? SourceWatch.Lane.STEADY : SourceWatch.Lane.FIRST;
+              : poller.cursor().state().exists() ? SourceWatch.Lane.STEADY : SourceWatch.Lane.FIRST;
       source.lane(lane).execute(this::poll);
     }
   }
 
   /** Takes a listing that holds the table. */
   synchronized void listed() {
-    if (!busy && feed.isAbsent()) {
+    if (!busy && poller.isAbsent()) {
       wake();
     }
   }
@@ -99,7 +99,7 @@ final class TableWatch {
    * Takes what a sweep that began at this time found for the table: its token, or null for nothing.
    */
   synchronized void swept(@Nullable String token, long startedAtMs) {
-    if (busy || !feed.isUpToDate(token, shard.feed().requests().baselineRequestedAtMs(table))) {
+    if (busy || !poller.isUpToDate(token, shard.feed().requests().baselineRequestedAtMs(table))) {
       wake();
     } else if (!isPaused()) {
       checkedThroughMs = Math.max(startedAtMs, requireNonNullElse(checkedThroughMs, 0L));
@@ -113,17 +113,19 @@ final class TableWatch {
 
   /** Whether it has caught up once, or is not going to for now. */
   synchronized boolean isSettled() {
-    return checkedThroughMs != null || isPaused() || trouble.isStuck();
+    return checkedThroughMs != null || isPaused() || failures.isStuck();
   }
 
   synchronized TableStatus status() {
-    Cursor cursor = feed.cursor();
+    Cursor cursor = poller.cursor();
     Optional<FailureStreak.Report> error =
-        trouble
+        failures
             .report()
             .or(
                 () ->
-                    source.source().hasBulkTokens() ? source.trouble().report() : Optional.empty());
+                    source.source().hasBulkTokens()
+                        ? source.failures().report()
+                        : Optional.empty());
     TableStatus.State state =
         isPaused()
             ? TableStatus.State.PAUSED
@@ -131,7 +133,7 @@ final class TableWatch {
                 ? TableStatus.State.FAILING
                 : checkedThroughMs == null
                     ? TableStatus.State.CATCHING_UP
-                    : feed.isAbsent() ? TableStatus.State.ABSENT : TableStatus.State.OK;
+                    : poller.isAbsent() ? TableStatus.State.ABSENT : TableStatus.State.OK;
     boolean isBehind = state != TableStatus.State.OK && state != TableStatus.State.ABSENT;
     return shard.status(
         cursor,
@@ -149,20 +151,20 @@ final class TableWatch {
   }
 
   private void poll() {
-    long startedAtMs = System.currentTimeMillis();
+    long startedAtMs = shard.feed().nowMs();
     try {
       boolean skipped = isStopped() || isPaused();
       if (!skipped) {
-        feed.poll(shard.feed().requests().baselineRequestedAtMs(table));
-        trouble.clear();
-        shard.feed().locate(feed.cursor());
+        poller.poll(shard.feed().requests().baselineRequestedAtMs(table));
+        failures.clear();
+        shard.feed().locate(poller.cursor());
       }
       succeeded(startedAtMs, skipped);
     } catch (OutletClosedException e) {
       stop();
     } catch (RuntimeException | LinkageError | StackOverflowError e) {
       if (!isStopped()) {
-        waitFor(shard.feed().schedule().backoffMs(trouble.add(e)));
+        waitFor(failures.add(e));
       }
     }
   }
@@ -174,13 +176,13 @@ final class TableWatch {
     long delayMs =
         checkedThroughMs == null
             ? ThreadLocalRandom.current().nextLong(intervalMs + 1)
-            : Math.min(intervalMs, startedAtMs + intervalMs - System.currentTimeMillis());
+            : Math.min(intervalMs, startedAtMs + intervalMs - shard.feed().nowMs());
     if (!skipped) {
       checkedThroughMs = startedAtMs;
-      wasAbsent |= feed.isAbsent();
+      wasAbsent |= poller.isAbsent();
     }
     boolean again = wokenWhileBusy;
-    waitFor(skipped || feed.isAbsent() || source.source().hasBulkTokens() ? null : delayMs);
+    waitFor(skipped || poller.isAbsent() || source.source().hasBulkTokens() ? null : delayMs);
     if (again) {
       pollNow();
     }

@@ -28,7 +28,7 @@ public final class WatchedShard implements AutoCloseable {
   private final Feed feed;
   private final int number;
   private final Outlet outlet;
-  private final long openedAtMs = System.currentTimeMillis();
+  private final long openedAtMs;
   private final Map<String, Cursor> dormant = new ConcurrentHashMap<>();
   private final Map<String, TableWatch> watches = new ConcurrentHashMap<>();
   private final Map<String, FailureStreak> unwatching = new ConcurrentHashMap<>();
@@ -36,6 +36,7 @@ public final class WatchedShard implements AutoCloseable {
 
   WatchedShard(Feed feed, int number, Collection<Cursor> cursors, Outlet outlet) {
     this.feed = feed;
+    this.openedAtMs = feed.nowMs();
     this.number = number;
     this.outlet = outlet;
     cursors.forEach(cursor -> dormant.put(cursor.table(), cursor));
@@ -50,7 +51,7 @@ public final class WatchedShard implements AutoCloseable {
       if (source.isPresent() && presence != Presence.DROPPED) {
         offer(source.get(), cursor.table());
       } else if (presence == Presence.WATCHED) {
-        unwatching.put(cursor.table(), new FailureStreak(cursor.table(), feed.engine().metrics()));
+        unwatching.put(cursor.table(), feed.failuresOf(cursor.table()));
       }
     }
     unwatching.keySet().forEach(table -> feed.engine().fetchers().execute(() -> unwatch(table)));
@@ -102,7 +103,7 @@ public final class WatchedShard implements AutoCloseable {
   }
 
   boolean isSettled() {
-    return unwatching.values().stream().allMatch(trouble -> trouble.report().isPresent())
+    return unwatching.values().stream().allMatch(failures -> failures.report().isPresent())
         && watches.values().stream().allMatch(TableWatch::isSettled);
   }
 
@@ -126,7 +127,7 @@ public final class WatchedShard implements AutoCloseable {
         error == null ? null : feed.instance().scrubber().apply(error.message()),
         error == null ? null : error.sinceMs(),
         historyExpiresAtMs,
-        System.currentTimeMillis());
+        feed.nowMs());
   }
 
   private void unwatch(String table) {
@@ -144,7 +145,7 @@ public final class WatchedShard implements AutoCloseable {
     } catch (OutletClosedException e) {
       LOG.debug("{}: left to the shard's next owner", table, e);
     } catch (SnapfeedException e) {
-      long delayMs = feed.schedule().backoffMs(requireNonNull(unwatching.get(table)).add(e));
+      long delayMs = requireNonNull(unwatching.get(table)).add(e);
       var unused =
           feed.timer()
               .schedule(

@@ -3,80 +3,70 @@ package io.snapfeed.kafka.publish;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.snapfeed.codec.Json;
 import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.event.TableStatus;
 import io.snapfeed.feed.CursorFold;
 import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.shards.OwnedShard;
 import io.snapfeed.kafka.topics.StatusTopic;
 import io.snapfeed.kafka.topics.TopicReader;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Reads a shard's cursors. The shard's earlier owner must have been fenced, or they could still
- * move.
- */
+/** Reads a shard's cursors, or rebuilds them from the events and stores them. */
 final class CursorLoader {
   /**
    * Marks a shard whose cursors account for every event. Without it, a missing cursor proves
    * nothing.
    */
-  static final String COMPLETE_KEY = "complete";
+  private static final String COMPLETE_KEY = "complete";
 
   private static final Logger LOG = LoggerFactory.getLogger(CursorLoader.class);
 
   private final KafkaAccess kafka;
+  private final Admin admin;
   private final FeedTopics topics;
   private final RecordDecoder decoder;
 
-  /**
-   * A shard's cursors.
-   *
-   * @param isStored false if they were made from the log, and must be written before they are used
-   * @param staleKeys records of the cursor topic that they replace
-   */
-  record Loaded(Map<String, StoredCursor> cursors, boolean isStored, Set<String> staleKeys) {}
-
-  CursorLoader(KafkaAccess kafka, FeedTopics topics, RecordDecoder decoder) {
+  CursorLoader(KafkaAccess kafka, Admin admin, FeedTopics topics, RecordDecoder decoder) {
+    this.admin = admin;
     this.kafka = kafka;
     this.topics = topics;
     this.decoder = decoder;
   }
 
-  Loaded load(int shard) {
-    String topic = kafka.topics().cursors();
-    CursorRecords records = new CursorRecords();
-    Set<String> keys = new HashSet<>();
-    try (TopicReader reader = new TopicReader(kafka, topic)) {
-      readToEnd(
-          reader,
-          List.of(new TopicPartition(topic, shard)),
-          record -> {
-            records.add(record.key(), record.value());
-            keys.add(record.key());
+  Map<String, StoredCursor> load(OwnedShard shard) {
+    Map<String, byte[]> state = shard.loadState();
+    if (!state.containsKey(COMPLETE_KEY)) {
+      Map<String, StoredCursor> rebuilt = rebuild(shard.number());
+      shard.commit(
+          transaction -> {
+            state.keySet().stream()
+                .filter(key -> !key.startsWith(FeedHeader.KEY_PREFIX))
+                .forEach(stale -> transaction.store(stale, null));
+            transaction.store(COMPLETE_KEY, Json.write(Map.of()));
+            rebuilt
+                .values()
+                .forEach(cursor -> CursorRecords.changes(null, cursor).forEach(transaction::store));
           });
-    }
-    if (!keys.contains(COMPLETE_KEY)) {
-      keys.removeIf(key -> key.startsWith(FeedHeader.KEY_PREFIX));
-      return new Loaded(rebuild(shard), /* isStored= */ false, keys);
+      return rebuilt;
     }
     try {
-      return new Loaded(records.cursors(), /* isStored= */ true, Set.of());
+      return CursorRecords.read(state);
     } catch (CorruptLogException e) {
       throw new CorruptLogException(
           e.getMessage()
               + " Stop the feed, delete the topic "
-              + topic
+              + kafka.topics().cursors()
               + " and start again: cursors are rebuilt from the events.",
           e);
     }
@@ -91,8 +81,8 @@ final class CursorLoader {
         throw new RetryLaterException(
             "The topic " + kafka.topics().events() + " is not visible yet.");
       }
-      readToEnd(
-          reader,
+      reader.readToHighWatermarks(
+          admin,
           all,
           record -> {
             if (topics.shardOf(record.key()) == shard) {
@@ -106,6 +96,7 @@ final class CursorLoader {
                   .add(requireNonNullElse(record.value(), new byte[0]));
               partitions.put(record.key(), record.partition());
             }
+            return true;
           });
       if (reader.starts(all).values().stream().anyMatch(offset -> offset > 0)) {
         requireNoneLost(shard, folds.keySet());
@@ -139,20 +130,5 @@ final class CursorLoader {
                 + " to let such tables begin again at sequence 1.");
       }
     }
-  }
-
-  private void readToEnd(
-      TopicReader reader,
-      List<TopicPartition> partitions,
-      Consumer<ConsumerRecord<String, byte[]>> handler) {
-    reader.read(
-        reader.starts(partitions),
-        topics.highWatermarks(partitions),
-        record -> {
-          if (record.key() != null) {
-            handler.accept(record);
-          }
-          return true;
-        });
   }
 }

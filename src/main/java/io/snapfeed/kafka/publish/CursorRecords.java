@@ -6,13 +6,8 @@ import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.event.RefState;
 import io.snapfeed.event.RefType;
 import io.snapfeed.event.TableDescription;
-import io.snapfeed.history.Baselines;
-import io.snapfeed.history.Cursor;
 import io.snapfeed.history.KnownSnapshots;
-import io.snapfeed.history.OpenEvent;
-import io.snapfeed.history.Presence;
 import io.snapfeed.history.TableState;
-import io.snapfeed.history.VersionPosition;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -33,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * changed. A key is {@code KIND NUMBER TABLE}:
  *
  * <pre>
- * head         JSON: the sequence, the hash, the position and the open event
+ * head         JSON: a {@link CursorHead}
  * description  JSON: schema, specs and properties
  * branches     JSON: a list of refs
  * tags         JSON: a list of refs
@@ -52,20 +47,7 @@ final class CursorRecords {
   private static final String TAGS = "tags";
   private static final String SNAPSHOTS = "snapshots";
 
-  private final Map<String, Map<String, SortedMap<Long, byte[]>>> pieces = new HashMap<>();
-
-  /** Stored as JSON: its fields are a format. */
-  record Head(
-      int formatVersion,
-      long sequence,
-      @Nullable String lastHash,
-      int partition,
-      Presence presence,
-      VersionPosition position,
-      int snapshotChunks,
-      List<String> departed,
-      Baselines baselines,
-      @Nullable OpenEvent open) {}
+  private CursorRecords() {}
 
   /** The records that turn one stored cursor into another. A null value is a tombstone. */
   static Map<String, byte @Nullable []> changes(@Nullable StoredCursor before, StoredCursor after) {
@@ -110,19 +92,19 @@ final class CursorRecords {
     }
   }
 
-  /** Takes a shard's next record. Those that are no part of a cursor are passed over. */
-  void add(String key, byte @Nullable [] value) {
-    String[] parts = key.split(" ", 3);
-    if (parts.length == 3 && parts[1].matches("\\d{1,18}")) {
-      pieces
-          .computeIfAbsent(parts[2], table -> new HashMap<>())
-          .computeIfAbsent(parts[0], kind -> new TreeMap<>())
-          .compute(Long.valueOf(parts[1]), (number, earlier) -> value);
-    }
-  }
-
-  /** The cursors that the records so far add up to. */
-  Map<String, StoredCursor> cursors() {
+  /** The cursors in a shard's records. Records that are no part of a cursor are passed over. */
+  static Map<String, StoredCursor> read(Map<String, byte[]> records) {
+    Map<String, Map<String, SortedMap<Long, byte[]>>> pieces = new HashMap<>();
+    records.forEach(
+        (key, value) -> {
+          String[] parts = key.split(" ", 3);
+          if (parts.length == 3 && parts[1].matches("\\d{1,18}")) {
+            pieces
+                .computeIfAbsent(parts[2], table -> new HashMap<>())
+                .computeIfAbsent(parts[0], kind -> new TreeMap<>())
+                .put(Long.valueOf(parts[1]), value);
+          }
+        });
     Map<String, StoredCursor> cursors = new HashMap<>();
     pieces.forEach((table, kinds) -> cursors.put(table, assemble(table, kinds)));
     return cursors;
@@ -130,7 +112,7 @@ final class CursorRecords {
 
   private static StoredCursor assemble(String table, Map<String, SortedMap<Long, byte[]>> kinds) {
     String what = "The cursor of " + table;
-    Head head = join(kinds, HEAD, Head.class, what).orElseThrow(() -> incomplete(what));
+    CursorHead head = join(kinds, HEAD, CursorHead.class, what).orElseThrow(() -> incomplete(what));
     requireKnownFormat(head.formatVersion());
     Map<String, RefState> refs = new TreeMap<>();
     for (String kind : List.of(BRANCHES, TAGS)) {
@@ -146,39 +128,16 @@ final class CursorRecords {
     TableDescription description =
         join(kinds, DESCRIPTION, TableDescription.class, what).orElse(null);
     if (chunks.size() != head.snapshotChunks()
-        || (description == null && head.presence() == Presence.WATCHED)) {
+        || (description == null && head.presence() == CursorHead.StoredPresence.WATCHED)) {
       throw incomplete(what);
     }
-    TableState state =
-        new TableState(
-            head.presence(),
-            head.position(),
-            description,
-            refs,
-            new KnownSnapshots(chunks),
-            head.departed().stream().map(Long::valueOf).toList(),
-            head.baselines());
-    return new StoredCursor(
-        new Cursor(table, head.sequence(), head.lastHash(), state, head.open()), head.partition());
+    return head.toCursor(table, description, refs, new KnownSnapshots(chunks));
   }
 
   private static Map<String, Object> documents(StoredCursor stored) {
-    Cursor cursor = stored.cursor();
-    TableState state = cursor.state();
+    TableState state = stored.cursor().state();
     Map<String, Object> documents = new HashMap<>();
-    documents.put(
-        HEAD,
-        new Head(
-            FORMAT_VERSION,
-            cursor.sequence(),
-            cursor.lastHash(),
-            stored.partition(),
-            state.presence(),
-            state.position(),
-            state.known().chunks().size(),
-            state.departed().stream().map(String::valueOf).toList(),
-            state.baselines(),
-            cursor.open()));
+    documents.put(HEAD, CursorHead.of(stored));
     documents.put(
         BRANCHES,
         state.refs().values().stream().filter(ref -> ref.type() == RefType.BRANCH).toList());

@@ -1,5 +1,7 @@
 package io.snapfeed.kafka.publish;
 
+import io.snapfeed.codec.StoredFormat;
+
 /**
  * What all instances of a feed must agree on. It is the first record of the cursor topic's
  * partition 0.
@@ -7,6 +9,7 @@ package io.snapfeed.kafka.publish;
  * @param shards fixed for good, so that adding partitions to the cursor topic moves no table
  * @param eventsTopicId tells the events topic from another of the same name
  */
+@StoredFormat
 record FeedHeader(int formatVersion, int shards, long firstStartMs, String eventsTopicId) {
   static final String KEY_PREFIX = "feed ";
 }

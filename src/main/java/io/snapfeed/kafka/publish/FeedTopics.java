@@ -8,25 +8,20 @@ import io.snapfeed.kafka.Topics;
 import io.snapfeed.kafka.topics.TopicReader;
 import io.snapfeed.kafka.topics.TopicRules;
 import io.snapfeed.kafka.topics.TopicSetup;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.InterruptException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,7 +43,7 @@ final class FeedTopics {
   private final FeedHeader header;
   private final int indexPartitions;
 
-  FeedTopics(KafkaAccess kafka, Admin admin, PublisherOptions options) {
+  FeedTopics(KafkaAccess kafka, Admin admin, PublisherOptions options, Clock clock) {
     this.kafka = kafka;
     this.admin = admin;
     this.options = options;
@@ -72,7 +67,7 @@ final class FeedTopics {
                     "-1",
                     "max.message.bytes",
                     Integer.toString(KafkaAccess.MAX_RECORD_BYTES)));
-    this.header = existing.orElseGet(this::writeHeader);
+    this.header = existing.orElseGet(() -> writeHeader(clock.millis()));
     checkEvents(events);
     TopicRules.risksOfEvents(events).forEach(LOG::warn);
     this.indexPartitions =
@@ -127,33 +122,20 @@ final class FeedTopics {
                             + " events.")));
   }
 
-  /**
-   * Beyond every transaction that has begun, where a consumer's own idea of the end stops at the
-   * first open one.
-   */
-  Map<TopicPartition, Long> highWatermarks(List<TopicPartition> partitions) {
-    Map<TopicPartition, Long> ends = new HashMap<>();
-    KafkaAccess.result(
-            admin
-                .listOffsets(
-                    partitions.stream()
-                        .collect(
-                            Collectors.toMap(
-                                partition -> partition, partition -> OffsetSpec.latest())))
-                .all())
-        .forEach((partition, end) -> ends.put(partition, end.offset()));
-    return ends;
+  /** Changes when the control topic is created anew. Empty while there is none. */
+  Optional<String> controlTopicId() {
+    return setup.describe(kafka.topics().control()).map(TopicSetup.Topic::id);
   }
 
   private Optional<FeedHeader> readHeader() {
     List<TopicPartition> first = List.of(new TopicPartition(cursors.name(), 0));
     List<FeedHeader> found = new ArrayList<>();
     try (TopicReader reader = new TopicReader(kafka, cursors.name())) {
-      reader.read(
-          reader.starts(first),
-          highWatermarks(first),
+      reader.readToHighWatermarks(
+          admin,
+          first,
           record -> {
-            if (String.valueOf(record.key()).startsWith(FeedHeader.KEY_PREFIX)) {
+            if (record.key().startsWith(FeedHeader.KEY_PREFIX)) {
               found.add(
                   Json.read(record.value(), FeedHeader.class, "The header of " + cursors.name()));
             }
@@ -168,24 +150,14 @@ final class FeedTopics {
    * Instances that start together each write one, under keys of their own so that compaction keeps
    * them all. The first counts.
    */
-  private FeedHeader writeHeader() {
+  private FeedHeader writeHeader(long nowMs) {
     FeedHeader own =
-        new FeedHeader(
-            CursorRecords.FORMAT_VERSION,
-            cursors.partitions(),
-            System.currentTimeMillis(),
-            events.id());
+        new FeedHeader(CursorRecords.FORMAT_VERSION, cursors.partitions(), nowMs, events.id());
     try (KafkaProducer<String, byte[]> producer =
         kafka.producer(Map.of("linger.ms", 0, "retry.backoff.ms", 20))) {
-      producer
-          .send(
-              new ProducerRecord<>(
-                  cursors.name(), 0, FeedHeader.KEY_PREFIX + UUID.randomUUID(), Json.write(own)))
-          .get();
-    } catch (InterruptedException e) {
-      throw new InterruptException(e);
-    } catch (ExecutionException e) {
-      throw new KafkaException(e.getCause());
+      String key = FeedHeader.KEY_PREFIX + UUID.randomUUID();
+      KafkaAccess.result(
+          producer.send(new ProducerRecord<>(cursors.name(), 0, key, Json.write(own))));
     }
     return readHeader()
         .orElseThrow(

@@ -1,23 +1,24 @@
 package io.snapfeed.kafka.publish;
 
-import io.snapfeed.codec.RecordDecoder;
-import io.snapfeed.concurrent.Threads;
+import io.snapfeed.codec.AnyFormatDecoder;
+import io.snapfeed.concurrent.BackgroundLoop;
+import io.snapfeed.concurrent.RetryState;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.error.UsageException;
-import io.snapfeed.feed.FeedMetrics;
 import io.snapfeed.feed.watch.Feed;
 import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.Topics;
+import io.snapfeed.kafka.shards.OwnedShard;
+import io.snapfeed.kafka.shards.Ownership;
+import io.snapfeed.kafka.shards.ShardGroup;
+import io.snapfeed.kafka.shards.ShardOptions;
+import io.snapfeed.kafka.shards.ShardWork;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -33,140 +34,96 @@ public final class Publisher implements AutoCloseable {
   private static final Duration TICK = Duration.ofMillis(50);
   private static final Duration RETRY = Duration.ofSeconds(1);
   private static final Duration TOPIC_CHECK = Duration.ofSeconds(10);
-  private static final Duration REPEAT_WARNING = Duration.ofSeconds(30);
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
 
   private final KafkaAccess kafka;
   private final PublisherOptions options;
   private final Feed feed;
-  private final RecordDecoder decoder;
-  private final FeedMetrics metrics;
-  private final CompletableFuture<Void> end = new CompletableFuture<>();
-  private final CountDownLatch ended = new CountDownLatch(1);
-  private final AtomicLong warnedAtNanos =
-      new AtomicLong(System.nanoTime() - REPEAT_WARNING.toNanos());
-  private final Thread thread;
-  private volatile @Nullable Membership membership;
+  private final Clock clock;
+  private final Consumer<RuntimeException> onEnd;
+  private final RetryState retries = new RetryState(RETRY, RETRY);
+  private final BackgroundLoop main =
+      new BackgroundLoop("group", retries, this::serve, this::connectionFailed);
+  private volatile @Nullable ShardGroup group;
   private volatile @Nullable SnapfeedException unreachable;
-  private volatile int shards;
   private volatile boolean standingBy;
 
-  /** What every shard's runner needs. */
-  record Parts(
-      KafkaAccess kafka,
-      PublisherOptions options,
-      FeedTopics topics,
-      Ownership ownership,
-      CursorLoader cursors,
-      Feed feed,
-      Consumer<RuntimeException> trouble) {}
-
-  /** Starts at once. The decoder reads the log when cursors must be rebuilt. */
+  /** Starts at once. The handler is told why, if the publisher cannot go on. */
   public Publisher(
-      KafkaAccess kafka,
-      PublisherOptions options,
-      Feed feed,
-      RecordDecoder decoder,
-      FeedMetrics metrics) {
+      KafkaAccess kafka, PublisherOptions options, Feed feed, Consumer<RuntimeException> onEnd) {
     this.kafka = kafka;
     this.options = options;
     this.feed = feed;
-    this.decoder = decoder;
-    this.metrics = metrics;
-    var unused = end.whenComplete((done, failure) -> ended.countDown());
-    this.thread = Threads.start("group", this::run);
-  }
-
-  /** Tells the handler why, if the publisher cannot go on. */
-  public void onFailure(Consumer<RuntimeException> handler) {
-    var unused =
-        end.whenComplete(
-            (done, failure) -> {
-              if (failure instanceof RuntimeException reason) {
-                handler.accept(reason);
-              }
-            });
-  }
-
-  /** Why Kafka cannot be reached just now, if it cannot. */
-  public Optional<SnapfeedException> unreachable() {
-    return Optional.ofNullable(unreachable);
+    this.clock = feed.engine().clock();
+    this.onEnd = onEnd;
+    main.start();
   }
 
   /**
-   * Why this instance is not doing its share, if it is not. An instance that stands by or is given
-   * no shard is ready.
+   * Why waiting for this instance to be ready may take for ever: Kafka is away, or a shard keeps
+   * failing.
    */
+  public Optional<SnapfeedException> obstacle() {
+    return Optional.ofNullable(unreachable)
+        .or(
+            () ->
+                Optional.ofNullable(group)
+                    .flatMap(ShardGroup::stuckOn)
+                    .map(
+                        failure ->
+                            new RetryLaterException(
+                                "A shard keeps failing. " + describe(failure), failure)));
+  }
+
+  /** Why this instance is not doing its share, if it is not. One that stands by is ready. */
   public Optional<String> whyNotReady() {
-    Membership group = membership;
+    ShardGroup joined = group;
     if (unreachable != null) {
       return Optional.of("Kafka cannot be reached");
-    } else if (standingBy) {
-      return Optional.empty();
-    } else if (group == null || !group.hasJoined()) {
-      return Optional.of("joining the group");
+    } else if (joined != null) {
+      return joined.whyNotReady();
     }
-    return group.publishingShards() < group.assignedShards()
-        ? Optional.of("opening shards")
-        : Optional.empty();
+    return standingBy ? Optional.empty() : Optional.of("joining the group");
   }
 
   /** Whether no other instance has a share. */
   public boolean ownsAllShards() {
-    Membership group = membership;
-    return group != null && group.assignedShards() == shards;
+    ShardGroup joined = group;
+    return joined != null && joined.ownsAllShards();
   }
 
   @Override
   public void close() {
-    end.complete(null);
-    if (membership == null) {
-      thread.interrupt();
+    main.stop();
+    if (group == null) {
+      main.interrupt();
     }
-    try {
-      thread.join(Duration.ofSeconds(10).toMillis());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
+    main.awaitEnd(CLOSE_TIMEOUT);
   }
 
-  private void run() {
-    Admin admin = null;
+  private void serve() throws InterruptedException {
+    Admin admin = kafka.admin();
     try {
-      admin = untilReachable(kafka::admin);
-      serve(admin);
-    } catch (RuntimeException e) {
-      end.completeExceptionally(explain(e));
+      FeedTopics topics = new FeedTopics(kafka, admin, options, clock);
+      Topics names = kafka.topics();
+      Ownership ownership =
+          new Ownership(
+              admin,
+              new ShardOptions(
+                  names.cursors(),
+                  topics.header().shards(),
+                  names.named("publishers"),
+                  names.named("shard-"),
+                  names.events(),
+                  options.instanceName(),
+                  options.scope()));
+      standBy(ownership);
+      ControlFollower control = new ControlFollower(kafka, topics, feed, clock);
+      reached();
+      publish(ownership, topics, control);
     } finally {
-      if (admin != null) {
-        Thread.interrupted();
-        admin.close(Duration.ZERO);
-      }
-    }
-  }
-
-  private void serve(Admin admin) {
-    FeedTopics topics = untilReachable(() -> new FeedTopics(kafka, admin, options));
-    shards = topics.header().shards();
-    Ownership ownership = new Ownership(admin, kafka.topics(), options);
-    standBy(ownership);
-    Parts parts =
-        new Parts(
-            kafka,
-            options,
-            topics,
-            ownership,
-            new CursorLoader(kafka, topics, decoder),
-            feed,
-            this::shardFailed);
-    try (ControlFollower control =
-            untilReachable(() -> new ControlFollower(kafka, feed, end::completeExceptionally));
-        Membership group = new Membership(parts)) {
-      membership = group;
-      feed.start(topics.header().firstStartMs(), topics::shardOf);
-      Threads.start("topics", () -> keepChecking(topics));
-      while (!end.isDone()) {
-        group.poll(TICK);
-      }
+      Thread.interrupted();
+      admin.close(Duration.ZERO);
     }
   }
 
@@ -174,97 +131,127 @@ public final class Publisher implements AutoCloseable {
    * Waits while the group's members watch other tables. Being ready meanwhile lets a rollout of new
    * settings go on to stop them.
    */
-  private void standBy(Ownership ownership) {
+  private void standBy(Ownership ownership) throws InterruptedException {
     long deadline = System.nanoTime() + options.standBy().toNanos();
-    for (Optional<String> conflict = untilReachable(ownership::conflict);
+    for (Optional<String> conflict = ownership.conflict();
         conflict.isPresent();
-        conflict = untilReachable(ownership::conflict)) {
+        conflict = ownership.conflict()) {
       if (System.nanoTime() - deadline >= 0) {
         throw new UsageException(conflict.get());
       }
+      reached();
       standingBy = true;
       warn(new RetryLaterException(conflict.get() + " This instance stands by."));
-      if (pause(RETRY)) {
-        throw new CancellationException();
-      }
+      main.pause(RETRY);
     }
     standingBy = false;
   }
 
+  /** The feed starts only once, so a failure from here on is the end. */
+  private void publish(Ownership ownership, FeedTopics topics, ControlFollower control) {
+    CursorLoader cursors =
+        new CursorLoader(kafka, ownership.admin(), topics, new AnyFormatDecoder());
+    try (ShardGroup joined = new ShardGroup(kafka, ownership, new Work(topics, cursors));
+        BackgroundLoop requests =
+            new BackgroundLoop("control", retries, control::follow, this::connectionFailed)
+                .start();
+        BackgroundLoop checks =
+            new BackgroundLoop("topics", retries, () -> check(topics), this::connectionFailed)
+                .start()) {
+      group = joined;
+      feed.start(topics.header().firstStartMs(), topics::shardOf);
+      while (!main.isStopped()) {
+        joined.poll(TICK);
+      }
+    } catch (RuntimeException | Error e) {
+      end(explain(e));
+    }
+  }
+
   /** Also how the feed notices that Kafka is away while it has nothing to publish. */
-  private void keepChecking(FeedTopics topics) {
-    try {
-      while (!pause(TOPIC_CHECK)) {
-        untilReachable(
-            () -> {
-              topics.checkAgain();
-              return topics;
-            });
-      }
-    } catch (RuntimeException e) {
-      end.completeExceptionally(explain(e));
+  private void check(FeedTopics topics) throws InterruptedException {
+    main.pause(unreachable == null ? TOPIC_CHECK : Duration.ZERO);
+    topics.checkAgain();
+    reached();
+  }
+
+  private void reached() {
+    if (unreachable != null) {
+      unreachable = null;
+      retries.succeeded();
+      LOG.info("Kafka can be reached again");
     }
   }
 
-  private <T> T untilReachable(Supplier<T> attempt) {
-    do {
-      try {
-        T result = attempt.get();
-        if (unreachable != null) {
-          LOG.info("Kafka can be reached again");
-        }
-        unreachable = null;
-        return result;
-      } catch (RuntimeException e) {
-        if (!(explain(e) instanceof RetryLaterException passing) || end.isDone()) {
-          throw e;
-        }
-        unreachable = passing;
-        warn(passing);
-      }
-    } while (!pause(RETRY));
-    throw new CancellationException();
-  }
-
-  /**
-   * Being fenced or timing out is cured by starting the shard again; a missing right or a damaged
-   * log is not.
-   */
-  private void shardFailed(RuntimeException failure) {
-    if (failure instanceof CorruptLogException
-        || failure instanceof UsageException
-        || KafkaAccess.isDenial(failure)) {
-      end.completeExceptionally(failure);
+  private void connectionFailed(Throwable cause) {
+    RuntimeException failure = explain(cause);
+    if (failure instanceof RetryLaterException passing) {
+      unreachable = passing;
+      warn(passing);
     } else {
-      warn(failure);
+      end(failure);
     }
   }
 
-  private void warn(RuntimeException failure) {
-    metrics.failed(failure);
-    long last = warnedAtNanos.get();
-    if (System.nanoTime() - last >= REPEAT_WARNING.toNanos()
-        && warnedAtNanos.compareAndSet(last, System.nanoTime())) {
+  private void end(RuntimeException failure) {
+    if (!main.isStopped()) {
+      onEnd.accept(failure);
+      main.stop();
+    }
+  }
+
+  private void warn(Throwable failure) {
+    feed.engine().metrics().failed(failure);
+    if (retries.isWorthLogging(describe(failure))) {
       LOG.atWarn()
           .setCause(failure instanceof SnapfeedException ? null : failure)
-          .log("{} (retrying; nothing is lost)", failure.getMessage());
+          .log("{} (retrying; nothing is lost)", describe(failure));
     } else {
       LOG.debug("Retrying", failure);
     }
   }
 
-  private RuntimeException explain(RuntimeException failure) {
-    return failure instanceof KafkaException cause
-        ? kafka.explain("reach the feed's topics", cause)
-        : failure;
+  private RuntimeException explain(Throwable failure) {
+    if (failure instanceof KafkaException cause) {
+      return kafka.explain("reach the feed's topics", cause);
+    }
+    return failure instanceof RuntimeException usual ? usual : new IllegalStateException(failure);
   }
 
-  /** Returns whether the publisher has ended. */
-  private boolean pause(Duration length) {
-    try {
-      return ended.await(length.toMillis(), TimeUnit.MILLISECONDS);
-    } catch (InterruptedException e) {
-      return true;
+  private static String describe(Throwable failure) {
+    return failure instanceof SnapfeedException
+        ? String.valueOf(failure.getMessage())
+        : failure.toString();
+  }
+
+  private final class Work implements ShardWork {
+    private final FeedTopics topics;
+    private final CursorLoader cursors;
+
+    Work(FeedTopics topics, CursorLoader cursors) {
+      this.topics = topics;
+      this.cursors = cursors;
+    }
+
+    @Override
+    public void run(OwnedShard shard) throws InterruptedException {
+      new ShardPublisher(kafka.topics(), topics, shard, cursors.load(shard))
+          .publish(feed, options.transactionBytes());
+    }
+
+    /**
+     * Being fenced or timing out is cured by starting the shard again; a missing right or a damaged
+     * log is not.
+     */
+    @Override
+    public void failed(Throwable failure) {
+      if (failure instanceof CorruptLogException
+          || failure instanceof UsageException
+          || KafkaAccess.isDenial(failure)) {
+        end(explain(failure));
+      } else {
+        warn(failure);
+      }
     }
   }
 }

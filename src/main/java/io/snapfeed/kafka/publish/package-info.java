@@ -1,7 +1,6 @@
 /**
- * Publishing exactly once. Kafka's group protocol assigns shards, the partitions of the cursor
- * topic, to instances. Each shard has one transactional producer with a stable id, and commits
- * events and cursors together.
+ * Publishing exactly once, on {@code kafka.shards}: the cursors are a shard's state, and events,
+ * statuses and the index are its output.
  */
 @NullMarked
 package io.snapfeed.kafka.publish;

@@ -1,11 +1,10 @@
-package io.snapfeed.kafka.publish;
+package io.snapfeed.kafka.shards;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.snapfeed.codec.HashChain;
 import io.snapfeed.error.UsageException;
 import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.kafka.Topics;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -21,12 +20,8 @@ import org.apache.kafka.common.errors.GroupIdNotFoundException;
  * <p>A member's name ends in a fingerprint of the tables that it watches. Instances that differ in
  * that must never share the shards, or each would take the other's tables for unwatched.
  */
-record Ownership(Admin admin, Topics names, PublisherOptions options) {
+public record Ownership(Admin admin, ShardOptions options) {
   private static final int FINGERPRINT_LENGTH = 12;
-
-  String group() {
-    return names.named("publishers");
-  }
 
   String memberName() {
     return options.instanceName() + fingerprint();
@@ -40,7 +35,7 @@ record Ownership(Admin admin, Topics names, PublisherOptions options) {
             conflict -> {
               throw new UsageException(conflict);
             });
-    TopicPartition partition = new TopicPartition(names.cursors(), shard);
+    TopicPartition partition = new TopicPartition(options.stateTopic(), shard);
     return members.stream()
         .anyMatch(
             member ->
@@ -49,7 +44,7 @@ record Ownership(Admin admin, Topics names, PublisherOptions options) {
   }
 
   /** Says who publishes other tables under this prefix, if anybody does, and what to do. */
-  Optional<String> conflict() {
+  public Optional<String> conflict() {
     return conflictAmong(members());
   }
 
@@ -63,7 +58,7 @@ record Ownership(Admin admin, Topics names, PublisherOptions options) {
                 "The instance "
                     + name.replaceFirst("\\.[^.]*$", "")
                     + " publishes to "
-                    + names.events()
+                    + options.outputTopic()
                     + " with other catalogs, locations or tables. If this is a second deployment,"
                     + " give it a topic.prefix of its own. If it replaces that one, stop the old"
                     + " instances.");
@@ -71,7 +66,7 @@ record Ownership(Admin admin, Topics names, PublisherOptions options) {
 
   private Collection<MemberDescription> members() {
     try {
-      return KafkaAccess.result(admin.describeConsumerGroups(List.of(group())).all())
+      return KafkaAccess.result(admin.describeConsumerGroups(List.of(options.group())).all())
           .values()
           .stream()
           .flatMap(group -> group.members().stream())

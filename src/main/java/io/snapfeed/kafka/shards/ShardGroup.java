@@ -1,12 +1,15 @@
-package io.snapfeed.kafka.publish;
+package io.snapfeed.kafka.shards;
 
 import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.kafka.KafkaAccess;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
@@ -18,68 +21,77 @@ import org.slf4j.LoggerFactory;
 
 /**
  * This instance's place in the group, and a runner for each shard that it is given. The consumer
- * only takes part in the protocol and fetches nothing. Its name is stable, so after a restart it
- * gets its shards back at once.
+ * only takes part in the protocol and fetches nothing.
  */
-final class Membership implements ConsumerRebalanceListener, AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
+public final class ShardGroup implements ConsumerRebalanceListener, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ShardGroup.class);
   private static final Duration HAND_OVER = Duration.ofSeconds(3);
 
-  private final Publisher.Parts parts;
+  private final ShardOptions options;
+  private final IntFunction<ShardRunner> newRunner;
   private final KafkaConsumer<String, byte[]> consumer;
   private final Map<Integer, ShardRunner> runners = new ConcurrentHashMap<>();
   private volatile boolean joined;
 
-  Membership(Publisher.Parts parts) {
-    this.parts = parts;
+  public ShardGroup(KafkaAccess kafka, Ownership ownership, ShardWork work) {
+    this.options = ownership.options();
+    this.newRunner = shard -> new ShardRunner(kafka, ownership, work, shard);
     this.consumer =
-        parts
-            .kafka()
-            .consumer(
-                Map.of(
-                    "group.id",
-                    parts.ownership().group(),
-                    "group.instance.id",
-                    parts.ownership().memberName(),
-                    "group.protocol",
-                    "classic",
-                    "partition.assignment.strategy",
-                    CooperativeStickyAssignor.class.getName(),
-                    // The least that brokers allow by default. It is most of the time that a
-                    // fail-over takes.
-                    "session.timeout.ms",
-                    6_000,
-                    "heartbeat.interval.ms",
-                    500,
-                    "max.poll.interval.ms",
-                    30_000));
-    consumer.subscribe(List.of(parts.kafka().topics().cursors()), this);
+        kafka.consumer(
+            Map.of(
+                "group.id",
+                options.group(),
+                "group.instance.id",
+                ownership.memberName(),
+                "group.protocol",
+                "classic",
+                "partition.assignment.strategy",
+                CooperativeStickyAssignor.class.getName(),
+                // The least that brokers allow by default. It is most of the time that a
+                // fail-over takes.
+                "session.timeout.ms",
+                6_000,
+                "heartbeat.interval.ms",
+                500,
+                "max.poll.interval.ms",
+                30_000));
+    consumer.subscribe(List.of(options.stateTopic()), this);
   }
 
   /** Takes part in any rebalance. It must be called all the time, from one thread. */
-  void poll(Duration timeout) {
+  public void poll(Duration timeout) {
     try {
       consumer.poll(timeout);
     } catch (FencedInstanceIdException e) {
       throw new ActionRequiredException(
           "Another process has joined the feed as "
-              + parts.options().instanceName()
+              + options.instanceName()
               + ". Each instance needs a data directory of its own; do not copy the file `instance`"
               + " between them.",
           e);
     }
   }
 
-  boolean hasJoined() {
-    return joined;
+  /**
+   * Why this instance is not doing its share, if it is not. One that is given no shard is ready.
+   */
+  public Optional<String> whyNotReady() {
+    if (!joined) {
+      return Optional.of("joining the group");
+    }
+    return runners.values().stream().allMatch(ShardRunner::isReady)
+        ? Optional.empty()
+        : Optional.of("opening shards");
   }
 
-  int assignedShards() {
-    return runners.size();
+  /** Whether no other instance has a share. */
+  public boolean ownsAllShards() {
+    return runners.size() == options.count();
   }
 
-  long publishingShards() {
-    return runners.values().stream().filter(ShardRunner::isPublishing).count();
+  /** The last failure of a shard that keeps failing and gets nothing done. */
+  public Optional<Throwable> stuckOn() {
+    return runners.values().stream().flatMap(runner -> runner.stuckOn().stream()).findFirst();
   }
 
   @Override
@@ -87,8 +99,8 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
     consumer.pause(partitions);
     for (TopicPartition partition : partitions) {
       consumer.seek(partition, 0);
-      if (partition.partition() < parts.topics().header().shards()) {
-        runners.computeIfAbsent(partition.partition(), shard -> new ShardRunner(parts, shard));
+      if (partition.partition() < options.count()) {
+        runners.computeIfAbsent(partition.partition(), shard -> newRunner.apply(shard));
       }
     }
     joined = true;
@@ -131,9 +143,9 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
   private void logShare() {
     LOG.info(
         "Instance {} publishes {} of {} shards to {}",
-        parts.options().instanceName(),
+        options.instanceName(),
         runners.size(),
-        parts.topics().header().shards(),
-        parts.kafka().topics().events());
+        options.count(),
+        options.outputTopic());
   }
 }

@@ -1,117 +1,112 @@
-package io.snapfeed.kafka.publish;
+package io.snapfeed.kafka.shards;
 
-import io.snapfeed.concurrent.Threads;
-import io.snapfeed.feed.watch.WatchedShard;
+import static java.util.Objects.requireNonNullElse;
+
+import io.snapfeed.concurrent.BackgroundLoop;
+import io.snapfeed.concurrent.RetryState;
+import io.snapfeed.kafka.KafkaAccess;
+import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Publishes one shard on a thread of its own, for as long as the group assigns it to this instance.
- * Each attempt confirms the assignment, fences, reads the cursors, and only then polls. After any
- * failure it discards the producer and the cursors in memory and begins again, since a commit's
- * outcome may be unknown.
+ * Runs one shard's work on a thread of its own, for as long as the group assigns it to this
+ * instance. Each attempt confirms the assignment and fences before the work begins. After any
+ * failure it discards the producer and begins again.
  */
 final class ShardRunner {
-  private static final Logger LOG = LoggerFactory.getLogger(ShardRunner.class);
-  private static final long FIRST_PAUSE_MS = 100;
-  private static final long MAX_PAUSE_MS = 3_000;
+  private static final Duration FIRST_BACKOFF = Duration.ofMillis(100);
+  private static final Duration MAX_BACKOFF = Duration.ofSeconds(3);
 
-  private final Publisher.Parts parts;
+  /**
+   * A shard is stuck after this many failures over this long, with no change of its state between
+   * them.
+   */
+  private static final int STUCK_FAILURES = 3;
+
+  private static final Duration STUCK_TIME = Duration.ofSeconds(10);
+
+  private final KafkaAccess kafka;
+  private final Ownership ownership;
+  private final ShardWork work;
   private final int number;
-  private final CountDownLatch stopped = new CountDownLatch(1);
-  private final Thread thread;
-  private volatile @Nullable Outbox outbox;
-  private int failures;
+  private final RetryState retries = new RetryState(FIRST_BACKOFF, MAX_BACKOFF);
+  private final BackgroundLoop loop;
+  private volatile @Nullable Runnable stopServing;
+  private volatile @Nullable Throwable stuckOn;
+  private int failuresSinceProgress;
+  private long firstFailureNanos;
 
-  ShardRunner(Publisher.Parts parts, int number) {
-    this.parts = parts;
+  ShardRunner(KafkaAccess kafka, Ownership ownership, ShardWork work, int number) {
+    this.kafka = kafka;
+    this.ownership = ownership;
+    this.work = work;
     this.number = number;
-    this.thread = Threads.start("shard-" + number, this::run);
+    this.loop = new BackgroundLoop("shard-" + number, retries, this::attempt, this::failed);
+    loop.start();
   }
 
-  boolean isPublishing() {
-    return outbox != null;
+  boolean isReady() {
+    return stopServing != null;
+  }
+
+  Optional<Throwable> stuckOn() {
+    return Optional.ofNullable(stuckOn);
   }
 
   /** Lets the transaction under way finish, and begins no other. */
   void stop() {
-    stopped.countDown();
-    Outbox current = outbox;
-    if (current != null) {
-      current.close();
-    } else {
-      thread.interrupt();
-    }
+    loop.stop();
+    requireNonNullElse(stopServing, loop::interrupt).run();
   }
 
   /** Gives up on a commit that takes past the deadline. The next owner settles it. */
   void awaitEnd(long deadlineNanos) {
-    try {
-      TimeUnit.NANOSECONDS.timedJoin(thread, deadlineNanos - System.nanoTime());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
-    thread.interrupt();
+    loop.awaitEnd(Duration.ofNanos(deadlineNanos - System.nanoTime()));
+    loop.interrupt();
   }
 
-  private void run() {
+  void serve(BackgroundLoop.Work serving, Runnable stop) throws InterruptedException {
+    stopServing = stop;
     try {
-      do {
-        attempt();
-      } while (!stopped.await(
-          Math.min(MAX_PAUSE_MS, FIRST_PAUSE_MS << Math.min(failures++, 10)),
-          TimeUnit.MILLISECONDS));
-    } catch (InterruptedException e) {
-      LOG.debug("Shard {} is stopped", number);
+      if (loop.isStopped()) {
+        stop.run();
+      }
+      serving.run();
+    } finally {
+      stopServing = null;
+    }
+  }
+
+  void committed(boolean changedState) {
+    retries.succeeded();
+    if (changedState) {
+      failuresSinceProgress = 0;
+      stuckOn = null;
     }
   }
 
   private void attempt() throws InterruptedException {
-    try {
-      if (parts.ownership().isAssignedHere(number)) {
-        publish();
-      }
-    } catch (RuntimeException e) {
-      if (stopped.getCount() > 0) {
-        parts
-            .trouble()
-            .accept(
-                e instanceof KafkaException kafka ? parts.kafka().explain("publish", kafka) : e);
+    if (ownership.isAssignedHere(number)) {
+      try (OwnedShard shard =
+          new OwnedShard(kafka, ownership.admin(), ownership.options(), number, this)) {
+        shard.fence();
+        work.run(shard);
       }
     }
+    loop.pause(retries.failed());
   }
 
-  private void publish() throws InterruptedException {
-    try (Transactions transactions = new Transactions(parts.kafka(), parts.topics(), number)) {
-      transactions.fence();
-      CursorLoader.Loaded loaded = parts.cursors().load(number);
-      transactions.adopt(loaded);
-      Outbox box = new Outbox(parts.options().transactionBytes(), parts.topics().largestRecord());
-      try (WatchedShard shard =
-          parts
-              .feed()
-              .open(
-                  number,
-                  loaded.cursors().values().stream().map(StoredCursor::cursor).toList(),
-                  box)) {
-        outbox = box;
-        if (stopped.getCount() == 0) {
-          box.close();
-        }
-        for (Optional<Outbox.Load> load = box.take(); load.isPresent(); load = box.take()) {
-          transactions.commit(load.get().batches(), load.get().statuses());
-          box.committed();
-          failures = 0;
-        }
-      } finally {
-        outbox = null;
-        box.abandon();
-      }
+  private void failed(Throwable cause) {
+    Throwable failure = cause instanceof KafkaException e ? kafka.explain("publish", e) : cause;
+    if (failuresSinceProgress++ == 0) {
+      firstFailureNanos = System.nanoTime();
     }
+    if (failuresSinceProgress >= STUCK_FAILURES
+        && System.nanoTime() - firstFailureNanos >= STUCK_TIME.toNanos()) {
+      stuckOn = failure;
+    }
+    work.failed(failure);
   }
 }

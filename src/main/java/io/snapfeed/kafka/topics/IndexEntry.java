@@ -1,5 +1,6 @@
 package io.snapfeed.kafka.topics;
 
+import io.snapfeed.codec.StoredFormat;
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.EventType;
 import io.snapfeed.event.Part;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A table's entries are on partition {@link Topics#partitionOf} of the index topic.
  */
+@StoredFormat
 public record IndexEntry(
     String table,
     long sequence,

@@ -7,10 +7,13 @@ import io.snapfeed.kafka.KafkaAccess;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -95,6 +98,23 @@ public final class TopicReader implements AutoCloseable {
           handler.accept(record);
           return true;
         });
+  }
+
+  /**
+   * Hands over these partitions' records up to the end of every transaction that has begun, for as
+   * long as the handler returns true. A consumer's own idea of the end stops at the first open one.
+   * Records without a key are left out.
+   */
+  public void readToHighWatermarks(
+      Admin admin,
+      List<TopicPartition> partitions,
+      Predicate<ConsumerRecord<String, byte[]>> handler) {
+    Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
+    partitions.forEach(partition -> latest.put(partition, OffsetSpec.latest()));
+    Map<TopicPartition, Long> ends = new HashMap<>();
+    KafkaAccess.result(admin.listOffsets(latest).all())
+        .forEach((partition, end) -> ends.put(partition, end.offset()));
+    read(starts(partitions), ends, record -> record.key() == null || handler.test(record));
   }
 
   /**

@@ -4,6 +4,8 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.snapfeed.archive.Archiver;
+import io.snapfeed.concurrent.BackgroundLoop;
+import io.snapfeed.concurrent.RetryState;
 import io.snapfeed.error.SnapfeedException;
 import java.time.Clock;
 import java.time.Duration;
@@ -26,11 +28,11 @@ public final class ArchiveLoop implements AutoCloseable {
   private final ArchiveJob job;
   private final Duration interval;
   private final Clock clock;
-  private final Thread thread = new Thread(this::repeat, "archiver");
+  private final BackgroundLoop loop;
   private final AtomicLong lastSuccessSeconds = new AtomicLong();
   private final AtomicLong brokenTables = new AtomicLong();
   private final Counter records;
-  private volatile boolean closed;
+  private Duration untilNextPass;
 
   public ArchiveLoop(ArchiveJob job, Duration interval, MeterRegistry metrics, Clock clock) {
     this.clock = clock;
@@ -47,49 +49,38 @@ public final class ArchiveLoop implements AutoCloseable {
     Gauge.builder("snapfeed.archive.broken.tables", brokenTables::get)
         .description("Tables whose chain the last pass could not follow")
         .register(metrics);
-    thread.setDaemon(true);
-    thread.start();
+    this.untilNextPass = atMost(FIRST_PASS);
+    RetryState retries = new RetryState(atMost(RETRY), atMost(RETRY));
+    this.loop = new BackgroundLoop("archiver", retries, this::pass, ArchiveLoop::failed);
+    loop.start();
   }
 
   /** A pass that is cut off leaves nothing to clean up. */
   @Override
   public void close() {
-    closed = true;
-    thread.interrupt();
+    loop.interrupt();
   }
 
-  private void repeat() {
-    try {
-      for (Duration pause = atMost(FIRST_PASS);
-          !closed;
-          pause = pass() ? interval : atMost(RETRY)) {
-        // Instances that start together drift apart, and so seldom do the same work.
-        Thread.sleep((long) (pause.toMillis() * ThreadLocalRandom.current().nextDouble(0.8, 1)));
-      }
-    } catch (InterruptedException e) {
-      // Closed.
-    }
-  }
-
-  private boolean pass() {
+  private void pass() throws InterruptedException {
+    // Instances that start together drift apart, and so seldom do the same work.
+    loop.pause(
+        untilNextPass.multipliedBy(ThreadLocalRandom.current().nextInt(80, 100)).dividedBy(100));
+    untilNextPass = Duration.ZERO;
     long started = clock.instant().getEpochSecond();
-    try {
-      Archiver.Pass pass = job.run(record -> {});
-      records.increment((double) pass.records());
-      brokenTables.set(pass.faults().size());
-      pass.faults().forEach(fault -> LOG.error("Cannot archive all of {}", fault));
-      if (pass.faults().isEmpty()) {
-        lastSuccessSeconds.set(started);
-      }
-      LOG.info(job.describe(pass));
-      return true;
-    } catch (RuntimeException e) {
-      if (!closed) {
-        LOG.warn("Archiving failed and will be tried again. {}", SnapfeedException.rootMessage(e));
-        LOG.debug("Archiving failed", e);
-      }
-      return false;
+    Archiver.Pass pass = job.run(record -> {});
+    records.increment((double) pass.records());
+    brokenTables.set(pass.faults().size());
+    pass.faults().forEach(fault -> LOG.error("Cannot archive all of {}", fault));
+    if (pass.faults().isEmpty()) {
+      lastSuccessSeconds.set(started);
     }
+    LOG.info(job.describe(pass));
+    untilNextPass = interval;
+  }
+
+  private static void failed(Throwable e) {
+    LOG.warn("Archiving failed and will be tried again. {}", SnapfeedException.rootMessage(e));
+    LOG.debug("Archiving failed", e);
   }
 
   private Duration atMost(Duration limit) {

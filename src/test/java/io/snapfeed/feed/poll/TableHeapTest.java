@@ -11,6 +11,8 @@ import io.snapfeed.feed.watch.FailureStreak;
 import io.snapfeed.iceberg.metadata.SharedHeap;
 import io.snapfeed.testing.Lake;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
 import java.util.stream.IntStream;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.Table;
@@ -25,7 +27,8 @@ class TableHeapTest {
   private static final int ROOM_FOR_ONE_VERSION = 150_000;
 
   private final FailureStreak trouble =
-      new FailureStreak("t", new FeedMetrics(new SimpleMeterRegistry()));
+      new FailureStreak(
+          "t", new FeedMetrics(new SimpleMeterRegistry()), Duration.ZERO, Clock.systemUTC());
   private Lake lake;
   private Table table;
   private Rig rig;

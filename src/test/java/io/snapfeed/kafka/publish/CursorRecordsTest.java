@@ -35,6 +35,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -127,18 +128,19 @@ class CursorRecordsTest {
   }
 
   @Test
-  void aFrozenCursorOfFormatOneOpensWhole() throws IOException {
-    CursorRecords records = new CursorRecords();
+  void aFrozenCursorOfFormatOneOpensWholeAndIsWrittenAlike() throws IOException {
+    Map<String, byte[]> records = new HashMap<>();
     for (String line :
         Files.readAllLines(Path.of("src/test/resources/frozen/format-1/cursor.tsv"))) {
       String[] keyAndValue = line.split("\t", 2);
-      records.add(
+      records.put(
           keyAndValue[0],
           line.startsWith("snapshots")
               ? HexFormat.of().parseHex(keyAndValue[1])
               : keyAndValue[1].getBytes(UTF_8));
     }
-    assertThat(records.cursors().values()).containsExactly(sample());
+    assertThat(CursorRecords.read(records).values()).containsExactly(sample());
+    assertThat(CursorRecords.changes(null, sample())).containsExactlyInAnyOrderEntriesOf(records);
   }
 
   @Test
@@ -159,10 +161,10 @@ class CursorRecordsTest {
   @ParameterizedTest
   @ValueSource(strings = {"head", "description", "branches", "tags", "snapshots"})
   void aCursorThatLacksARecordIsCorrupt(String missing) {
-    CursorRecords records = new CursorRecords();
-    CursorRecords.changes(null, sample())
-        .forEach((key, value) -> records.add(key, key.startsWith(missing) ? null : value));
-    assertThatThrownBy(records::cursors)
+    Map<String, byte[]> records = CursorRecords.changes(null, sample());
+    records.keySet().removeIf(key -> key.startsWith(missing));
+
+    assertThatThrownBy(() -> CursorRecords.read(records))
         .isInstanceOf(CorruptLogException.class)
         .hasMessageContaining("incomplete");
   }

@@ -20,9 +20,7 @@ public final class CursorTopicInMemory {
   }
 
   public Cursor load(String table) {
-    CursorRecords read = new CursorRecords();
-    records.forEach(read::add);
-    last = read.cursors().get(table);
+    last = CursorRecords.read(records).get(table);
     return last == null ? Cursor.fresh(table) : last.cursor();
   }
 }

@@ -1,0 +1,124 @@
+package io.snapfeed.kafka.shards;
+
+import io.snapfeed.concurrent.BackgroundLoop;
+import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.topics.TopicReader;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A shard whose earlier owners are fenced, and its transactional producer. For one thread. After
+ * any failure, all that may be done is to close it.
+ */
+public final class OwnedShard implements AutoCloseable {
+  private final KafkaAccess kafka;
+  private final Admin admin;
+  private final TopicPartition state;
+  private final ShardRunner runner;
+  private final KafkaProducer<String, byte[]> producer;
+
+  /** What one transaction writes. The commit fails if any send has. */
+  public final class Transaction {
+    private boolean changesState;
+
+    private Transaction() {}
+
+    public Future<RecordMetadata> send(ProducerRecord<String, byte[]> record) {
+      return producer.send(record);
+    }
+
+    /** Sets a key of the shard's state. Null removes it. */
+    public void store(String key, byte @Nullable [] value) {
+      changesState = true;
+      var unused = send(new ProducerRecord<>(state.topic(), state.partition(), key, value));
+    }
+  }
+
+  OwnedShard(KafkaAccess kafka, Admin admin, ShardOptions options, int number, ShardRunner runner) {
+    this.kafka = kafka;
+    this.admin = admin;
+    this.state = new TopicPartition(options.stateTopic(), number);
+    this.runner = runner;
+    this.producer =
+        kafka.producer(
+            Map.of(
+                "transactional.id",
+                options.transactionPrefix() + number,
+                // An open transaction stalls every reader of its partitions, so one whose owner
+                // died must not last long.
+                "transaction.timeout.ms",
+                30_000,
+                "max.block.ms",
+                30_000,
+                "compression.type",
+                "zstd",
+                "compression.zstd.level",
+                1,
+                "linger.ms",
+                5,
+                "batch.size",
+                64 << 10,
+                "buffer.memory",
+                2L * KafkaAccess.MAX_RECORD_BYTES,
+                // The coordinator turns a transaction away while it is still finishing the one
+                // before.
+                "retry.backoff.ms",
+                5));
+  }
+
+  /** Shuts out every earlier owner, and settles the transaction that one may have left open. */
+  void fence() {
+    producer.initTransactions();
+  }
+
+  public int number() {
+    return state.partition();
+  }
+
+  /** The latest value of each key that the shard's owners have stored. */
+  public Map<String, byte[]> loadState() {
+    Map<String, byte[]> values = new HashMap<>();
+    try (TopicReader reader = new TopicReader(kafka, state.topic())) {
+      reader.readToHighWatermarks(
+          admin,
+          List.of(state),
+          record -> {
+            values.compute(record.key(), (key, earlier) -> record.value());
+            return true;
+          });
+    }
+    return values;
+  }
+
+  /** Writes output and state, all or nothing. */
+  public void commit(Consumer<Transaction> writes) {
+    Transaction transaction = new Transaction();
+    producer.beginTransaction();
+    writes.accept(transaction);
+    producer.commitTransaction();
+    runner.committed(transaction.changesState);
+  }
+
+  /**
+   * Counts the shard as ready while the loop runs. When the shard is taken away, {@code stop} is
+   * called in place of an interrupt, and must make the loop return soon.
+   */
+  public void serve(BackgroundLoop.Work loop, Runnable stop) throws InterruptedException {
+    runner.serve(loop, stop);
+  }
+
+  @Override
+  public void close() {
+    producer.close(Duration.ZERO);
+  }
+}

@@ -1,7 +1,4 @@
-/**
- * The commands, the declarations of their settings, and the wiring of the other packages into a
- * process.
- */
+/** The commands. They parse their arguments, call {@code service}, and print. */
 @NullMarked
 package io.snapfeed.cli;
 

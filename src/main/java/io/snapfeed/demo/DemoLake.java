@@ -4,7 +4,6 @@ import io.snapfeed.iceberg.storage.SchemeFileIO;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -29,8 +28,7 @@ public final class DemoLake implements AutoCloseable {
    * exist.
    */
   public DemoLake(String catalogName, Map<String, String> catalogProperties) {
-    Map<String, String> properties = new HashMap<>(catalogProperties);
-    properties.putIfAbsent("io-impl", SchemeFileIO.class.getName());
+    Map<String, String> properties = SchemeFileIO.chosenIn(catalogProperties, Map.of());
     this.catalog = CatalogUtil.buildIcebergCatalog(catalogName, properties, null);
     if (catalog instanceof SupportsNamespaces namespaces
         && !namespaces.namespaceExists(Namespace.of("shop"))) {

@@ -1,6 +1,6 @@
 /**
- * The feed itself: discovering tables, scheduling their polls, filling plans with files, and
- * cutting events into numbered records. It writes to an {@code Outlet} and knows nothing of Kafka.
+ * The feed itself: {@code watch} decides when each table is polled, and {@code poll} does it. It
+ * writes to an {@code Outlet} and knows nothing of Kafka.
  */
 @NullMarked
 package io.snapfeed.feed;

@@ -46,7 +46,7 @@ public final class DataDirectory implements AutoCloseable {
   }
 
   /** A folder inside this one, created if need be. */
-  public Path folder(String name) {
+  Path folder(String name) {
     try {
       return Files.createDirectories(root.resolve(name));
     } catch (IOException e) {

@@ -47,7 +47,7 @@ public final class TableSources {
         .toList();
   }
 
-  public static SourceContext context(Settings settings, RequestMeter meter) {
+  static SourceContext context(Settings settings, RequestMeter meter) {
     Selection selection =
         new Selection(settings.get(TableSettings.TABLES), settings.get(TableSettings.EXCLUDE));
     List<Glob> secretKeys =

@@ -21,7 +21,7 @@ public final class Secrets {
           "(?i).*(password|passwd|pwd|passphrase|secret[._-]?(access)?[._-]?(key)?|token|credential|jaas\\.config|authorization|cookie|(api|private|account|keystore|sse)[._-]?key|user\\.info|(account\\.key|connection-string|sas-token)\\b.*)");
 
   /** Masking anything shorter would garble ordinary words. */
-  private static final int SHORTEST = 5;
+  private static final int MIN_LENGTH = 5;
 
   /** What to put in place of each text, longest text first. */
   private final SortedMap<String, String> replacements =
@@ -64,7 +64,7 @@ public final class Secrets {
         URLDecoder.decode(
             secret.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
     Stream.of(secret, decoded, URLEncoder.encode(secret, UTF_8))
-        .filter(form -> form.length() >= SHORTEST)
+        .filter(form -> form.length() >= MIN_LENGTH)
         .forEach(form -> replacements.put(form, EmbeddedSecrets.MASK));
   }
 }

@@ -12,9 +12,14 @@ import org.jspecify.annotations.Nullable;
 public record Setting<T>(
     String key, @Nullable String defaultText, Function<String, T> parser, String description) {
 
+  /** Declares a setting whose value is any text, and which has no default. */
+  public static Setting<String> text(String key, String description) {
+    return new Setting<>(key, null, Function.identity(), description);
+  }
+
   /** Declares keys that share a prefix and are passed to a library, such as {@code kafka.*}. */
   public static Setting<String> family(String prefix, String description) {
-    return new Setting<>(prefix + "*", null, Function.identity(), description);
+    return text(prefix + "*", description);
   }
 
   boolean isFamily() {

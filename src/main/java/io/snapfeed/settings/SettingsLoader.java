@@ -66,15 +66,6 @@ public final class SettingsLoader {
     return loader.finish();
   }
 
-  /** The same with the declared defaults. */
-  public static Settings load(
-      List<Setting<?>> declarations,
-      @Nullable Path file,
-      Map<String, String> environment,
-      Map<String, String> flags) {
-    return load(declarations, Map.of(), file, environment, flags);
-  }
-
   private void put(String key, String value) {
     PastedKeys.translate(key).ifPresent(own -> values.put(own, value));
   }

@@ -61,10 +61,10 @@ public final class Values {
   }
 
   /** Reads a number of bytes, such as {@code 4096}, {@code 256KiB} or {@code 1 MB}. */
-  public static Function<String, Long> size(long least, long most) {
+  public static Function<String, Long> size(long min, long max) {
     return text -> {
       String expected =
-          "expected a size such as 512KiB or 4MiB, from " + least + " to " + most + " bytes";
+          "expected a size such as 512KiB or 4MiB, from " + min + " to " + max + " bytes";
       Matcher amount = AMOUNT.matcher(text.toLowerCase(Locale.ROOT));
       require(amount.matches(), expected);
       long unit =
@@ -79,18 +79,18 @@ public final class Values {
             default -> throw new IllegalArgumentException(expected);
           };
       double bytes = Double.parseDouble(amount.group(1)) * unit;
-      require(bytes >= least && bytes <= most, expected);
+      require(bytes >= min && bytes <= max, expected);
       return (long) bytes;
     };
   }
 
-  public static Function<String, Integer> integer(int least, int most) {
+  public static Function<String, Integer> integer(int min, int max) {
     return text -> {
       boolean valid =
           text.matches("[+-]?\\d{1,10}")
-              && Long.parseLong(text) >= least
-              && Long.parseLong(text) <= most;
-      require(valid, "expected a whole number from " + least + " to " + most);
+              && Long.parseLong(text) >= min
+              && Long.parseLong(text) <= max;
+      require(valid, "expected a whole number from " + min + " to " + max);
       return Integer.valueOf(text);
     };
   }

@@ -1,6 +1,6 @@
 /**
  * Reading settings from a file, the environment and flags, and checking them against their
- * declarations. The declarations live beside the wiring that uses them.
+ * declarations. The declarations are in {@code service.settings}.
  */
 @NullMarked
 package io.snapfeed.settings;

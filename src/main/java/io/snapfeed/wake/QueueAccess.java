@@ -22,7 +22,7 @@ public record QueueAccess(
     Optional<String> secretAccessKey) {
   private static final Pattern REGION_IN_HOST =
       Pattern.compile("(?:^|\\.)([a-z]{2,4}(?:-[a-z]+)+-\\d)\\.");
-  private static final Duration MAX_CALL = Duration.ofSeconds(40);
+  private static final Duration CALL_TIMEOUT = Duration.ofSeconds(40);
 
   public QueueAccess {
     if (accessKeyId.isPresent() != secretAccessKey.isPresent()) {
@@ -49,7 +49,7 @@ public record QueueAccess(
     SqsClientBuilder client =
         SqsClient.builder()
             .endpointOverride(URI.create(url.getScheme() + "://" + url.getAuthority()))
-            .overrideConfiguration(calls -> calls.apiCallTimeout(MAX_CALL));
+            .overrideConfiguration(calls -> calls.apiCallTimeout(CALL_TIMEOUT));
     knownRegion().map(Region::of).ifPresent(client::region);
     accessKeyId.ifPresent(
         id ->

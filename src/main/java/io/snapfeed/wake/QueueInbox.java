@@ -17,7 +17,7 @@ import software.amazon.awssdk.services.sqs.model.DeleteMessageBatchRequestEntry;
  */
 final class QueueInbox implements Inbox {
   private static final int LONG_POLL_SECONDS = 20;
-  private static final int LARGEST_BATCH = 10;
+  private static final int MAX_BATCH = 10;
 
   private final QueueAccess queue;
   private final SqsClient client;
@@ -43,7 +43,7 @@ final class QueueInbox implements Inbox {
                   request ->
                       request
                           .queueUrl(url)
-                          .maxNumberOfMessages(LARGEST_BATCH)
+                          .maxNumberOfMessages(MAX_BATCH)
                           .waitTimeSeconds(LONG_POLL_SECONDS))
               .messages()) {
         handler.accept(new Message(message.body(), Map.of()));

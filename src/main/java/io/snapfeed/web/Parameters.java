@@ -39,23 +39,22 @@ final class Parameters {
     }
   }
 
-  Optional<Long> number(String name, long least, long most) {
-    String expected =
-        "a whole number from " + least + (most == Long.MAX_VALUE ? "" : " to " + most);
+  Optional<Long> number(String name, long min, long max) {
+    String expected = "a whole number from " + min + (max == Long.MAX_VALUE ? "" : " to " + max);
     return parsed(
         name,
         expected,
         text -> {
           long value = Long.parseLong(text);
-          if (value < least || value > most) {
+          if (value < min || value > max) {
             throw new IllegalArgumentException();
           }
           return value;
         });
   }
 
-  int limit(int usual, int most) {
-    return number("limit", 1, most).map(Long::intValue).orElse(usual);
+  int limit(int usual, int max) {
+    return number("limit", 1, max).map(Long::intValue).orElse(usual);
   }
 
   /** A time in milliseconds since the epoch, given as that or in ISO 8601. */

@@ -18,7 +18,6 @@ import io.snapfeed.event.FeedRecord;
 import io.snapfeed.service.settings.AllSettings;
 import io.snapfeed.service.settings.FormatSettings;
 import io.snapfeed.settings.Settings;
-import io.snapfeed.settings.SettingsLoader;
 import io.snapfeed.testing.Snapfeed;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -265,6 +264,6 @@ class FormatsIT {
   private static Settings settings(String... lines) {
     Map<String, String> flags = new HashMap<>();
     Stream.of(lines).map(line -> line.split("=", 2)).forEach(pair -> flags.put(pair[0], pair[1]));
-    return SettingsLoader.load(AllSettings.DECLARED, null, Map.of(), flags);
+    return AllSettings.load(Map.of(), null, Map.of(), flags);
   }
 }

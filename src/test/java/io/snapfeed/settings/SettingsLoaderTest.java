@@ -47,6 +47,7 @@ class SettingsLoaderTest {
     Settings settings =
         SettingsLoader.load(
             ALL,
+            Map.of(),
             file,
             Map.of(
                 "SNAPFEED_POLL_INTERVAL",
@@ -86,7 +87,11 @@ class SettingsLoaderTest {
   void filesAsPeopleSaveThemMeanTheSame(Map.Entry<String, byte[]> saved) throws IOException {
     Settings settings =
         SettingsLoader.load(
-            ALL, Files.write(folder.resolve(saved.getKey()), saved.getValue()), Map.of(), Map.of());
+            ALL,
+            Map.of(),
+            Files.write(folder.resolve(saved.getKey()), saved.getValue()),
+            Map.of(),
+            Map.of());
 
     assertThat(settings.get(INTERVAL)).hasSeconds(1);
     assertThat(settings.get(TABLES)).containsExactly("a.b.*", "a.`c,d`.e");
@@ -99,7 +104,7 @@ class SettingsLoaderTest {
       throws IOException {
     Path file = Files.writeString(folder.resolve(name), text, charset);
 
-    assertThatThrownBy(() -> SettingsLoader.load(ALL, file, Map.of(), Map.of()))
+    assertThatThrownBy(() -> SettingsLoader.load(ALL, Map.of(), file, Map.of(), Map.of()))
         .isInstanceOf(UsageException.class)
         .hasMessageContainingAll(file.toString(), "Save it as UTF-8");
     assertThatThrownBy(() -> load(Map.of("catalog.a.token", "${file:" + file + "}")))
@@ -151,6 +156,7 @@ class SettingsLoaderTest {
     Settings settings =
         SettingsLoader.load(
             ALL,
+            Map.of(),
             null,
             Map.of("PASSWORD", "from-env"),
             Map.of(
@@ -181,7 +187,7 @@ class SettingsLoaderTest {
       throws IOException {
     Path file = Files.writeString(folder.resolve(name), line);
 
-    assertThatThrownBy(() -> SettingsLoader.load(ALL, file, Map.of(), Map.of()))
+    assertThatThrownBy(() -> SettingsLoader.load(ALL, Map.of(), file, Map.of(), Map.of()))
         .isInstanceOf(UsageException.class)
         .hasMessageContaining(remedy)
         .hasMessageNotContaining("hunter2");
@@ -219,7 +225,7 @@ class SettingsLoaderTest {
   void brokenYamlIsLocatedWithoutQuotingIt() throws IOException {
     Path file =
         Files.writeString(folder.resolve("s.yaml"), "tables: a\ncatalog.a.token: [hunter2\n");
-    assertThatThrownBy(() -> SettingsLoader.load(ALL, file, Map.of(), Map.of()))
+    assertThatThrownBy(() -> SettingsLoader.load(ALL, Map.of(), file, Map.of(), Map.of()))
         .hasMessageContaining("near line")
         .hasMessageNotContaining("hunter2")
         .hasNoCause();
@@ -244,6 +250,6 @@ class SettingsLoaderTest {
   }
 
   private static Settings load(Map<String, String> flags) {
-    return SettingsLoader.load(ALL, null, Map.of(), flags);
+    return SettingsLoader.load(ALL, Map.of(), null, Map.of(), flags);
   }
 }

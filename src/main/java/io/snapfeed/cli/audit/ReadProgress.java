@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.function.Consumer;
 
 /** Says on standard error how a long read is going. A short one stays silent. */
-public final class ReadProgress implements Consumer<StoredRecord> {
+final class ReadProgress implements Consumer<StoredRecord> {
   private static final Duration EVERY = Duration.ofSeconds(4);
 
   private long dueAt = System.nanoTime() + EVERY.toNanos();

@@ -118,7 +118,7 @@ public final class Feed implements AutoCloseable {
     return watches().map(TableWatch::status).toList();
   }
 
-  public int openShards() {
+  int openShards() {
     return shards.size();
   }
 

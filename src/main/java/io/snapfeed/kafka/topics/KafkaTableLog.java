@@ -30,8 +30,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One table's records on the events topic, up to where its partition ended when it was first read.
- * It seeks by the index topic where that is right, and searches where it is not. For one thread,
- * but for {@link #stop}.
+ * It seeks by the index topic where that is right, and searches where it is not. For one thread.
  */
 public final class KafkaTableLog implements TableLog, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KafkaTableLog.class);
@@ -97,11 +96,6 @@ public final class KafkaTableLog implements TableLog, AutoCloseable {
       }
     }
     searched = true;
-  }
-
-  /** Makes a read fail. Any thread may call it. */
-  public void stop() {
-    events.stop();
   }
 
   @Override

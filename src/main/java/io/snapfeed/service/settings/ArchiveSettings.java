@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** Where the archive and the checkpoints are kept, and how they are reached. */
 public final class ArchiveSettings {
@@ -38,10 +37,8 @@ public final class ArchiveSettings {
           "The URL of a server other than AWS's own, for the archive and the checkpoints. It must"
               + " support conditional writes.");
   static final Setting<String> REGION =
-      new Setting<>(
+      Setting.text(
           "archive.s3.region",
-          null,
-          Function.identity(),
           "The region of the archive's bucket. Without it the AWS SDK's usual variables and"
               + " profiles apply.");
   static final Setting<Boolean> PATH_STYLE =
@@ -51,18 +48,12 @@ public final class ArchiveSettings {
           Values::flag,
           "Put the bucket in the URL's path, as most servers other than AWS's own need.");
   static final Setting<String> ACCESS_KEY =
-      new Setting<>(
+      Setting.text(
           "archive.s3.access-key-id",
-          null,
-          Function.identity(),
           "An access key for the archive's bucket. Without it the AWS SDK's usual credentials"
               + " apply.");
   static final Setting<String> SECRET_KEY =
-      new Setting<>(
-          "archive.s3.secret-access-key",
-          null,
-          Function.identity(),
-          "The secret of that access key.");
+      Setting.text("archive.s3.secret-access-key", "The secret of that access key.");
   public static final Setting<Path> KEY =
       new Setting<>(
           "checkpoint.key",
@@ -79,7 +70,7 @@ public final class ArchiveSettings {
               + " log cannot. The archive gets a copy. Without it they are kept in the archive"
               + " alone.");
 
-  public static final List<Setting<?>> ALL =
+  static final List<Setting<?>> ALL =
       List.of(
           LOCATION,
           INTERVAL,

@@ -36,7 +36,7 @@ public final class FeedSettings {
           FeedSettings::globs,
           "Names or globs of the branches whose moves list files and that get baselines. Main"
               + " always is one.");
-  public static final Setting<Duration> POLL =
+  static final Setting<Duration> POLL =
       new Setting<>(
           "poll.interval",
           "1s",
@@ -49,7 +49,7 @@ public final class FeedSettings {
           Values::positiveDuration,
           "How often catalogs and warehouses are listed for new tables. A catalog that gives all"
               + " its pointers at once is listed with every poll.");
-  public static final Setting<Duration> STATUS =
+  static final Setting<Duration> STATUS =
       new Setting<>(
           "status.interval",
           "15s",
@@ -102,7 +102,7 @@ public final class FeedSettings {
           Values.size(1, 64 << 20),
           "The rough size of a Kafka transaction. An open one holds up the readers of its"
               + " partitions, so a larger event takes several.");
-  public static final Setting<Integer> SHARDS =
+  static final Setting<Integer> SHARDS =
       new Setting<>(
           "shards",
           "12",
@@ -137,7 +137,7 @@ public final class FeedSettings {
           Values::flag,
           "Whether metrics include a series for each table.");
 
-  public static final List<Setting<?>> ALL =
+  static final List<Setting<?>> ALL =
       List.of(
           START,
           FOLLOW,

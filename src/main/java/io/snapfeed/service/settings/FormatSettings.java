@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
 
 /** The formats of records, and the schema registry. */
 public final class FormatSettings {
@@ -44,10 +43,8 @@ public final class FormatSettings {
           "A schema registry with Confluent's API, for `format=avro`. Several URLs are tried in"
               + " order.");
   private static final Setting<String> SUBJECT =
-      new Setting<>(
+      Setting.text(
           "registry.subject",
-          null,
-          Function.identity(),
           "The subject of the events' schema. Without it, the events topic's name and `-value`.");
   private static final Setting<Boolean> REGISTER =
       new Setting<>(
@@ -57,23 +54,12 @@ public final class FormatSettings {
           "Whether the feed registers its schema. If false it only looks it up, and publishes"
               + " nothing until `schemas/events.avsc` is registered.");
   private static final Setting<String> USER =
-      new Setting<>(
-          "registry.user",
-          null,
-          Function.identity(),
-          "The user or API key for the registry's basic authentication.");
+      Setting.text("registry.user", "The user or API key for the registry's basic authentication.");
   private static final Setting<String> PASSWORD =
-      new Setting<>(
-          "registry.password",
-          null,
-          Function.identity(),
-          "The password or API secret of `registry.user`.");
+      Setting.text("registry.password", "The password or API secret of `registry.user`.");
   private static final Setting<String> TOKEN =
-      new Setting<>(
-          "registry.token",
-          null,
-          Function.identity(),
-          "A bearer token for the registry, in place of a user and a password.");
+      Setting.text(
+          "registry.token", "A bearer token for the registry, in place of a user and a password.");
   private static final Setting<String> HEADERS =
       Setting.family(
           "registry.header.",

@@ -41,7 +41,7 @@ public final class HttpSettings {
           "Without `http.token`, lets anyone who reaches `http.host` read the API and pause tables."
               + " For a server behind a proxy that checks users itself.");
 
-  public static final List<Setting<?>> ALL = List.of(PORT, HOST, TOKEN, ALLOW_ANONYMOUS);
+  static final List<Setting<?>> ALL = List.of(PORT, HOST, TOKEN, ALLOW_ANONYMOUS);
 
   private HttpSettings() {}
 

@@ -28,14 +28,14 @@ public final class KafkaSettings {
           "Kafka client properties, passed through, such as `kafka.bootstrap.servers`. One that"
               + " would break a promise is refused. With no servers named, `run` starts the"
               + " embedded broker and the other commands look for it.");
-  public static final Setting<Topics> PREFIX =
+  static final Setting<Topics> PREFIX =
       new Setting<>(
           "topic.prefix",
           "snapfeed",
           KafkaSettings::topics,
           "Starts the names of the feed's topics, consumer groups and transactional ids. Instances"
               + " with the same prefix are one feed.");
-  public static final Setting<Integer> PARTITIONS =
+  static final Setting<Integer> PARTITIONS =
       new Setting<>(
           "topic.partitions",
           "8",
@@ -62,7 +62,7 @@ public final class KafkaSettings {
           "Folder for the embedded broker's log, this instance's name and scratch files. With your"
               + " own Kafka, nothing in it needs a backup.");
 
-  public static final List<Setting<?>> ALL =
+  static final List<Setting<?>> ALL =
       List.of(CLIENT, PREFIX, PARTITIONS, REPLICAS, BROKER_PORT, DATA_DIR);
 
   private KafkaSettings() {}

@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 
 /** Which tables the feed watches, and how it reaches them. */
 public final class TableSettings {
-  public static final Setting<String> CATALOGS =
+  static final Setting<String> CATALOGS =
       Setting.family(
           "catalog.",
           "`catalog.NAME.KEY` is Iceberg's own catalog property, such as `type`, `uri`, `warehouse`"
@@ -48,7 +48,7 @@ public final class TableSettings {
       new Setting<>(
           "tables.exclude", "", TableSettings::globs, "Names, locations or globs to leave out.");
 
-  public static final List<Setting<?>> ALL = List.of(CATALOGS, TABLES, EXCLUDE, LOCATIONS, STORAGE);
+  static final List<Setting<?>> ALL = List.of(CATALOGS, TABLES, EXCLUDE, LOCATIONS, STORAGE);
 
   private TableSettings() {}
 

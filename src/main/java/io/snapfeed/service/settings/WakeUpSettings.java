@@ -8,7 +8,6 @@ import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Sources of hints that a table has changed. */
@@ -22,24 +21,16 @@ public final class WakeUpSettings {
               + " EventBridge. A new metadata file makes its table be polled at once. The feed"
               + " deletes every message, so the queue must be its own.");
   private static final Setting<String> REGION =
-      new Setting<>(
+      Setting.text(
           "wake.sqs.region",
-          null,
-          Function.identity(),
           "The queue's region, where neither its URL nor the AWS SDK's usual variables name one.");
   private static final Setting<String> ACCESS_KEY =
-      new Setting<>(
+      Setting.text(
           "wake.sqs.access-key-id",
-          null,
-          Function.identity(),
           "Access key for the queue. Without it the AWS SDK's usual variables, profiles and roles"
               + " apply.");
   private static final Setting<String> SECRET_KEY =
-      new Setting<>(
-          "wake.sqs.secret-access-key",
-          null,
-          Function.identity(),
-          "The secret of that access key.");
+      Setting.text("wake.sqs.secret-access-key", "The secret of that access key.");
   public static final Setting<String> TOPIC =
       new Setting<>(
           "wake.topic",

@@ -4,7 +4,7 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <!-- Packages four packages of ../src. The main build checks and tests them, at the same library versions. -->
+  <!-- Packages five packages of ../src. The main build checks and tests them, at the same library versions. -->
   <groupId>io.snapfeed</groupId>
   <artifactId>snapfeed-client</artifactId>
   <version>0.1.0</version>
@@ -84,6 +84,7 @@
             <include>io/snapfeed/codec/*.java</include>
             <include>io/snapfeed/error/*.java</include>
             <include>io/snapfeed/event/*.java</include>
+            <include>io/snapfeed/log/*.java</include>
           </includes>
         </configuration>
       </plugin>
@@ -101,6 +102,40 @@
             </manifestEntries>
           </archive>
         </configuration>
+      </plugin>
+      <!-- A program written against the release must still compile and link. -->
+      <plugin>
+        <groupId>com.github.siom79.japicmp</groupId>
+        <artifactId>japicmp-maven-plugin</artifactId>
+        <version>0.27.0</version>
+        <configuration>
+          <oldVersion>
+            <file>
+              <path>${project.basedir}/released/snapfeed-client.jar</path>
+            </file>
+          </oldVersion>
+          <newVersion>
+            <file>
+              <path>${project.build.directory}/${project.build.finalName}.jar</path>
+            </file>
+          </newVersion>
+          <parameter>
+            <excludes>
+              <exclude>io.snapfeed.log</exclude>
+            </excludes>
+            <onlyModified>true</onlyModified>
+            <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+            <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+          </parameter>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>cmp</goal>
+            </goals>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-install-plugin</artifactId>

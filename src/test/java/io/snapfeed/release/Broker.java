@@ -1,5 +1,6 @@
 package io.snapfeed.release;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -36,9 +37,12 @@ record Broker(Snapfeed process, String address) implements AutoCloseable {
   List<ConsumerRecord<String, byte[]>> read(String topic) {
     Map<String, Object> config =
         Map.of(
-            "bootstrap.servers", address,
-            "isolation.level", "read_committed",
-            "fetch.max.wait.ms", 10);
+            "bootstrap.servers",
+            address,
+            "isolation.level",
+            "read_committed",
+            "fetch.max.wait.ms",
+            10);
     try (var consumer =
         new KafkaConsumer<>(config, new StringDeserializer(), new ByteArrayDeserializer())) {
       List<TopicPartition> partitions =
@@ -69,6 +73,25 @@ record Broker(Snapfeed process, String address) implements AutoCloseable {
         .filter(record -> key.equals(record.key()) && record.value() != null)
         .map(record -> Trees.parse(record.value()))
         .toList();
+  }
+
+  /** Waits until the commits topic has exactly one record for each whole event. */
+  void awaitViews() {
+    await()
+        .atMost(Snapfeed.PATIENCE)
+        .untilAsserted(
+            () ->
+                assertThat(read("commits").stream().map(Broker::identity).sorted().toList())
+                    .isEqualTo(
+                        read("events").stream()
+                            .filter(it -> Trees.parse(it.value()).get("last_part").asBoolean())
+                            .map(Broker::identity)
+                            .sorted()
+                            .toList()));
+  }
+
+  private static String identity(ConsumerRecord<String, byte[]> record) {
+    return record.key() + " " + Trees.parse(record.value()).get("sequence");
   }
 
   /** Stops it cleanly. */

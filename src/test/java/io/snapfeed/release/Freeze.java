@@ -13,7 +13,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.snapfeed.testing.Endpoint;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Snapfeed;
@@ -60,7 +59,9 @@ class Freeze {
 
   @Test
   void freeze() throws IOException {
-    assertThat(FOLDER.resolve("stored.zip")).as("what is frozen is never written again").doesNotExist();
+    assertThat(FOLDER.resolve("stored.zip"))
+        .as("what is frozen is never written again")
+        .doesNotExist();
     Files.createDirectories(FOLDER);
     release = Build.release(folder);
     try (Lake lake = FrozenFeed.emptyLake(folder);
@@ -124,22 +125,10 @@ class Freeze {
                                 status.get("reported_at_ms").asLong() > began
                                     && status.get("error").asText().contains("Kafka accepts")));
       }
-      awaitViews(broker);
+      broker.awaitViews();
       feed.signal("TERM");
       feed.status();
     }
-  }
-
-  private static void awaitViews(Broker broker) {
-    await()
-        .atMost(Snapfeed.PATIENCE)
-        .untilAsserted(
-            () ->
-                assertThat(broker.read("commits"))
-                    .hasSameSizeAs(
-                        broker.read("events").stream()
-                            .filter(it -> Trees.parse(it.value()).get("last_part").asBoolean())
-                            .toList()));
   }
 
   /** What the release says about its own feed, as a request, a tab and the answer on each line. */
@@ -153,11 +142,18 @@ class Freeze {
         paths.addAll(List.of(path, path + "/events", path + "/trend"));
       }
       for (String below :
-          List.of("events/2", "events/2/files", "events/2/partitions", "files?ref=v1", "diff?from_ref=v1&to_ref=dev")) {
+          List.of(
+              "events/2",
+              "events/2/files",
+              "events/2/partitions",
+              "files?ref=v1",
+              "diff?from_ref=v1&to_ref=dev")) {
         paths.add("/api/tables/" + ORDERS + "/" + below);
       }
       for (String path : paths) {
-        await().atMost(Snapfeed.PATIENCE).untilAsserted(() -> assertThat(http.get(path).statusCode()).as(path).isEqualTo(200));
+        await()
+            .atMost(Snapfeed.PATIENCE)
+            .untilAsserted(() -> assertThat(http.get(path).statusCode()).as(path).isEqualTo(200));
         answers.add(path + "\t" + Trees.parse(http.get(path).body()));
       }
       console.signal("TERM");
@@ -202,7 +198,8 @@ class Freeze {
   private static void addLake(ZipOutputStream zip, Lake lake) throws IOException {
     StringBuilder catalog = new StringBuilder();
     for (TableIdentifier name : lake.catalog().listTables(Namespace.of("db"))) {
-      catalog.append(name.name() + "\t" + Lake.metadataLocation(lake.catalog().loadTable(name)) + "\n");
+      catalog.append(
+          name.name() + "\t" + Lake.metadataLocation(lake.catalog().loadTable(name)) + "\n");
     }
     add(zip, "catalog.tsv", catalog.toString().getBytes(UTF_8));
     Table table = lake.catalog().loadTable(TableIdentifier.of("db", "long"));
@@ -211,7 +208,10 @@ class Freeze {
       for (S3Object object : s3.listObjectsV2Paginator(list -> list.bucket(BUCKET)).contents()) {
         String key = object.key();
         if (!key.startsWith("db/long/metadata/snap-") || current.endsWith(key)) {
-          add(zip, "lake/" + key, s3.getObjectAsBytes(get -> get.bucket(BUCKET).key(key)).asByteArray());
+          add(
+              zip,
+              "lake/" + key,
+              s3.getObjectAsBytes(get -> get.bucket(BUCKET).key(key)).asByteArray());
         }
       }
     }

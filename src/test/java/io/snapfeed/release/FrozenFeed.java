@@ -44,6 +44,16 @@ final class FrozenFeed {
     }
   }
 
+  /** A file of keys and values, with a tab between them. */
+  static Map<String, String> lines(String file) throws IOException {
+    Map<String, String> values = new TreeMap<>();
+    for (String line : Files.readAllLines(FOLDER.resolve(file))) {
+      String[] keyAndValue = line.split("\t", 2);
+      values.put(keyAndValue[0], keyAndValue[1]);
+    }
+    return values;
+  }
+
   /** A catalog without tables, in the bucket that the frozen metadata names. */
   static Lake emptyLake(Path folder) {
     try (S3Client s3 = TestS3.client()) {

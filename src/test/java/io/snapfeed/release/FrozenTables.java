@@ -32,9 +32,13 @@ final class FrozenTables {
           List.of(
               required(1, "id", Types.LongType.get(), "Schlüssel"),
               optional(2, "region", Types.StringType.get()),
-              optional(3, "price", Types.StructType.of(required(6, "net", Types.DecimalType.of(9, 2)))),
+              optional(
+                  3, "price", Types.StructType.of(required(6, "net", Types.DecimalType.of(9, 2)))),
               optional(4, "notes", Types.ListType.ofOptional(7, Types.StringType.get())),
-              optional(5, "counts", Types.MapType.ofRequired(8, 9, Types.StringType.get(), Types.IntegerType.get()))),
+              optional(
+                  5,
+                  "counts",
+                  Types.MapType.ofRequired(8, 9, Types.StringType.get(), Types.IntegerType.get()))),
           Set.of(1));
 
   private final Lake lake;
@@ -61,7 +65,8 @@ final class FrozenTables {
             .withLocation(lake.warehouse() + "/db/paused")
             .create();
     for (Table table :
-        List.of(orders, torn, paused, lake.create("db.dropped", 2), lake.create("db.unwatched", 1))) {
+        List.of(
+            orders, torn, paused, lake.create("db.dropped", 2), lake.create("db.unwatched", 1))) {
       Lake.append(table, "eu", "größe");
     }
     late = lake.create("db.late", 2);

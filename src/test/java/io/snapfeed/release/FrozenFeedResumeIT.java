@@ -51,7 +51,9 @@ class FrozenFeedResumeIT {
     settings.addAll(List.of("--set=tables.exclude=" + UNWATCHED, "--set=archive.location=archive"));
     try (Lake lake = FrozenFeed.restoreLake(folder)) {
       settings.addAll(lake.flags());
-      Lake.append(lake.catalog().loadTable(TableIdentifier.of("db", "long")), "us");
+      for (String table : List.of("orders", "long")) {
+        Lake.append(lake.catalog().loadTable(TableIdentifier.of("db", table)), "us");
+      }
     }
     broker = Broker.inside(Snapfeed.start(folder, "run", "--data-dir=data", settings));
     http = Endpoint.ready(broker.process());
@@ -81,8 +83,9 @@ class FrozenFeedResumeIT {
   }
 
   @Test
-  void anOpenCommitIsFinishedAndNothingElseIsPublished() {
-    assertThat(newEvents(ORDERS)).containsExactly("snapshot.committed part 4 +2 end");
+  void anOpenCommitIsFinishedAndOnlyTheNewOneFollows() {
+    assertThat(newEvents(ORDERS))
+        .containsExactly("snapshot.committed part 4 +2 end", "snapshot.committed part 0 +1 end");
 
     JsonNode last = newRecords(ORDERS).get(0);
     for (String field : List.of("snapshot_id", "base_snapshot_id", "observed_at_ms")) {
@@ -140,7 +143,7 @@ class FrozenFeedResumeIT {
     List<JsonNode> commits = broker.values("commits", ORDERS);
 
     assertThat(commits).map(commit -> commit.get("sequence")).doesNotHaveDuplicates();
-    assertThat(commits.get(commits.size() - 1).get("first_sequence").asLong()).isEqualTo(first);
+    assertThat(commits).map(commit -> commit.get("first_sequence").asLong()).contains(first);
     await()
         .atMost(Snapfeed.PATIENCE)
         .untilAsserted(
@@ -170,10 +173,9 @@ class FrozenFeedResumeIT {
             .map(record -> Stream.of(record.headers().toArray()).map(Header::key).toList())
             .toList();
 
-    // The last two are parts of one event, from either side of the upgrade.
-    assertThat(headers.get(headers.size() - 1))
-        .isNotEmpty()
-        .containsAll(headers.get(headers.size() - 2));
+    // These two are parts of one event, from either side of the upgrade.
+    int released = head(ORDERS).get("sequence").asInt();
+    assertThat(headers.get(released)).isNotEmpty().containsAll(headers.get(released - 1));
   }
 
   @Test

@@ -52,13 +52,17 @@ class ReleasedServiceIT {
               List.of("run", "--kafka", TestKafka.address(), "--set=topic.prefix=" + prefix),
               List.of("--set=shards=1", "--set=topic.partitions=1", "--set=status.interval=1s"),
               List.of("--set=metrics.table-labels=true", "--set=archive.location=archive"),
+              "--set=archive.interval=2s",
               "--set=wake.topic=" + prefix + ".hints",
               lake.flags());
     }
     http = Endpoint.ready(run);
-    await()
-        .atMost(Snapfeed.PATIENCE)
-        .until(() -> http.get("/api/tables/" + TABLE + "/events/2").statusCode() == 200);
+    // The first needs the views, and the second the archive.
+    for (String path : List.of("/events/2", "/files")) {
+      await()
+          .atMost(Snapfeed.PATIENCE)
+          .until(() -> http.get("/api/tables/" + TABLE + path).statusCode() == 200);
+    }
   }
 
   @AfterAll

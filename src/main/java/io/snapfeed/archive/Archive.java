@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.archive.store.ObjectStore;
 import io.snapfeed.codec.Json;
+import io.snapfeed.codec.StoredFormat;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.replay.Fault;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,7 +26,19 @@ public final class Archive {
   private static final int FORMAT_VERSION = 1;
   private static final int MAX_MARKER_BYTES = 64 << 10;
 
+  /** The stored format of {@value #MARKER}. */
+  @StoredFormat
   private record Marker(int formatVersion) {}
+
+  /** The stored format of {@value #PROGRESS}. */
+  @StoredFormat
+  private record ProgressNote(Map<String, StoredHead> tables, Map<String, Long> offsets) {
+    ProgressNote {
+      if (tables.containsValue(null) || offsets.containsValue(null)) {
+        throw new IllegalArgumentException("an entry is null");
+      }
+    }
+  }
 
   private final ObjectStore store;
 
@@ -121,7 +135,8 @@ public final class Archive {
     try {
       return store
           .read(PROGRESS, ArchiveProgress.MAX_BYTES)
-          .map(json -> Json.read(json, ArchiveProgress.class, store.locate(PROGRESS)))
+          .map(json -> Json.read(json, ProgressNote.class, store.locate(PROGRESS)))
+          .map(note -> new ArchiveProgress(StoredHead.toHeads(note.tables()), note.offsets()))
           .orElse(ArchiveProgress.NONE);
     } catch (CorruptLogException e) {
       LOG.warn("Reading the whole topic again. {}", e.getMessage());
@@ -130,6 +145,8 @@ public final class Archive {
   }
 
   void save(ArchiveProgress progress) {
-    store.replace(PROGRESS, Json.write(progress));
+    store.replace(
+        PROGRESS,
+        Json.write(new ProgressNote(StoredHead.of(progress.tables()), progress.offsets())));
   }
 }

@@ -1,6 +1,6 @@
 package io.snapfeed.archive;
 
-import io.snapfeed.replay.ChainHead;
+import io.snapfeed.log.ChainHead;
 import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
@@ -18,7 +18,7 @@ public record ArchiveProgress(Map<String, ChainHead> tables, Map<String, Long> o
   static final int MAX_BYTES = 256 << 20;
 
   public ArchiveProgress {
-    tables = Collections.unmodifiableMap(new TreeMap<>(Map.copyOf(tables)));
-    offsets = Collections.unmodifiableMap(new TreeMap<>(Map.copyOf(offsets)));
+    tables = Collections.unmodifiableMap(new TreeMap<>(tables));
+    offsets = Collections.unmodifiableMap(new TreeMap<>(offsets));
   }
 }

@@ -1,6 +1,6 @@
 package io.snapfeed.archive;
 
-import io.snapfeed.replay.ChainHead;
+import io.snapfeed.log.ChainHead;
 import io.snapfeed.replay.source.Landmark;
 import io.snapfeed.replay.source.StoredRecord;
 import io.snapfeed.replay.source.TableLog;

@@ -3,8 +3,8 @@ package io.snapfeed.archive;
 import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.error.CorruptLogException;
+import io.snapfeed.log.ChainHead;
 import io.snapfeed.replay.ChainCheck;
-import io.snapfeed.replay.ChainHead;
 import io.snapfeed.replay.Fault;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,14 +3,14 @@ package io.snapfeed.archive;
 import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.event.FeedRecord;
-import io.snapfeed.replay.ChainHead;
+import io.snapfeed.log.ChainHead;
+import io.snapfeed.log.ChainLink;
 import io.snapfeed.replay.Fault;
 import io.snapfeed.replay.source.FeedLog;
 import io.snapfeed.replay.source.StoredRecord;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
@@ -92,7 +92,8 @@ final class ChainFollower {
     }
     ChainHead head = heads.get(table);
     long last = lastSequence(table);
-    if (sequence <= last) {
+    ChainLink link = ChainLink.of(table, head, record);
+    if (link == ChainLink.REPEATED) {
       if (sequence == last && !ChainHead.of(sequence, stored.value()).equals(head)) {
         refuse(
             table,
@@ -100,21 +101,18 @@ final class ChainFollower {
             "record %d, at %s, differs from the one read before."
                 .formatted(sequence, stored.place()));
       }
-    } else if (sequence == last + 1
-        && Objects.equals(record.previousHash(), head == null ? null : head.hash())) {
+    } else if (link == ChainLink.INTACT && (sequence == last + 1 || (first && expired))) {
+      // A log that had lost its start before the first run is no news.
       take(record, stored);
-    } else if (sequence > last + 1 && first && expired) {
-      // Refusing would only lose more. A log that had lost its start before the first run is no
-      // news.
-      if (head != null) {
-        faults.put(
-            table,
-            new Fault(
-                table,
-                last + 1,
-                "records %d to %d left the topic before they were read. Keep Kafka's retention well above archive.interval."
-                    .formatted(last + 1, sequence - 1)));
-      }
+    } else if (link == ChainLink.AFTER_HOLE && first && expired) {
+      // Refusing would only lose more.
+      faults.put(
+          table,
+          new Fault(
+              table,
+              last + 1,
+              "records %d to %d left the topic before they were read. Keep Kafka's retention well above archive.interval."
+                  .formatted(last + 1, sequence - 1)));
       take(record, stored);
     } else {
       refuse(

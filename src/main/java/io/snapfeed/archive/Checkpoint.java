@@ -2,9 +2,9 @@ package io.snapfeed.archive;
 
 import io.snapfeed.codec.HashChain;
 import io.snapfeed.codec.Json;
+import io.snapfeed.codec.StoredFormat;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.CorruptLogException;
-import io.snapfeed.replay.ChainHead;
 import java.io.ByteArrayOutputStream;
 import java.time.Instant;
 import java.util.Arrays;
@@ -24,18 +24,21 @@ public final class Checkpoint {
   private static final int FORMAT_VERSION = 1;
 
   /**
-   * The type keeps a signature that the key made for any other purpose from passing as a
-   * checkpoint's.
+   * The stored format of the first line. The type keeps a signature that the key made for any other
+   * purpose from passing as a checkpoint's.
    */
+  @StoredFormat
   private record Statement(
       String type,
       int formatVersion,
       long number,
       long createdAtMs,
       @Nullable String previousHash,
-      Map<String, ChainHead> tables,
+      Map<String, StoredHead> tables,
       Map<String, Long> offsets) {}
 
+  /** The stored format of the second line. */
+  @StoredFormat
   private record Seal(String signature) {}
 
   private final byte[] stored;
@@ -59,7 +62,7 @@ public final class Checkpoint {
             previous.map(Checkpoint::number).orElse(0L) + 1,
             now.toEpochMilli(),
             previous.map(Checkpoint::hash).orElse(null),
-            progress.tables(),
+            StoredHead.of(progress.tables()),
             progress.offsets());
     byte[] line = Json.write(statement);
     Seal seal = new Seal(Base64.getEncoder().encodeToString(key.sign(line)));
@@ -121,7 +124,7 @@ public final class Checkpoint {
   }
 
   ArchiveProgress progress() {
-    return new ArchiveProgress(statement.tables(), statement.offsets());
+    return new ArchiveProgress(StoredHead.toHeads(statement.tables()), statement.offsets());
   }
 
   byte[] stored() {

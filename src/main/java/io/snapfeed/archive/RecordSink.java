@@ -1,7 +1,7 @@
 package io.snapfeed.archive;
 
 import io.snapfeed.event.FeedRecord;
-import io.snapfeed.replay.ChainHead;
+import io.snapfeed.log.ChainHead;
 import java.util.Map;
 import java.util.Optional;
 

@@ -5,10 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import io.snapfeed.codec.Json;
+import io.snapfeed.codec.StoredFormat;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.error.SnapfeedException;
-import io.snapfeed.replay.ChainHead;
+import io.snapfeed.log.ChainHead;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
@@ -38,6 +39,8 @@ record Segment(String table, long firstSequence, List<byte[]> values) {
   private static final int MAX_WINDOW_BITS = 24;
   private static final int LEVEL = 3;
 
+  /** The stored format of the first line. */
+  @StoredFormat
   private record Header(int formatVersion, String table, long firstSequence, int records) {}
 
   long lastSequence() {

@@ -9,7 +9,7 @@ import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.FeedRecord;
-import io.snapfeed.replay.ChainHead;
+import io.snapfeed.log.ChainHead;
 import io.snapfeed.replay.source.Landmark;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package io.snapfeed.archive;
 
 import io.snapfeed.error.CorruptLogException;
-import io.snapfeed.replay.ChainHead;
+import io.snapfeed.log.ChainHead;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.error.CorruptLogException;
+import io.snapfeed.log.ChainHead;
 import io.snapfeed.replay.ChainCheck;
-import io.snapfeed.replay.ChainHead;
 import io.snapfeed.replay.Fault;
 import io.snapfeed.replay.source.StoredRecord;
 import java.util.ArrayList;

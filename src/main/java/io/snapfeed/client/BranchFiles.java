@@ -1,22 +1,19 @@
 package io.snapfeed.client;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.Event;
 import io.snapfeed.event.EventType;
-import io.snapfeed.event.FileId;
-import io.snapfeed.event.FileLists;
 import io.snapfeed.event.Ref;
-import java.util.ArrayList;
+import io.snapfeed.log.FileFold;
+import io.snapfeed.log.FileMultiset;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The live files of those followed branches of a table whose whole inventory the log has shown. */
@@ -24,15 +21,8 @@ final class BranchFiles {
   private final String table;
   private final Map<String, Branch> branches = new HashMap<>();
 
-  /**
-   * A faulty table may hold a file twice, so each identity has a list of copies. The lists are
-   * never changed.
-   */
-  private record Branch(@Nullable Long snapshotId, Map<FileId, List<ContentFile>> files) {
-    static Branch empty() {
-      return new Branch(null, new LinkedHashMap<>());
-    }
-  }
+  /** A branch's files, and the snapshot that they are those of. */
+  private record Branch(@Nullable Long snapshotId, FileMultiset files) {}
 
   BranchFiles(String table) {
     this.table = table;
@@ -42,14 +32,12 @@ final class BranchFiles {
     BranchFiles copy = new BranchFiles(table);
     branches.forEach(
         (name, branch) ->
-            copy.branches.put(
-                name, new Branch(branch.snapshotId(), new LinkedHashMap<>(branch.files()))));
+            copy.branches.put(name, new Branch(branch.snapshotId(), branch.files().copy())));
     return copy;
   }
 
   Optional<List<ContentFile>> of(String ref) {
-    return Optional.ofNullable(branches.get(ref))
-        .map(branch -> branch.files().values().stream().flatMap(List::stream).toList());
+    return Optional.ofNullable(branches.get(ref)).map(branch -> branch.files().list());
   }
 
   void apply(JoinedEvent joined) {
@@ -60,21 +48,19 @@ final class BranchFiles {
       branches.clear();
     }
     if (startsEmpty(event)) {
-      branches.put(Ref.MAIN, Branch.empty());
+      branches.put(Ref.MAIN, new Branch(null, new FileMultiset()));
     }
     String ref = envelope.refName();
     if (ref == null || event.aborted()) {
       return;
     }
     Branch before = branches.remove(ref);
-    if (envelope.reset() || envelope.baseSnapshotId() == null) {
-      before = Branch.empty();
-    } else if (before == null || !envelope.baseSnapshotId().equals(before.snapshotId())) {
-      return;
-    }
-    if (envelope.followed()) {
-      fold(joined.files(), before.files());
-      branches.put(ref, new Branch(envelope.snapshotId(), before.files()));
+    if (FileFold.changesBranch(envelope)
+        && FileFold.appliesTo(envelope, before == null ? null : before.snapshotId())) {
+      FileMultiset files =
+          FileFold.startsAfresh(envelope) ? new FileMultiset() : requireNonNull(before).files();
+      FileFold.apply(joined.files(), (file, number) -> remove(file, number, files), files::add);
+      branches.put(ref, new Branch(envelope.snapshotId(), files));
     }
   }
 
@@ -83,49 +69,11 @@ final class BranchFiles {
         && event.details().refs().stream().noneMatch(ref -> ref.name().equals(Ref.MAIN));
   }
 
-  private void fold(FileLists lists, Map<FileId, List<ContentFile>> files) {
-    lists.removed().forEach(file -> remove(file, file.dataSequenceNumber(), files));
-    lists
-        .updated()
-        .forEach(
-            file ->
-                remove(
-                    file,
-                    requireNonNullElse(
-                        file.previousDataSequenceNumber(), file.dataSequenceNumber()),
-                    files));
-    lists.updated().forEach(file -> add(file.withPreviousDataSequenceNumber(null), files));
-    lists.added().forEach(file -> add(file, files));
-  }
-
-  private static void add(ContentFile file, Map<FileId, List<ContentFile>> files) {
-    files.merge(
-        file.id(),
-        List.of(file),
-        (copies, one) -> Stream.concat(copies.stream(), one.stream()).toList());
-  }
-
-  private void remove(
-      ContentFile file, long dataSequenceNumber, Map<FileId, List<ContentFile>> files) {
-    List<ContentFile> copies = files.get(file.id());
-    if (copies == null) {
+  private void remove(ContentFile file, long dataSequenceNumber, FileMultiset files) {
+    if (!files.remove(file, dataSequenceNumber)) {
       throw new CorruptLogException(
-          "The log of "
-              + table
-              + " changes the file "
-              + file.id()
-              + ", which is not live. Run snapfeed verify.");
+          "The log of %s changes the file %s, which is not live. Run snapfeed verify."
+              .formatted(table, file.id()));
     }
-    if (copies.size() == 1) {
-      files.remove(file.id());
-      return;
-    }
-    List<ContentFile> rest = new ArrayList<>(copies);
-    rest.remove(
-        copies.stream()
-            .filter(copy -> copy.dataSequenceNumber() == dataSequenceNumber)
-            .findFirst()
-            .orElse(copies.get(0)));
-    files.put(file.id(), rest);
   }
 }

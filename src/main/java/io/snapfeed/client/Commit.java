@@ -1,11 +1,10 @@
 package io.snapfeed.client;
 
 import io.snapfeed.event.ContentFile;
-import io.snapfeed.event.Envelope;
 import io.snapfeed.event.Event;
-import io.snapfeed.event.EventType;
 import io.snapfeed.event.FeedRecord;
 import io.snapfeed.event.Ref;
+import io.snapfeed.log.FileFold;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -83,9 +82,6 @@ public final class Commit {
   }
 
   private static boolean listsFiles(Event event) {
-    Envelope envelope = event.envelope();
-    return !event.aborted()
-        && ((envelope.ref() != null && envelope.followed())
-            || envelope.type() == EventType.SNAPSHOT_COMMITTED);
+    return !event.aborted() && FileFold.listsFiles(event.envelope());
   }
 }

@@ -3,11 +3,12 @@ package io.snapfeed.client;
 import static java.util.Objects.requireNonNullElse;
 
 import io.snapfeed.codec.AnyFormatDecoder;
-import io.snapfeed.codec.HashChain;
 import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.event.FeedRecord;
+import io.snapfeed.log.ChainHead;
+import io.snapfeed.log.ChainLink;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -16,6 +17,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,14 +33,14 @@ final class PartitionReader {
   private final Predicate<String> selected;
   private final ToLongFunction<String> storedSequence;
   private final Sink sink;
-  private final Map<String, Link> latest = new HashMap<>();
+  private final Map<String, LastRecord> latest = new HashMap<>();
   private final Map<String, Long> unfinished = new HashMap<>();
   private final Map<String, Long> storedSequences = new HashMap<>();
   private final Set<String> resumed = new HashSet<>();
   private long position;
   private long breakAfter = Long.MAX_VALUE;
 
-  private record Link(long offset, long sequence, String hash) {}
+  private record LastRecord(long offset, ChainHead head) {}
 
   PartitionReader(
       GroupPosition start,
@@ -146,16 +148,9 @@ final class PartitionReader {
     try {
       byte[] value = requireNonNullElse(stored.value(), new byte[0]);
       FeedRecord record = DECODER.decode(value);
-      if (!record.table().equals(stored.key())) {
-        throw new CorruptLogException(
-            "It is a record of " + record.table() + " under the key " + stored.key() + ".");
-      }
-      Link previous = latest.get(record.table());
-      if (previous != null) {
-        checkFollows(record, previous);
-      }
+      checkLink(stored.key(), record);
       latest.put(
-          record.table(), new Link(stored.offset(), record.sequence(), HashChain.hash(value)));
+          record.table(), new LastRecord(stored.offset(), ChainHead.of(record.sequence(), value)));
       return record;
     } catch (CorruptLogException e) {
       throw new CorruptLogException(
@@ -173,19 +168,22 @@ final class PartitionReader {
     }
   }
 
-  private void checkFollows(FeedRecord record, Link previous) {
-    boolean next = record.sequence() == previous.sequence() + 1;
-    if (next && previous.hash().equals(record.previousHash())) {
+  private void checkLink(@Nullable String key, FeedRecord record) {
+    LastRecord last = latest.get(key);
+    ChainLink link = ChainLink.of(key, last == null ? null : last.head(), record);
+    if (link == ChainLink.INTACT) {
       return;
+    } else if (link == ChainLink.OTHER_TABLE) {
+      throw new CorruptLogException(
+          "It is a record of " + record.table() + " under the key " + key + ".");
     }
-    breakAfter = previous.offset();
-    throw new CorruptLogException(
-        "Sequence "
-            + record.sequence()
-            + " of "
-            + record.table()
-            + (next ? " does not have the hash of sequence " : " follows sequence ")
-            + previous.sequence()
-            + ".");
+    String subject = "Sequence " + record.sequence() + " of " + key;
+    if (last == null) {
+      throw new CorruptLogException(
+          subject + " has the previous_hash " + record.previousHash() + ".");
+    }
+    breakAfter = last.offset();
+    String why = link == ChainLink.WRONG_HASH ? " does not have the hash of" : " follows";
+    throw new CorruptLogException(subject + why + " sequence " + last.head().sequence() + ".");
   }
 }

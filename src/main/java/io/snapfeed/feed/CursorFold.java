@@ -1,7 +1,6 @@
 package io.snapfeed.feed;
 
 import io.snapfeed.codec.EventJoiner;
-import io.snapfeed.codec.HashChain;
 import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.event.FeedRecord;
@@ -10,13 +9,16 @@ import io.snapfeed.event.TableDescription;
 import io.snapfeed.history.Cursor;
 import io.snapfeed.history.OpenEvent;
 import io.snapfeed.history.TableState;
-import java.util.Objects;
+import io.snapfeed.log.ChainHead;
+import io.snapfeed.log.ChainLink;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a table's cursor again from its records, by applying the same events that made it. */
 public final class CursorFold {
   private final RecordDecoder decoder;
   private final EventJoiner joiner = new EventJoiner();
   private Cursor cursor;
+  private @Nullable ChainHead head;
 
   public CursorFold(String table, RecordDecoder decoder) {
     this.decoder = decoder;
@@ -29,9 +31,7 @@ public final class CursorFold {
    */
   public void add(byte[] stored) {
     FeedRecord record = decoder.decode(stored);
-    if (cursor.sequence() > 0
-        && (record.sequence() != cursor.sequence() + 1
-            || !Objects.equals(record.previousHash(), cursor.lastHash()))) {
+    if (ChainLink.of(cursor.table(), head, record) != ChainLink.INTACT) {
       throw new CorruptLogException(
           "Cannot rebuild the cursor of "
               + cursor.table()
@@ -53,7 +53,8 @@ public final class CursorFold {
                 /* endsVersion= */ false,
                 0,
                 record.part().number() + 1);
-    cursor = new Cursor(cursor.table(), record.sequence(), HashChain.hash(stored), state, open);
+    head = ChainHead.of(record.sequence(), stored);
+    cursor = new Cursor(cursor.table(), head.sequence(), head.hash(), state, open);
   }
 
   /**

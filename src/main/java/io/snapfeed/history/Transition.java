@@ -15,6 +15,7 @@ import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.SnapshotPointer;
 import io.snapfeed.event.TableDescription;
 import io.snapfeed.event.Totals;
+import io.snapfeed.log.RefFold;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -70,13 +71,14 @@ final class Transition {
       return result(event);
     }
     baselines = baselines.weighing(event.tally().counts().files());
+    foldRefs(event);
     switch (envelope.type()) {
       case TABLE_DISCOVERED -> discover(event);
       case SNAPSHOT_COMMITTED -> {
         known = known.plus(requireNonNull(event.details().snapshot()));
-        move(event);
+        noteMove(event);
       }
-      case REF_UPDATED -> move(event);
+      case REF_UPDATED -> noteMove(event);
       case TABLE_BASELINE -> baseline(event);
       case METADATA_CHANGED -> description = before.exists() ? event.details().metadata() : null;
       case SNAPSHOTS_EXPIRED -> expire(event.details().snapshotIds());
@@ -105,7 +107,7 @@ final class Transition {
     Details details = event.details();
     clear(Presence.WATCHED);
     description = details.metadata();
-    details.refs().forEach(ref -> refs.put(ref.name(), ref));
+
     known = known.plus(details.snapshotIds());
     baselines =
         baselines.restartedAt(event.envelope().observedAtMs()).withOwedGap(details.gap() != null);
@@ -120,14 +122,15 @@ final class Transition {
       discover(event);
       baselines = Baselines.NONE;
     }
-    move(event);
+    noteMove(event);
     baselines = baselines.settled(requireNonNull(event.envelope().refName()));
     if (event.envelope().movesMain()) {
       baselines = baselines.restartedAt(event.envelope().observedAtMs());
     }
   }
 
-  private void move(Event event) {
+  /** What a move means for the baselines and the known snapshots. */
+  private void noteMove(Event event) {
     Envelope envelope = event.envelope();
     Ref ref = envelope.ref();
     if (ref == null) {
@@ -139,21 +142,35 @@ final class Transition {
     if (!envelope.movesMain() && (envelope.snapshotId() == null || !envelope.followed())) {
       baselines = baselines.settled(ref.name()).withTorn(ref.name(), false);
     }
-    if (envelope.snapshotId() == null) {
-      refs.remove(ref.name());
-      return;
-    }
     SnapshotInfo snapshot = event.details().snapshot();
     if (snapshot != null && !known.hasId(snapshot.snapshotId())) {
       known = known.plus(snapshot);
     }
-    SnapshotPointer pointer =
-        snapshot != null ? snapshot.pointer() : before.pointerTo(envelope.snapshotId());
-    if (pointer != null) {
-      Totals totals =
-          event.tally().totals() != null ? event.tally().totals() : before.totalsAt(pointer);
-      refs.put(ref.name(), RefState.of(ref, pointer, envelope.followed(), totals));
+  }
+
+  private void foldRefs(Event event) {
+    // A baseline's list of refs is made from this state, and is still empty while it is planned.
+    Details details =
+        event.envelope().type() == EventType.TABLE_BASELINE && before.exists()
+            ? event.details().withRefs(List.copyOf(refs.values()))
+            : event.details();
+    RefFold.apply(
+        new Event(event.envelope(), details, event.tally(), false, event.endOfCommit()),
+        refs,
+        ref -> ref,
+        (ref, id) -> moved(ref, id, event));
+  }
+
+  /** A snapshot that has left the metadata is not described, but a ref stands at it. */
+  private @Nullable RefState moved(Ref ref, long snapshotId, Event event) {
+    SnapshotInfo snapshot = event.details().snapshot();
+    SnapshotPointer pointer = snapshot != null ? snapshot.pointer() : before.pointerTo(snapshotId);
+    if (pointer == null) {
+      return refs.get(ref.name());
     }
+    Totals totals =
+        event.tally().totals() != null ? event.tally().totals() : before.totalsAt(pointer);
+    return RefState.of(ref, pointer, event.envelope().followed(), totals);
   }
 
   private void expire(List<Long> ids) {
@@ -165,7 +182,7 @@ final class Transition {
   private void clear(Presence now) {
     presence = now;
     description = null;
-    refs.clear();
+
     known = KnownSnapshots.NONE;
     departed = List.of();
     baselines = Baselines.NONE;

@@ -3,6 +3,8 @@ package io.snapfeed.replay;
 import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.event.FeedRecord;
+import io.snapfeed.log.ChainHead;
+import io.snapfeed.log.ChainLink;
 import io.snapfeed.replay.source.StoredRecord;
 import java.util.List;
 import java.util.Map;
@@ -39,28 +41,19 @@ public final class ChainCheck {
     if (fault != null) {
       return;
     }
-    long expected = head == null ? Math.max(1, stored.sequence()) : head.sequence() + 1;
     try {
       FeedRecord record = decoder.decode(stored.value());
-      fault =
-          checkPlace(record, stored)
-              .or(() -> checkLink(record, stored))
-              .or(() -> advance(record, stored))
-              .orElse(null);
+      fault = checkLink(record, stored).or(() -> advance(record, stored)).orElse(null);
     } catch (SnapfeedException e) {
-      fault =
-          new Fault(
-              table,
-              expected,
-              "record %d, at %s, cannot be read. %s"
-                  .formatted(expected, stored.place(), e.getMessage()));
+      long expected = expected(stored.sequence());
+      fault = fault(expected, stored.place(), "cannot be read. " + e.getMessage()).orElseThrow();
     }
   }
 
   /** Ends the check, because the store could not hand over the next record. */
   public void abandon(String why) {
     if (fault == null) {
-      fault = new Fault(table, head == null ? 1 : head.sequence() + 1, why);
+      fault = new Fault(table, expected(1), why);
     }
   }
 
@@ -78,64 +71,58 @@ public final class ChainCheck {
     return Optional.ofNullable(head);
   }
 
-  private Optional<Fault> checkPlace(FeedRecord record, StoredRecord stored) {
-    long sequence = record.sequence();
-    long expected = head == null ? Math.max(1, sequence) : head.sequence() + 1;
-    if (!record.table().equals(table)) {
-      return fault(
-          expected,
-          "the record at %s says that it belongs to %s.".formatted(stored.place(), record.table()));
-    } else if (sequence < expected) {
-      return fault(
-          sequence,
-          "record %d is repeated or out of order: it is at %s, where record %d belongs."
-              .formatted(sequence, stored.place(), expected));
-    } else if (sequence > expected) {
-      return fault(
-          expected,
-          "record %d is missing or out of order: at %s, where it belongs, is record %d."
-              .formatted(expected, stored.place(), sequence));
-    } else if (stored.sequence() != 0 && stored.sequence() != sequence) {
-      return fault(
-          sequence,
-          "record %d, at %s, is filed as record %d."
-              .formatted(sequence, stored.place(), stored.sequence()));
-    }
-    return Optional.empty();
+  /** The sequence that belongs next. A copy may start at any. */
+  private long expected(long found) {
+    return head == null ? Math.max(1, found) : head.sequence() + 1;
   }
 
   private Optional<Fault> checkLink(FeedRecord record, StoredRecord stored) {
     long sequence = record.sequence();
-    String link = record.previousHash();
-    if (head != null && !head.hash().equals(link)) {
-      return fault(
-          head.sequence(),
-          "record %d, at %s, does not have the hash that record %d names. One of the two was changed."
-              .formatted(head.sequence(), headPlace, sequence));
-    } else if ((sequence == 1) != (link == null)) {
-      return fault(
-          sequence,
-          "record %d, at %s, has the previous_hash %s.".formatted(sequence, stored.place(), link));
-    }
-    // A copy that starts late can still be held to what is said of the record before its first.
-    return head == null && link != null
-        ? checkAnchors(new ChainHead(sequence - 1, link))
-        : Optional.empty();
+    long expected = expected(sequence);
+    String place = stored.place();
+    return switch (ChainLink.of(table, head, record)) {
+      case INTACT -> Optional.empty();
+      case OTHER_TABLE ->
+          fault(
+              expected,
+              "the record at %s says that it belongs to %s.".formatted(place, record.table()));
+      case REPEATED ->
+          fault(
+              sequence,
+              "record %d is repeated or out of order: it is at %s, where record %d belongs."
+                  .formatted(sequence, place, expected));
+      case AFTER_HOLE ->
+          fault(
+              expected,
+              "record %d is missing or out of order: at %s, where it belongs, is record %d."
+                  .formatted(expected, place, sequence));
+      case WRONG_HASH ->
+          fault(
+              sequence - 1,
+              headPlace,
+              "does not have the hash that record %d names. One of the two was changed."
+                  .formatted(sequence));
+      case INVALID_START ->
+          fault(sequence, place, "has the previous_hash " + record.previousHash() + ".");
+    };
   }
 
   private Optional<Fault> advance(FeedRecord record, StoredRecord stored) {
-    ChainHead next = ChainHead.of(record.sequence(), stored.value());
+    long sequence = record.sequence();
+    if (stored.sequence() != 0 && stored.sequence() != sequence) {
+      return fault(sequence, stored.place(), "is filed as record " + stored.sequence() + ".");
+    }
+    ChainHead next = ChainHead.of(sequence, stored.value());
+    // A copy that starts late can still be held to what is said of the record before its first.
     Optional<Fault> found =
-        parts
-            .check(record)
-            .flatMap(
-                why ->
-                    fault(
-                        record.sequence(),
-                        "record %d, at %s, %s.".formatted(record.sequence(), stored.place(), why)))
+        Optional.ofNullable(head == null ? record.previousHash() : null)
+            .flatMap(hash -> checkAnchors(new ChainHead(sequence - 1, hash)))
+            .or(
+                () ->
+                    parts.check(record).flatMap(why -> fault(sequence, stored.place(), why + ".")))
             .or(() -> checkAnchors(next));
     if (found.isEmpty()) {
-      firstSequence = head == null ? record.sequence() : firstSequence;
+      firstSequence = head == null ? sequence : firstSequence;
       head = next;
       headPlace = stored.place();
     }
@@ -161,6 +148,10 @@ public final class ChainCheck {
       lastAnchored = found.sequence();
     }
     return Optional.empty();
+  }
+
+  private Optional<Fault> fault(long sequence, String place, String predicate) {
+    return fault(sequence, "record " + sequence + ", at " + place + ", " + predicate);
   }
 
   private Optional<Fault> fault(long sequence, String message) {

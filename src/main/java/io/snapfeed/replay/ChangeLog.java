@@ -4,10 +4,9 @@ import io.snapfeed.event.Change;
 import io.snapfeed.event.Details;
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.EventType;
-import io.snapfeed.event.RefState;
 import io.snapfeed.event.SnapshotInfo;
+import io.snapfeed.log.RefFold;
 import io.snapfeed.replay.resolve.EventOutline;
-import io.snapfeed.replay.resolve.RefTable;
 import io.snapfeed.replay.resolve.Refusals;
 import io.snapfeed.replay.source.LogReader;
 import io.snapfeed.replay.source.LoggedEvent;
@@ -37,7 +36,7 @@ final class ChangeLog {
   private final Map<Long, LogEntry.Fate> fates = new HashMap<>();
   private final Map<Long, Commit> byId = new HashMap<>();
   private final List<Commit> commits = new ArrayList<>();
-  private final RefTable refs = new RefTable();
+  private final Map<String, Long> snapshotIdByRef = new HashMap<>();
 
   /**
    * Ancestry before this record is unknown, so a snapshot there may be kept though no link leads to
@@ -111,7 +110,8 @@ final class ChangeLog {
       target.hadRef = true;
       target.rolledBack = false;
     }
-    refs.apply(event.event());
+    RefFold.apply(
+        event.event(), snapshotIdByRef, ref -> ref.snapshot().snapshotId(), (ref, id) -> id);
   }
 
   private void commit(LoggedEvent event) {
@@ -131,10 +131,8 @@ final class ChangeLog {
 
   /** Decides the fates of one table's commits, at its end or the log's. */
   private void settle() {
-    for (RefState ref : refs.all()) {
-      for (Commit commit = byId.get(ref.snapshot().snapshotId());
-          commit != null && !commit.kept;
-          commit = commit.parent) {
+    for (long id : snapshotIdByRef.values()) {
+      for (Commit commit = byId.get(id); commit != null && !commit.kept; commit = commit.parent) {
         commit.kept = true;
       }
     }

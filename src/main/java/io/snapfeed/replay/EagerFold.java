@@ -2,9 +2,9 @@ package io.snapfeed.replay;
 
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.FeedRecord;
+import io.snapfeed.log.FileFold;
 import io.snapfeed.replay.files.FilePacker;
 import io.snapfeed.replay.files.Inventory;
-import io.snapfeed.replay.resolve.FoldPlanner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,10 +26,10 @@ final class EagerFold {
   void accept(FeedRecord record) {
     Envelope envelope = record.envelope();
     if (record.part().first()) {
-      boolean continues =
-          FoldPlanner.startsAfresh(envelope)
-              || (snapshotId != null && snapshotId.equals(envelope.baseSnapshotId()));
-      folding = FoldPlanner.listsFiles(envelope) && continues && leadsToPoint(record);
+      folding =
+          FileFold.listsFiles(envelope)
+              && FileFold.appliesTo(envelope, snapshotId)
+              && leadsToPoint(record);
     }
     if (folding) {
       inventory.apply(record);

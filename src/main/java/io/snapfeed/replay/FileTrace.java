@@ -4,14 +4,15 @@ import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.EventType;
 import io.snapfeed.event.FeedRecord;
-import io.snapfeed.event.FileId;
+import io.snapfeed.event.FileLists;
+import io.snapfeed.log.FileFold;
+import io.snapfeed.log.FileMultiset;
 import io.snapfeed.replay.FileChange.Action;
 import io.snapfeed.replay.resolve.Refusals;
 import io.snapfeed.replay.source.LogReader;
 import io.snapfeed.replay.source.LoggedEvent;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -24,7 +25,7 @@ final class FileTrace {
   private final String path;
   private final String suffix;
   private final Consumer<FileChange> listener;
-  private final Map<String, Map<FileId, ContentFile>> liveByRef = new HashMap<>();
+  private final Map<String, FileMultiset> liveByRef = new HashMap<>();
   private final List<ContentFile> added = new ArrayList<>();
   private final List<ContentFile> removed = new ArrayList<>();
   private final List<ContentFile> updated = new ArrayList<>();
@@ -68,26 +69,20 @@ final class FileTrace {
       return;
     }
     Envelope envelope = event.envelope();
-    boolean onRef = envelope.ref() != null && (envelope.followed() || envelope.movesMain());
-    Map<FileId, ContentFile> live =
-        onRef
-            ? liveByRef.computeIfAbsent(envelope.refName(), ref -> new LinkedHashMap<>())
-            : new HashMap<>();
+    Map<String, FileMultiset> refs = FileFold.changesBranch(envelope) ? liveByRef : new HashMap<>();
+    FileMultiset before = refs.getOrDefault(envelope.refName(), new FileMultiset());
+    FileMultiset after = envelope.reset() ? new FileMultiset() : before;
+    FileFold.apply(new FileLists(added, removed, updated), after::remove, after::add);
+    refs.put(envelope.refName(), after);
     if (envelope.reset()) {
-      Map<FileId, ContentFile> before = new LinkedHashMap<>(live);
-      live.clear();
-      added.stream()
-          .filter(file -> !before.containsKey(file.id()))
-          .forEach(file -> tell(event, Action.PRESENT, file));
-      added.forEach(file -> before.remove(file.id()));
-      before.values().forEach(file -> tell(event, Action.GONE, file));
+      after.without(before).forEach(file -> tell(event, Action.PRESENT, file));
+      before.without(after).forEach(file -> tell(event, Action.GONE, file));
     } else {
       removed.forEach(file -> tell(event, Action.REMOVED, file));
       updated.forEach(file -> tell(event, Action.UPDATED, file));
       added.forEach(file -> tell(event, Action.ADDED, file));
     }
-    removed.forEach(file -> live.remove(file.id()));
-    added.forEach(file -> live.put(file.id(), file));
+
     if (event.is(EventType.TABLE_DROPPED)) {
       liveByRef.clear();
     }

@@ -2,6 +2,7 @@ package io.snapfeed.views;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.snapfeed.codec.StoredFormat;
 import io.snapfeed.event.Change;
 import io.snapfeed.event.Counts;
 import io.snapfeed.event.Envelope;
@@ -17,12 +18,13 @@ import io.snapfeed.event.Totals;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record of the commits topic: one whole event, without its file lists. The fields mean what they
- * mean on the events topic.
+ * The stored format of the commits topic: one whole event, without its file lists. The fields mean
+ * what they mean on the events topic.
  *
  * @param sequence that of the event's last part
  * @param firstSequence that of its first part
  */
+@StoredFormat
 public record CommitRecord(
     int formatVersion,
     String table,

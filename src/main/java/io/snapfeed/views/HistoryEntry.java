@@ -1,5 +1,6 @@
 package io.snapfeed.views;
 
+import io.snapfeed.codec.StoredFormat;
 import io.snapfeed.event.Gap;
 import io.snapfeed.event.MetadataChanges;
 import io.snapfeed.event.Retention;
@@ -9,7 +10,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One event as the console's store keeps it. Its files stay in the log.
+ * The stored format of one event in the views' history. Its files stay in the log.
  *
  * @param commit with totals wherever the log has counted the snapshot, and only the first few
  *     partitions
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param missingRecords how many records directly before this event the views could not read
  * @param truncated whether the summary and the lists of changes are left out for their size
  */
+@StoredFormat
 public record HistoryEntry(
     CommitRecord commit,
     int partitionCount,
@@ -37,6 +39,7 @@ public record HistoryEntry(
     LogPosition position) {
 
   /** The offsets of an event's first and last part. Other tables' records may lie between them. */
+  @StoredFormat
   public record LogPosition(int partition, long firstOffset, long lastOffset) {}
 
   HistoryEntry cut() {

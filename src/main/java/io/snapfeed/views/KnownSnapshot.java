@@ -1,16 +1,18 @@
 package io.snapfeed.views;
 
+import io.snapfeed.codec.StoredFormat;
 import io.snapfeed.event.Totals;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the log has said about a snapshot so far.
+ * What the log has said about a snapshot so far, as the fold's state and the history store it.
  *
  * @param sequence the event that first described it
  * @param expiredAtMs when it left the table's metadata
  * @param publishedAsSnapshotId the snapshot that a cherry-pick made of it
  */
+@StoredFormat
 public record KnownSnapshot(
     long snapshotId,
     long sequence,
@@ -22,6 +24,7 @@ public record KnownSnapshot(
     @Nullable Long publishedAsSnapshotId) {
 
   /** Whether a snapshot is part of a ref's history. */
+  @StoredFormat
   public enum Standing {
     COMMITTED,
     /** No ref has reached it. */

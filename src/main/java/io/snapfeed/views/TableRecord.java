@@ -1,5 +1,6 @@
 package io.snapfeed.views;
 
+import io.snapfeed.codec.StoredFormat;
 import io.snapfeed.event.FeedRecord;
 import io.snapfeed.event.Ref;
 import io.snapfeed.event.TableDescription;
@@ -10,7 +11,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record of the tables topic: a table as of its last whole metadata version.
+ * The stored format of the tables topic and of the fold's state: a table as of its last whole
+ * metadata version.
  *
  * @param sequence the last record that it accounts for
  * @param discoveredSequence where this table begins; lower sequences belong to an earlier table of
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param truncated whether the metadata and the refs but main are left out, because they exceed one
  *     record
  */
+@StoredFormat
 public record TableRecord(
     int formatVersion,
     String table,
@@ -38,6 +41,7 @@ public record TableRecord(
     boolean truncated) {
 
   /** Whether the feed still follows the table. */
+  @StoredFormat
   public enum Lifecycle {
     LIVE,
     DROPPED,

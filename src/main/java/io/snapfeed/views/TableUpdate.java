@@ -8,10 +8,10 @@ import io.snapfeed.event.FeedRecord;
 import io.snapfeed.event.PartitionChange;
 import io.snapfeed.event.Partitions;
 import io.snapfeed.event.Ref;
-import io.snapfeed.event.RefState;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.TableDescription;
 import io.snapfeed.event.Totals;
+import io.snapfeed.log.RefFold;
 import io.snapfeed.views.TableRecord.Lifecycle;
 import java.util.List;
 import java.util.Objects;
@@ -46,7 +46,7 @@ final class TableUpdate {
     boolean restated =
         !event.aborted() && (discovery || envelope.type() == EventType.TABLE_BASELINE);
     TableDescription described = event.aborted() ? null : event.details().metadata();
-    SortedMap<String, RefPosition> refs = refs(restated);
+    SortedMap<String, RefPosition> refs = refs();
     RefPosition main = refs.get(Ref.MAIN);
     return new TableRecord(
         FeedRecord.FORMAT_VERSION,
@@ -115,29 +115,20 @@ final class TableUpdate {
     };
   }
 
-  private SortedMap<String, RefPosition> refs(boolean restated) {
+  private SortedMap<String, RefPosition> refs() {
     SortedMap<String, RefPosition> refs = new TreeMap<>();
-    if (restated) {
-      for (RefState ref : event.details().refs()) {
-        long id = ref.snapshot().snapshotId();
-        refs.put(
-            ref.name(),
-            new RefPosition(
-                ref.name(), ref.type(), ref.retention(), id, totalsOf(id, ref.totals())));
-      }
-    } else if (envelope.type() != EventType.TABLE_DROPPED) {
-      before.refs().forEach(ref -> refs.put(ref.name(), ref));
-    }
-    Ref ref = event.aborted() ? null : envelope.ref();
-    if (ref != null && envelope.snapshotId() == null) {
-      refs.remove(ref.name());
-    } else if (ref != null && envelope.snapshotId() != null) {
-      refs.put(
-          ref.name(),
-          new RefPosition(
-              ref.name(), ref.type(), ref.retention(), envelope.snapshotId(), commit.totals()));
-    }
+    before.refs().forEach(ref -> refs.put(ref.name(), ref));
+    RefFold.apply(
+        event,
+        refs,
+        listed -> position(listed.ref(), listed.snapshot().snapshotId(), listed.totals()),
+        (ref, id) -> position(ref, id, commit.totals()));
     return refs;
+  }
+
+  private RefPosition position(Ref ref, long snapshotId, @Nullable Totals totals) {
+    return new RefPosition(
+        ref.name(), ref.type(), ref.retention(), snapshotId, totalsOf(snapshotId, totals));
   }
 
   private @Nullable LastCommit lastCommit(boolean discovery) {

@@ -1,23 +1,22 @@
 package io.snapfeed.replay.files;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.FeedRecord;
-import io.snapfeed.event.FileLists;
 import io.snapfeed.event.Totals;
-import io.snapfeed.replay.resolve.FoldPlanner;
+import io.snapfeed.log.FileFold;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The live files while a log is folded: a multiset, since a faulty table may hold one file twice.
- * Additions and removals are only collected, and cancel out when they are sorted, which the answer
- * needs anyway. That takes less time and memory than a hash table.
+ * The live files while a log is folded by the rules of {@link FileFold}. Additions and removals are
+ * only collected, and cancel out when they are sorted, which the answer needs anyway. That takes
+ * less time and memory than a hash table.
  */
 public final class Inventory {
   /** Fewer removals than this are not worth a sort before the end. */
@@ -37,25 +36,16 @@ public final class Inventory {
   }
 
   public void apply(FeedRecord record) {
-    if (record.part().first() && FoldPlanner.startsAfresh(record.envelope())) {
+    if (record.part().first() && FileFold.startsAfresh(record.envelope())) {
       files = new PackedList();
       removals.clear();
       totals = Totals.ZERO;
       fault = null;
     }
-    FileLists lists = record.files();
-    for (ContentFile file : lists.removed()) {
-      removals.add(new Removal(packer.pack(file), file.dataSequenceNumber(), record.sequence()));
-    }
-    for (ContentFile file : lists.updated()) {
-      removals.add(
-          new Removal(
-              packer.pack(file),
-              requireNonNullElse(file.previousDataSequenceNumber(), file.dataSequenceNumber()),
-              record.sequence()));
-      add(file);
-    }
-    lists.added().forEach(this::add);
+    FileFold.apply(
+        record.files(),
+        (file, number) -> removals.add(new Removal(packer.pack(file), number, record.sequence())),
+        this::add);
     if (removals.size() > FEW_REMOVALS + files.size() / 8) {
       settle();
     }
@@ -85,10 +75,10 @@ public final class Inventory {
     removals.sort(Comparator.comparing(Removal::packed, packer::compareIdentity));
     BitSet gone = new BitSet(files.size());
     for (Removal removal : removals) {
-      int index = find(removal, gone);
-      if (index >= 0) {
-        gone.set(index);
-        totals = totals.minus(Totals.of(packer.unpack(files.get(index))));
+      OptionalInt copy = copyToRemove(removal, gone);
+      if (copy.isPresent()) {
+        gone.set(copy.getAsInt());
+        totals = totals.minus(Totals.of(packer.unpack(files.get(copy.getAsInt()))));
       } else if (fault == null) {
         fault =
             "record "
@@ -104,19 +94,15 @@ public final class Inventory {
     files = files.compacted();
   }
 
-  /**
-   * Of the copies that are left, the oldest with the removal's sequence number, or else the oldest.
-   */
-  private int find(Removal removal, BitSet gone) {
-    int oldest = -1;
-    for (int i = gone.nextClearBit(packer.firstIndexOf(removal.packed(), files));
-        i < files.size() && packer.compareIdentity(files.get(i), removal.packed()) == 0;
-        i = gone.nextClearBit(i + 1)) {
-      if (packer.unpack(files.get(i)).dataSequenceNumber() == removal.dataSequenceNumber()) {
-        return i;
-      }
-      oldest = oldest < 0 ? i : oldest;
-    }
-    return oldest;
+  private OptionalInt copyToRemove(Removal removal, BitSet gone) {
+    IntStream copies =
+        IntStream.iterate(
+            gone.nextClearBit(packer.firstIndexOf(removal.packed(), files)),
+            i -> i < files.size() && packer.compareIdentity(files.get(i), removal.packed()) == 0,
+            i -> gone.nextClearBit(i + 1));
+    return FileFold.copyToRemove(
+        copies,
+        i -> packer.unpack(files.get(i)).dataSequenceNumber(),
+        removal.dataSequenceNumber());
   }
 }

@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.event.Details;
 import io.snapfeed.event.Envelope;
-import io.snapfeed.event.EventType;
 import io.snapfeed.event.RefState;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.SnapshotPointer;
 import io.snapfeed.event.TableSchema;
+import io.snapfeed.log.FileFold;
+import io.snapfeed.log.RefFold;
 import io.snapfeed.replay.source.LoggedEvent;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -22,9 +23,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Works out, for each snapshot that a table's events mention, which events to fold to get its
  * files. Every event with file lists leads from its base to its snapshot, whichever ref it moved.
- * One lineage is for one table, from its discovery to its drop.
+ * One planner is for one table, from its discovery to its drop.
  */
-public final class FoldPlanner {
+final class FoldPlanner {
   /** One snapshot. Two that share an id are told apart by their manifest lists. */
   static final class Node {
     private final long id;
@@ -73,16 +74,6 @@ public final class FoldPlanner {
   private final Map<String, Node> byRef = new HashMap<>();
   private final Map<Integer, TableSchema> schemas = new HashMap<>();
 
-  /** Whether the event's lists are the difference between its base and its snapshot. */
-  public static boolean listsFiles(Envelope envelope) {
-    return envelope.followed() || envelope.type() == EventType.SNAPSHOT_COMMITTED;
-  }
-
-  /** Whether the event's lists are a whole inventory. */
-  public static boolean startsAfresh(Envelope envelope) {
-    return envelope.reset() || envelope.baseSnapshotId() == null;
-  }
-
   /** Takes the next event, and returns the snapshot that it leads to. */
   @Nullable Node add(LoggedEvent event) {
     if (event.event().aborted()) {
@@ -99,13 +90,8 @@ public final class FoldPlanner {
     if (target != null && snapshot != null) {
       target.schemaId = snapshot.schemaId();
     }
-    if (RefTable.restatesAll(envelope.type())) {
-      restate(details.refs());
-    }
-    if (envelope.ref() != null) {
-      byRef.compute(envelope.ref().name(), (name, earlier) -> target);
-    }
-    if (target != null && listsFiles(envelope)) {
+    RefFold.apply(event.event(), byRef, this::restated, (ref, movedTo) -> target);
+    if (target != null && FileFold.listsFiles(envelope)) {
       link(new Edge(event, target), base);
     }
     return target;
@@ -134,7 +120,7 @@ public final class FoldPlanner {
   }
 
   private @Nullable Node base(Envelope envelope) {
-    if (startsAfresh(envelope)) {
+    if (FileFold.startsAfresh(envelope)) {
       return null;
     }
     long id = requireNonNull(envelope.baseSnapshotId());
@@ -142,20 +128,15 @@ public final class FoldPlanner {
     return stoodAt != null && stoodAt.id == id ? stoodAt : node(id, null);
   }
 
-  private void restate(List<RefState> refs) {
-    Map<String, Node> before = Map.copyOf(byRef);
-    byRef.clear();
-    for (RefState ref : refs) {
-      SnapshotPointer pointer = ref.snapshot();
-      Node stoodAt = before.get(ref.name());
-      boolean stays =
-          stoodAt != null
-              && stoodAt.id == pointer.snapshotId()
-              && Objects.equals(stoodAt.manifestList, pointer.manifestList());
-      byRef.put(
-          ref.name(),
-          stays ? requireNonNull(stoodAt) : node(pointer.snapshotId(), pointer.manifestList()));
-    }
+  /** A ref that has not moved keeps its snapshot, though a newer one may have taken the id. */
+  private Node restated(RefState ref) {
+    SnapshotPointer pointer = ref.snapshot();
+    Node stoodAt = byRef.get(ref.name());
+    return stoodAt != null
+            && stoodAt.id == pointer.snapshotId()
+            && Objects.equals(stoodAt.manifestList, pointer.manifestList())
+        ? stoodAt
+        : node(pointer.snapshotId(), pointer.manifestList());
   }
 
   private Node node(long id, @Nullable String manifestList) {

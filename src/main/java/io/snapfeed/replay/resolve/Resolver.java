@@ -3,11 +3,15 @@ package io.snapfeed.replay.resolve;
 import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.event.Envelope;
+import io.snapfeed.event.Event;
 import io.snapfeed.event.EventType;
 import io.snapfeed.event.Ref;
 import io.snapfeed.event.RefState;
 import io.snapfeed.event.RefType;
+import io.snapfeed.event.SnapshotInfo;
+import io.snapfeed.event.SnapshotPointer;
 import io.snapfeed.event.TableSchema;
+import io.snapfeed.log.RefFold;
 import io.snapfeed.replay.Point;
 import io.snapfeed.replay.ResolvedPoint;
 import io.snapfeed.replay.TimeSource;
@@ -17,7 +21,9 @@ import io.snapfeed.replay.resolve.Timeline.Step;
 import io.snapfeed.replay.source.LoggedEvent;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -223,7 +229,22 @@ public final class Resolver {
     return new Found(position, node == null ? List.of() : node.recipe(), holders, lacksSchema);
   }
 
+  /** By name. */
   private List<RefState> refsAt(Step step) {
-    return RefTable.after(outline.events().subList(0, step.index() + 1));
+    Map<String, RefState> refs = new TreeMap<>();
+    for (LoggedEvent logged : outline.events().subList(0, step.index() + 1)) {
+      Event event = logged.event();
+      RefFold.apply(event, refs, ref -> ref, (ref, id) -> moved(ref, id, event));
+    }
+    return List.copyOf(refs.values());
+  }
+
+  private static RefState moved(Ref ref, long snapshotId, Event event) {
+    SnapshotInfo snapshot = event.details().snapshot();
+    SnapshotPointer pointer =
+        snapshot == null
+            ? new SnapshotPointer(snapshotId, null, null, List.of())
+            : snapshot.pointer();
+    return RefState.of(ref, pointer, event.envelope().followed(), event.tally().totals());
   }
 }

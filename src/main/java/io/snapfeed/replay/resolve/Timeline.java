@@ -7,6 +7,7 @@ import io.snapfeed.event.Gap;
 import io.snapfeed.event.Reason;
 import io.snapfeed.event.Ref;
 import io.snapfeed.event.TableDescription;
+import io.snapfeed.log.RefFold;
 import io.snapfeed.replay.TimeSource;
 import io.snapfeed.replay.source.LoggedEvent;
 import java.time.Instant;
@@ -107,7 +108,7 @@ final class Timeline {
   boolean placesRef(Step step) {
     Envelope envelope = step.event().envelope();
     return !step.event().event().aborted()
-        && (ref.equals(envelope.refName()) || RefTable.restatesAll(envelope.type()));
+        && (ref.equals(envelope.refName()) || RefFold.restatesAll(envelope.type()));
   }
 
   /** Whether the ref's files can be told for certain after this step. */

@@ -4,6 +4,7 @@ import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.event.FeedRecord;
+import io.snapfeed.log.ChainLink;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -66,7 +67,7 @@ final class ParallelDecoder {
     FeedRecord record =
         stored.sequence() == 0 || wanted.test(stored.sequence()) ? decoded(pending) : null;
     long sequence = record == null ? stored.sequence() : record.sequence();
-    if (previous != 0 && sequence != previous + 1) {
+    if (previous != 0 && ChainLink.ofSequences(previous, sequence) != ChainLink.INTACT) {
       throw new CorruptLogException(
           "Cannot read the log of %s: record %d is followed by record %d, at %s. Run `snapfeed verify`."
               .formatted(stored.table(), previous, sequence, stored.place()));

@@ -1,4 +1,4 @@
-package io.snapfeed.replay;
+package io.snapfeed.log;
 
 import io.snapfeed.codec.HashChain;
 
@@ -8,11 +8,6 @@ import io.snapfeed.codec.HashChain;
  * @param hash SHA-256 of the record's value as stored, in lowercase hex
  */
 public record ChainHead(long sequence, String hash) {
-  public ChainHead {
-    if (sequence < 1 || hash == null) {
-      throw new IllegalArgumentException("a table's entry needs a sequence from 1 and a hash");
-    }
-  }
 
   public static ChainHead of(long sequence, byte[] storedValue) {
     return new ChainHead(sequence, HashChain.hash(storedValue));

@@ -1,7 +1,7 @@
 package io.snapfeed.archive;
 
 import io.snapfeed.codec.Json;
-import io.snapfeed.replay.ChainHead;
+import io.snapfeed.log.ChainHead;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -12,7 +12,7 @@ import io.snapfeed.codec.AvroEncoder;
 import io.snapfeed.codec.AvroSchema;
 import io.snapfeed.codec.WriterSchemas;
 import io.snapfeed.error.RetryLaterException;
-import io.snapfeed.replay.ChainHead;
+import io.snapfeed.log.ChainHead;
 import io.snapfeed.replay.Story;
 import io.snapfeed.replay.source.FeedLog;
 import io.snapfeed.replay.source.Landmark;

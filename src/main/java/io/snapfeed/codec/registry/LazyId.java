@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * thousands of tables that retry together make one request and wait for one timeout.
  */
 final class LazyId implements IntSupplier {
-  static final Duration QUIET = Duration.ofSeconds(1);
+  static final Duration RETRY_DELAY = Duration.ofSeconds(1);
 
   private final IntSupplier source;
   private final InstantSource clock;
@@ -36,7 +36,8 @@ final class LazyId implements IntSupplier {
     if (known != null) {
       return known;
     }
-    if (failure != null && Duration.between(failedAt, clock.instant()).abs().compareTo(QUIET) < 0) {
+    if (failure != null
+        && Duration.between(failedAt, clock.instant()).abs().compareTo(RETRY_DELAY) < 0) {
       throw failure;
     }
     try {

@@ -8,11 +8,7 @@ import io.snapfeed.codec.Json;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.error.SnapfeedException;
-import java.io.EOFException;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.net.HttpURLConnection;
 import java.net.URI;
 import java.security.cert.CertificateException;
 import java.time.Duration;
@@ -20,6 +16,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import javax.net.ssl.SSLException;
+import org.apache.hc.client5.http.config.ConnectionConfig;
+import org.apache.hc.client5.http.config.RequestConfig;
+import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
+import org.apache.hc.client5.http.impl.classic.HttpClients;
+import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.io.support.ClassicRequestBuilder;
+import org.apache.hc.core5.util.Timeout;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,14 +39,15 @@ final class RegistryHttp {
 
   private final List<URI> urls;
   private final Map<String, String> headers;
-  private final int timeoutMs;
+  private final Timeout timeout;
   private final UnaryOperator<String> scrub;
 
   RegistryHttp(
       List<URI> urls, Map<String, String> headers, Duration timeout, UnaryOperator<String> scrub) {
     this.urls = List.copyOf(urls);
     this.headers = Map.copyOf(headers);
-    this.timeoutMs = (int) Math.max(1, Math.min(Integer.MAX_VALUE, timeout.toMillis()));
+    this.timeout =
+        Timeout.ofMilliseconds(Math.max(1, Math.min(Integer.MAX_VALUE, timeout.toMillis())));
     this.scrub = scrub;
   }
 
@@ -81,50 +88,51 @@ final class RegistryHttp {
 
   private RegistryAnswer exchange(URI target, byte @Nullable [] body, String cannot)
       throws IOException {
-    HttpURLConnection connection = (HttpURLConnection) target.toURL().openConnection();
-    try {
-      connection.setConnectTimeout(timeoutMs);
-      connection.setReadTimeout(timeoutMs);
-      // A redirect would take the credentials somewhere that the operator did not name.
-      connection.setInstanceFollowRedirects(false);
-      connection.setRequestProperty("Accept", CONTENT_TYPE + ", application/json");
-      headers.forEach(connection::setRequestProperty);
-      if (body != null) {
-        connection.setRequestProperty("Content-Type", CONTENT_TYPE);
-        connection.setDoOutput(true);
-        try (OutputStream out = connection.getOutputStream()) {
-          out.write(body);
-        }
-      }
-      int status = connection.getResponseCode();
-      JsonNode answer = parse(read(connection, status));
+    ClassicRequestBuilder request =
+        body == null
+            ? ClassicRequestBuilder.get(target)
+            : ClassicRequestBuilder.post(target).setEntity(body, ContentType.create(CONTENT_TYPE));
+    request.setHeader("Accept", CONTENT_TYPE + ", application/json");
+    headers.forEach(request::setHeader);
+    // Closing the client drops the connection. Closing the response would read it to its end.
+    try (CloseableHttpClient client = newClient()) {
+      ClassicHttpResponse response = client.executeOpen(null, request.build(), null);
+      int status = response.getCode();
+      JsonNode answer = parse(response.getEntity());
       String message = answer.path("message").asText();
       return new RegistryAnswer(
           status,
           answer,
           cannot + "it answered " + status + (message.isBlank() ? "." : ": " + sentence(message)));
-    } finally {
-      connection.disconnect();
     }
   }
 
-  private static byte[] read(HttpURLConnection connection, int status) throws IOException {
-    try (InputStream in =
-        status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
-      if (in == null) {
-        return new byte[0];
-      }
-      byte[] bytes = in.readNBytes(MAX_ANSWER_BYTES);
-      if (bytes.length < Math.min(MAX_ANSWER_BYTES, connection.getContentLengthLong())) {
-        throw new EOFException("its answer was cut off");
-      }
-      return bytes;
-    }
+  /** Requests are rare, so each has its own client and nothing stays open. */
+  private CloseableHttpClient newClient() {
+    return HttpClients.custom()
+        .useSystemProperties()
+        .setConnectionManager(
+            PoolingHttpClientConnectionManagerBuilder.create()
+                .useSystemProperties()
+                .setDefaultConnectionConfig(
+                    ConnectionConfig.custom()
+                        .setConnectTimeout(timeout)
+                        .setSocketTimeout(timeout)
+                        .build())
+                .build())
+        // The offer to upgrade plain HTTP to TLS makes some proxies refuse the request.
+        .setDefaultRequestConfig(RequestConfig.custom().setProtocolUpgradeEnabled(false).build())
+        // A redirect would take the credentials somewhere that the operator did not name.
+        .disableRedirectHandling()
+        .disableAutomaticRetries()
+        .disableContentCompression()
+        .build();
   }
 
-  private static JsonNode parse(byte[] answer) {
+  private static JsonNode parse(@Nullable HttpEntity body) throws IOException {
+    byte[] bytes = body == null ? new byte[0] : body.getContent().readNBytes(MAX_ANSWER_BYTES);
     try {
-      return Json.MAPPER.readTree(answer);
+      return Json.MAPPER.readTree(bytes);
     } catch (IOException e) {
       return MissingNode.getInstance();
     }

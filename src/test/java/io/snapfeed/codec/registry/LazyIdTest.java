@@ -29,7 +29,7 @@ class LazyIdTest {
     assertThatThrownBy(id::getAsInt).hasMessage("Down.");
     assertThat(asked).hasValue(1);
 
-    now.set(Instant.EPOCH.plus(LazyId.QUIET));
+    now.set(Instant.EPOCH.plus(LazyId.RETRY_DELAY));
     assertThat(IntStream.range(0, 100).parallel().map(i -> id.getAsInt())).containsOnly(7);
     assertThat(asked).hasValue(2);
   }

@@ -13,10 +13,11 @@ import io.snapfeed.codec.AvroSchema;
 import io.snapfeed.codec.WriterSchemas;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.log.ChainHead;
-import io.snapfeed.replay.Story;
 import io.snapfeed.replay.source.FeedLog;
 import io.snapfeed.replay.source.Landmark;
 import io.snapfeed.testing.TestS3;
+import io.snapfeed.testing.log.MemoryTopic;
+import io.snapfeed.testing.log.SyntheticTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,8 +36,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ArchiverIT {
-  private final Story orders = Story.ofCommits("lake.db.orders", 2);
-  private final Story odd = Story.ofCommits("s3://bucket/../naïve table", 1);
+  private final SyntheticTable orders = SyntheticTable.ofCommits("lake.db.orders", 2);
+  private final SyntheticTable odd = SyntheticTable.ofCommits("s3://bucket/../naïve table", 1);
   private final MemoryTopic topic = new MemoryTopic().publish(orders).publish(odd);
   private final SigningKey.Pair keys = SigningKey.generate();
 
@@ -124,7 +125,7 @@ class ArchiverIT {
   @Test
   void aBrokenChainIsNeitherArchivedNorSignedAndHoldsUpNoOtherTable() {
     archive(store());
-    List<byte[]> forked = new Story().at(1).discover().moreCommits(3).values();
+    List<byte[]> forked = new SyntheticTable().at(1).discover().moreCommits(3).values();
     topic.add(orders.table(), forked.subList(5, 7)).publish(odd.moreCommits(1));
 
     for (int pass = 0; pass < 2; pass++) {
@@ -139,7 +140,8 @@ class ArchiverIT {
   @Test
   void aFeedThatStartedAfreshIsNotMixedIntoTheArchive() {
     archive(store());
-    MemoryTopic afresh = new MemoryTopic().publish(new Story().at(1).discover().moreCommits(4));
+    MemoryTopic afresh =
+        new MemoryTopic().publish(new SyntheticTable().at(1).discover().moreCommits(4));
 
     assertThat(archive(afresh, store()).faults())
         .singleElement()
@@ -153,8 +155,10 @@ class ArchiverIT {
 
   @Test
   void avroRecordsComeWithTheSchemaThatWroteThem() {
-    Story avro = new Story("avro", AvroEncoder.singleObject()).discover().moreCommits(1);
-    Story framed = new Story("framed", AvroEncoder.confluent(() -> 7)).discover().moreCommits(1);
+    SyntheticTable avro =
+        new SyntheticTable("avro", AvroEncoder.singleObject()).discover().moreCommits(1);
+    SyntheticTable framed =
+        new SyntheticTable("framed", AvroEncoder.confluent(() -> 7)).discover().moreCommits(1);
     topic.publish(avro).publish(framed);
 
     archive(store());
@@ -220,13 +224,13 @@ class ArchiverIT {
    * Reading from the first record hands over all of every segment, so an overlap would show as a
    * repeat.
    */
-  private void assertHolds(ObjectStore store, Story... stories) {
+  private void assertHolds(ObjectStore store, SyntheticTable... stories) {
     Archive archive = Archive.open(store);
     Attestation signed =
         Attestation.of(
             archive.checkpoints(), List.of(keys.verifying()), Optional.empty(), table -> true);
     assertThat(signed.faults()).isEmpty();
-    for (Story story : stories) {
+    for (SyntheticTable story : stories) {
       List<byte[]> values = new ArrayList<>();
       archive.table(story.table()).read(1, record -> values.add(record.value()));
       assertThat(values).containsExactlyElementsOf(story.values());

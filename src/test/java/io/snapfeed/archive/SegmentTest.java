@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.github.luben.zstd.Zstd;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.error.SnapfeedException;
-import io.snapfeed.replay.Story;
+import io.snapfeed.testing.log.SyntheticTable;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -18,7 +18,7 @@ class SegmentTest {
   private static final String HEADER =
       "{\"format_version\":1,\"table\":\"t\",\"first_sequence\":1,\"records\":%d}\n";
 
-  private final List<byte[]> values = Story.ofCommits("t", 2).values();
+  private final List<byte[]> values = SyntheticTable.ofCommits("t", 2).values();
   private final byte[] stored = new Segment("t", 1, values).toBytes();
 
   @Test

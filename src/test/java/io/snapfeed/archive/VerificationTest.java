@@ -9,9 +9,10 @@ import io.snapfeed.codec.HashChain;
 import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.codec.WriterSchemas;
 import io.snapfeed.replay.Fault;
-import io.snapfeed.replay.Story;
 import io.snapfeed.replay.source.StoredRecord;
 import io.snapfeed.testing.Scratch;
+import io.snapfeed.testing.log.MemoryTopic;
+import io.snapfeed.testing.log.SyntheticTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,10 +32,10 @@ import org.junit.jupiter.api.io.TempDir;
 
 class VerificationTest {
   private static final RecordDecoder DECODER = new AnyFormatDecoder();
-  private static final String ORDERS = Story.TABLE;
+  private static final String ORDERS = SyntheticTable.NAME;
 
   private final SigningKey.Pair keys = SigningKey.generate();
-  private final Story other = Story.ofCommits("lake.db.other", 1);
+  private final SyntheticTable other = SyntheticTable.ofCommits("lake.db.other", 1);
 
   /** Nine records, signed after the fifth and the ninth. */
   private List<byte[]> values;
@@ -47,7 +48,7 @@ class VerificationTest {
   @BeforeEach
   void archiveAndSignTwice() {
     archive = Archive.create(new LocalStore(folder));
-    Story orders = Story.ofCommits(ORDERS, 2);
+    SyntheticTable orders = SyntheticTable.ofCommits(ORDERS, 2);
     MemoryTopic topic = new MemoryTopic().publish(other);
     for (int more : List.of(0, 2)) {
       last =

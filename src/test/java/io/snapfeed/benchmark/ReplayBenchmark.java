@@ -6,11 +6,11 @@ import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.Topics;
 import io.snapfeed.kafka.topics.IndexEntry;
 import io.snapfeed.kafka.topics.KafkaTableLog;
-import io.snapfeed.kafka.topics.StoredLog;
 import io.snapfeed.kafka.topics.TopicReader;
-import io.snapfeed.replay.LargeTable;
 import io.snapfeed.replay.Point;
 import io.snapfeed.replay.TableHistory;
+import io.snapfeed.testing.log.EventsTopic;
+import io.snapfeed.testing.log.LargeTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -51,10 +51,9 @@ final class ReplayBenchmark implements Benchmarks.Benchmark {
   /** Returns the offset of the last baseline. */
   private static long publish(KafkaAccess kafka, int baselines) {
     List<IndexEntry> entries = new ArrayList<>();
-    try (StoredLog log = new StoredLog(kafka, 1)) {
+    try (EventsTopic log = new EventsTopic(kafka, 1)) {
       LargeTable table =
-          new LargeTable(
-              FILES, (record, value) -> log.append(0, record, value).ifPresent(entries::add));
+          new LargeTable(FILES, entry -> log.append(0, entry).ifPresent(entries::add));
       for (int round = 0; round < baselines; round++) {
         table.baseline();
         IntStream.range(0, COMMITS_PER_BASELINE).forEach(commit -> table.commit());

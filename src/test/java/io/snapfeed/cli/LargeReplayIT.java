@@ -3,10 +3,10 @@ package io.snapfeed.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.kafka.topics.StoredLog;
-import io.snapfeed.replay.LargeTable;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestKafka;
+import io.snapfeed.testing.log.EventsTopic;
+import io.snapfeed.testing.log.LargeTable;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -17,8 +17,8 @@ class LargeReplayIT {
   @Test
   void aMillionFilesReplayInHalfAGigabyte(@TempDir Path folder) {
     KafkaAccess kafka = TestKafka.newFeed();
-    try (StoredLog log = new StoredLog(kafka, 1)) {
-      LargeTable table = new LargeTable(FILES, (record, value) -> log.append(0, record, value));
+    try (EventsTopic log = new EventsTopic(kafka, 1)) {
+      LargeTable table = new LargeTable(FILES, entry -> log.append(0, entry));
       table.baseline();
       table.commit();
     }

@@ -1,8 +1,8 @@
 package io.snapfeed.client;
 
-import static io.snapfeed.client.ScriptedLog.Ends.COMMIT;
-import static io.snapfeed.client.ScriptedLog.Ends.EVENT;
-import static io.snapfeed.client.ScriptedLog.Ends.NOTHING;
+import static io.snapfeed.testing.log.SyntheticLog.Ends.COMMIT;
+import static io.snapfeed.testing.log.SyntheticLog.Ends.EVENT;
+import static io.snapfeed.testing.log.SyntheticLog.Ends.NOTHING;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,6 +17,7 @@ import io.snapfeed.kafka.topics.TopicReader;
 import io.snapfeed.kafka.topics.TopicSetup;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestKafka;
+import io.snapfeed.testing.log.SyntheticLog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -63,7 +64,7 @@ class FeedConsumerIT {
               20,
               "heartbeat.interval.ms",
               100));
-  private final ScriptedLog log = new ScriptedLog();
+  private final SyntheticLog log = new SyntheticLog();
   private final List<String> seen = new CopyOnWriteArrayList<>();
   private int published;
 
@@ -363,7 +364,7 @@ class FeedConsumerIT {
         .get(partition);
   }
 
-  private void publish(ScriptedLog script) {
+  private void publish(SyntheticLog script) {
     producer.beginTransaction();
     for (; published < script.records().size(); published++) {
       var record = script.records().get(published);

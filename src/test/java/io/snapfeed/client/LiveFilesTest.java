@@ -1,8 +1,8 @@
 package io.snapfeed.client;
 
-import static io.snapfeed.client.ScriptedLog.Ends.COMMIT;
-import static io.snapfeed.client.ScriptedLog.Ends.EVENT;
-import static io.snapfeed.client.ScriptedLog.Ends.NOTHING;
+import static io.snapfeed.testing.log.SyntheticLog.Ends.COMMIT;
+import static io.snapfeed.testing.log.SyntheticLog.Ends.EVENT;
+import static io.snapfeed.testing.log.SyntheticLog.Ends.NOTHING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +12,7 @@ import io.snapfeed.event.Content;
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.FileLists;
 import io.snapfeed.event.Ref;
+import io.snapfeed.testing.log.SyntheticLog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,7 @@ class LiveFilesTest {
   private static final ContentFile X = SampleRecords.file("x");
   private static final String UNKNOWN = "unknown";
 
-  private final ScriptedLog log = new ScriptedLog();
+  private final SyntheticLog log = new SyntheticLog();
 
   @Test
   void eachSnapshotOfOneCommitHasItsOwnFiles() {

@@ -1,7 +1,7 @@
 package io.snapfeed.client;
 
-import static io.snapfeed.client.ScriptedLog.Ends.COMMIT;
-import static io.snapfeed.client.ScriptedLog.Ends.NOTHING;
+import static io.snapfeed.testing.log.SyntheticLog.Ends.COMMIT;
+import static io.snapfeed.testing.log.SyntheticLog.Ends.NOTHING;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,6 +11,7 @@ import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.EventType;
 import io.snapfeed.event.FileLists;
+import io.snapfeed.testing.log.SyntheticLog;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PartitionReaderTest {
-  private final ScriptedLog log = new ScriptedLog();
+  private final SyntheticLog log = new SyntheticLog();
   private final List<String> commits = new ArrayList<>();
 
   @ParameterizedTest
@@ -36,13 +37,13 @@ class PartitionReaderTest {
   void howeverTablesInterleaveEachCommitComesOnceAndWholeAcrossRestarts(boolean tracksFiles) {
     for (int seed = 0; seed < 30; seed++) {
       Random random = new Random(seed);
-      ScriptedLog script = new ScriptedLog();
+      SyntheticLog script = new SyntheticLog();
       List<String> expected = new ArrayList<>();
       Map<String, List<String>> pending = new HashMap<>();
       Map<String, Integer> sequences = new HashMap<>();
       for (int i = 0; i < 40; i++) {
         String table = "t" + random.nextInt(4) + "-";
-        ScriptedLog.Ends ends = List.of(ScriptedLog.Ends.values()).get(random.nextInt(3));
+        SyntheticLog.Ends ends = List.of(SyntheticLog.Ends.values()).get(random.nextInt(3));
         script.append(table, ends);
         pending
             .computeIfAbsent(table, name -> new ArrayList<>())
@@ -103,7 +104,7 @@ class PartitionReaderTest {
   void anUnwatchedTableHoldsNoOffsetBack() {
     log.add(
         "a",
-        ScriptedLog.Ends.EVENT,
+        SyntheticLog.Ends.EVENT,
         ignored -> Envelope.builder(EventType.TABLE_UNWATCHED, null, ""),
         FileLists.EMPTY);
     PartitionReader reader = reader(GroupPosition.at(0), false, 0);

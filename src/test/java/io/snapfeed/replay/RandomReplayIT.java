@@ -21,6 +21,7 @@ import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.RandomHistory;
 import io.snapfeed.testing.TestFeed;
 import io.snapfeed.testing.TestKafka;
+import io.snapfeed.testing.log.MemoryTopic;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -51,7 +52,7 @@ class RandomReplayIT {
     List<RandomHistory> histories = play(100, history -> history);
 
     for (RandomHistory history : histories) {
-      MemoryLog log = stored(history);
+      TableHistory log = stored(history);
       history
           .liveBySnapshot()
           .forEach((id, live) -> assertReplays(history, log, new Point.Snapshot(id), id));
@@ -80,7 +81,7 @@ class RandomReplayIT {
     List<RandomHistory> histories = play(200, history -> history.withExpiry().withRecreation());
 
     for (RandomHistory history : histories) {
-      MemoryLog log = stored(history);
+      TableHistory log = stored(history);
       records(history).stream()
           .filter(
               record ->
@@ -135,7 +136,7 @@ class RandomReplayIT {
     }
   }
 
-  private void assertRefsOfEveryVersion(RandomHistory history, MemoryLog log) {
+  private void assertRefsOfEveryVersion(RandomHistory history, TableHistory log) {
     for (FeedRecord record : records(history)) {
       if (record.part().endOfCommit() && record.envelope().type() != EventType.TABLE_DROPPED) {
         Map<String, Long> expected = new HashMap<>();
@@ -145,7 +146,7 @@ class RandomReplayIT {
             .forEach((name, ref) -> expected.put(name, ref.snapshotId()));
         Point point = new Point.Sequence(Ref.MAIN, record.sequence());
         assertThat(
-                log.history().resolve(point).refs().stream()
+                log.resolve(point).refs().stream()
                     .collect(Collectors.toMap(RefState::name, ref -> ref.snapshot().snapshotId())))
             .as("%s at %s", history.name(), point)
             .isEqualTo(expected);
@@ -155,8 +156,8 @@ class RandomReplayIT {
   }
 
   private static void assertReplays(
-      RandomHistory history, MemoryLog log, Point point, Long snapshotId) {
-    ReplayedTable state = log.history().stateAt(point);
+      RandomHistory history, TableHistory log, Point point, Long snapshotId) {
+    ReplayedTable state = log.stateAt(point);
     assertThat(state.position().snapshotId())
         .as("%s at %s after %s", history.name(), point, history.actions())
         .isEqualTo(snapshotId);
@@ -189,7 +190,7 @@ class RandomReplayIT {
   }
 
   /** The table's records, once they have passed verification. */
-  private MemoryLog stored(RandomHistory history) {
+  private TableHistory stored(RandomHistory history) {
     ChainCheck check = new ChainCheck(history.name(), new JsonCodec(), List.of());
     List<byte[]> values = new ArrayList<>();
     try (KafkaTableLog log = new KafkaTableLog(kafka, history.name())) {
@@ -201,6 +202,6 @@ class RandomReplayIT {
           });
     }
     assertThat(check.fault()).isEmpty();
-    return new MemoryLog(values);
+    return new MemoryTopic().add(history.name(), values).history(history.name());
   }
 }

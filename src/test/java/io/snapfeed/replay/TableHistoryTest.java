@@ -11,6 +11,9 @@ import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.EventType;
 import io.snapfeed.event.Ref;
 import io.snapfeed.event.RefState;
+import io.snapfeed.testing.log.LargeTable;
+import io.snapfeed.testing.log.MemoryTopic;
+import io.snapfeed.testing.log.SyntheticTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -22,7 +25,7 @@ import org.junit.jupiter.api.Test;
 class TableHistoryTest {
   private static final Point LATEST = new Point.Latest(Ref.MAIN);
 
-  private final Story story = new Story().at(5).discover();
+  private final SyntheticTable story = new SyntheticTable().at(5).discover();
 
   @Test
   void aRolledBackSnapshotIsTheAnswerOnlyWhileItWasCurrent() {
@@ -176,10 +179,10 @@ class TableHistoryTest {
     assertRefused(at(4), "the log starts later, at sequence 1");
     assertRefused(new Point.Sequence(Ref.MAIN, 99), "the log ends at sequence 5");
     assertRefused(new Point.Snapshot(99), "does not hold that snapshot");
-    TableHistory cut = new MemoryLog(story.values().subList(2, 5)).history();
+    TableHistory cut = MemoryTopic.historyOf(story.values().subList(2, 5));
     assertThatThrownBy(() -> cut.stateAt(at(15)))
         .hasMessageContainingAll("nearest point that works is sequence 4", "--archive");
-    assertThatThrownBy(() -> new MemoryLog(List.of()).history().stateAt(LATEST))
+    assertThatThrownBy(() -> MemoryTopic.historyOf(List.of()).stateAt(LATEST))
         .hasMessageContaining("holds no events");
   }
 
@@ -234,21 +237,21 @@ class TableHistoryTest {
   void whatIsReadDoesNotGrowWithTheHistory() {
     Set<Integer> recordsRead = new HashSet<>();
     for (int rounds : List.of(3, 30)) {
-      Story churn = new Story().discover().commit(1, "+f1");
+      SyntheticTable churn = new SyntheticTable().discover().commit(1, "+f1");
       for (int id = 2; id <= 10 * rounds + 5; id++) {
         churn.at(id).commit(id, "+f" + id, "-f" + (id - 1));
         if (id % 10 == 0) {
           churn.baseline(id);
         }
       }
-      MemoryLog log = new MemoryLog(churn.values());
+      MemoryTopic log = new MemoryTopic().publish(churn);
       for (Point point :
           List.of(
               LATEST,
               at(14),
               new Point.Sequence(Ref.MAIN, 15),
               new Point.Snapshot(10 * rounds + 2))) {
-        assertThat(log.history().stateAt(point).files()).hasSize(1);
+        assertThat(log.history(churn.table()).stateAt(point).files()).hasSize(1);
       }
       recordsRead.add(log.recordsRead());
     }
@@ -260,7 +263,7 @@ class TableHistoryTest {
     List<byte[]> values = story.commit(1, "+a").commit(2, "+b").commit(3, "+c").values();
     values.remove(2);
 
-    assertThatThrownBy(() -> new MemoryLog(values).history().stateAt(LATEST))
+    assertThatThrownBy(() -> MemoryTopic.historyOf(values).stateAt(LATEST))
         .isInstanceOf(CorruptLogException.class)
         .hasMessageContaining("record 2 is followed by record 4");
   }
@@ -274,7 +277,7 @@ class TableHistoryTest {
             .replace("\"size_bytes\":", "\"size_bytes\":9")
             .getBytes(UTF_8));
 
-    assertThatThrownBy(() -> new MemoryLog(values).history().stateAt(LATEST))
+    assertThatThrownBy(() -> MemoryTopic.historyOf(values).stateAt(LATEST))
         .isInstanceOf(CorruptLogException.class)
         .hasMessageContaining("add up");
   }
@@ -288,20 +291,20 @@ class TableHistoryTest {
             .replace("\"path\":\"a\"", "\"path\":\"b\"")
             .getBytes(UTF_8));
 
-    assertThatThrownBy(() -> new MemoryLog(values).history().stateAt(LATEST))
+    assertThatThrownBy(() -> MemoryTopic.historyOf(values).stateAt(LATEST))
         .hasMessageContaining("record 3 removes b, which is not live");
   }
 
   @Test
   void aLongRunOfRemovalsFoldsToTheSameFilesAsABaseline() {
     List<byte[]> values = new ArrayList<>();
-    LargeTable table = new LargeTable(5_000, (record, value) -> values.add(value));
+    LargeTable table = new LargeTable(5_000, entry -> values.add(entry.value()));
     table.baseline();
     IntStream.range(0, 6_000).forEach(commit -> table.commit());
-    List<ContentFile> folded = new MemoryLog(values).history().stateAt(LATEST).files();
+    List<ContentFile> folded = MemoryTopic.historyOf(values).stateAt(LATEST).files();
     table.baseline();
 
-    assertThat(new MemoryLog(values).history().stateAt(LATEST).files())
+    assertThat(MemoryTopic.historyOf(values).stateAt(LATEST).files())
         .hasSize(5_000)
         .isEqualTo(folded);
   }
@@ -359,6 +362,18 @@ class TableHistoryTest {
   }
 
   @Test
+  void aFileThatIsLiveTwiceIsTracedUntilItsLastCopyGoes() {
+    story.commit(1, "+f", "+f").commit(2, "-f").baseline(2).drop();
+    List<FileChange> changes = new ArrayList<>();
+
+    history().trace("f", changes::add);
+
+    assertThat(changes)
+        .extracting(change -> change.action().toString())
+        .containsExactly("added", "added", "removed", "gone");
+  }
+
+  @Test
   void aFileIsTracedThroughCommitsRollbacksAndGaps() {
     story
         .commit(1, "+data/f", "+data/not-f")
@@ -384,7 +399,7 @@ class TableHistoryTest {
   }
 
   private TableHistory history() {
-    return new MemoryLog(story.values()).history();
+    return MemoryTopic.historyOf(story.values());
   }
 
   private List<String> paths(Point point) {

@@ -16,6 +16,9 @@ import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.topics.TopicReader;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestKafka;
+import io.snapfeed.testing.log.EventsTopic;
+import io.snapfeed.testing.log.SyntheticLog;
+import io.snapfeed.testing.log.SyntheticTable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,6 +44,8 @@ class ViewsIT {
   private final ViewTopics topics = new ViewTopics(kafka.topics());
   private final SimpleMeterRegistry metrics = new SimpleMeterRegistry();
   private final List<Views> started = new ArrayList<>();
+  private final SyntheticTable orders = new SyntheticTable(ORDERS).filesPerPart(1);
+  private final SyntheticTable other = new SyntheticTable(OTHER);
   private RecordDecoder decoder = new JsonCodec();
   @TempDir Path folder;
 
@@ -57,11 +62,11 @@ class ViewsIT {
     patiently().until(() -> store.whyUnavailable().orElseThrow().contains("wait for the topic"));
     assertThatThrownBy(() -> store.state(ORDERS)).isInstanceOf(RetryLaterException.class);
 
-    try (WrittenLog log = new WrittenLog(kafka)) {
-      log.abort(log.commit("lake.db.aborted", 1));
-      log.send(log.commit(ORDERS, 1, Map.of(), 3));
-      log.send(log.commit(OTHER, 1));
-      log.send(log.commit(ORDERS, 2));
+    try (EventsTopic log = new EventsTopic(kafka, 1)) {
+      log.abort(new SyntheticTable("lake.db.aborted").commit(1, "+a").take());
+      log.commit(orders.commit(1, "+a", "+b", "+c").take());
+      log.commit(other.commit(1, "+f1").take());
+      log.commit(orders.commit(2, "+f2").take());
     }
     awaitSequence(store, ORDERS, 4);
 
@@ -87,17 +92,17 @@ class ViewsIT {
 
   @Test
   void anUnfinishedEventSurvivesTheLossOfTheInstanceAndItsStores() throws InterruptedException {
-    try (WrittenLog log = new WrittenLog(kafka)) {
+    try (EventsTopic log = new EventsTopic(kafka, 1)) {
       String large = "x".repeat(400_000);
-      List<FeedRecord> parts = log.describe(ORDERS, Map.of("comment", large));
-      log.send(parts.subList(0, 2));
-      log.send(log.commit(OTHER, 1));
+      List<SyntheticLog.Entry> parts = orders.setProperties(Map.of("comment", large)).take();
+      log.commit(parts.subList(0, 2));
+      log.commit(other.commit(1, "+f1").take());
       Views first = start("a");
       awaitSequence(first.store(), OTHER, 1);
       assertThat(first.store().state(ORDERS)).isEmpty();
       first.close();
 
-      log.send(parts.subList(2, parts.size()));
+      log.commit(parts.subList(2, parts.size()));
       ViewStore second = start("b").store();
       awaitSequence(second, ORDERS, parts.size());
 
@@ -111,16 +116,16 @@ class ViewsIT {
 
   @Test
   void everyInstanceAnswersForEveryTableAlsoAfterPartitionsAreAdded() throws InterruptedException {
-    try (WrittenLog log = new WrittenLog(kafka);
+    try (EventsTopic log = new EventsTopic(kafka, 1);
         Admin admin = kafka.admin()) {
-      log.send(log.commit(ORDERS, 1));
+      log.commit(orders.commit(1, "+f1").take());
       Views earlier = start("a");
       awaitSequence(earlier.store(), ORDERS, 1);
       earlier.close();
       KafkaAccess.result(
           admin.createPartitions(Map.of(topics.events(), NewPartitions.increaseTo(2))).all());
-      log.sendRaw(OTHER, 1, new JsonCodec().encode(log.commit(OTHER, 1).get(0)));
-      log.send(log.commit(ORDERS, 2));
+      log.appendRaw(1, OTHER, other.commit(1, "+f1").values().get(0));
+      log.commit(orders.commit(2, "+f2").take());
 
       for (Views views : List.of(start("a"), start("b"))) {
         awaitSequence(views.store(), ORDERS, 2);
@@ -133,13 +138,14 @@ class ViewsIT {
 
   @Test
   void aCorruptOrHugeRecordHoldsUpNoOtherAndIsOwnedUpTo() {
-    try (WrittenLog log = new WrittenLog(kafka)) {
-      log.send(log.commit(ORDERS, 1));
-      log.commit(ORDERS, 2);
-      log.sendRaw(ORDERS, 0, "{not a record".getBytes(UTF_8));
-      log.send(log.describe(OTHER, Map.of("comment", "x".repeat(9 << 20))));
-      List<FeedRecord> huge = log.commit(ORDERS, 3, Map.of("note", "x".repeat(400_000)), 1);
-      log.send(huge);
+    try (EventsTopic log = new EventsTopic(kafka, 1)) {
+      log.commit(orders.commit(1, "+f1").take());
+      orders.commit(2, "+f2").take();
+      log.appendRaw(0, ORDERS, "{not a record".getBytes(UTF_8));
+      log.commit(other.setProperties(Map.of("comment", "x".repeat(9 << 20))).take());
+      List<SyntheticLog.Entry> huge =
+          orders.summary(Map.of("note", "x".repeat(400_000))).commit(3, "+f3").take();
+      log.commit(huge);
       ViewStore store = start("a").store();
       awaitSequence(store, ORDERS, 2 + huge.size());
 
@@ -164,11 +170,13 @@ class ViewsIT {
           }
           return record;
         };
-    try (WrittenLog log = new WrittenLog(kafka)) {
-      List<FeedRecord> records =
-          LongStream.rangeClosed(1, 4).mapToObj(id -> log.commit(ORDERS, id).get(0)).toList();
-      log.send(records.subList(0, 3));
-      log.send(records);
+    try (EventsTopic log = new EventsTopic(kafka, 1)) {
+      List<SyntheticLog.Entry> records =
+          LongStream.rangeClosed(1, 4)
+              .mapToObj(id -> orders.commit(id, "+f" + id).take().get(0))
+              .toList();
+      log.commit(records.subList(0, 3));
+      log.commit(records);
       ViewStore store = start("a").store();
       patiently()
           .until(
@@ -186,9 +194,9 @@ class ViewsIT {
 
   @Test
   void deletingAllTheirTopicsRebuildsThemFromTheLog() throws InterruptedException {
-    try (WrittenLog log = new WrittenLog(kafka);
+    try (EventsTopic log = new EventsTopic(kafka, 1);
         Admin admin = kafka.admin()) {
-      log.send(log.commit(ORDERS, 1));
+      log.commit(orders.commit(1, "+f1").take());
       Views first = start("a");
       awaitSequence(first.store(), ORDERS, 1);
       first.close();
@@ -203,7 +211,7 @@ class ViewsIT {
                       .contains("have lost " + topics.history() + ". To rebuild"));
 
       delete(admin, List.of(topics.commits(), topics.tables(), topics.changelog()));
-      log.send(log.commit(ORDERS, 2));
+      log.commit(orders.commit(2, "+f2").take());
       awaitSequence(store, ORDERS, 2);
 
       assertThat(sequences(store, ORDERS)).containsExactly(2L, 1L);

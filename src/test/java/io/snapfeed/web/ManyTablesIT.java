@@ -9,7 +9,8 @@ import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.topics.TopicSetup;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestKafka;
-import io.snapfeed.views.WrittenLog;
+import io.snapfeed.testing.log.EventsTopic;
+import io.snapfeed.testing.log.SyntheticTable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,10 +31,11 @@ class ManyTablesIT {
   @Test
   void tenThousandTablesAreSearchedSortedAndPagedInASmallHeap() {
     List<String> names = IntStream.range(0, TABLES).mapToObj("lake.db.t%04d"::formatted).toList();
-    try (WrittenLog log = new WrittenLog(kafka)) {
-      log.send(
+    try (EventsTopic log = new EventsTopic(kafka, 1)) {
+      log.commit(
           IntStream.range(0, TABLES)
-              .mapToObj(index -> log.commit(names.get(index), 1 + index % 100).get(0))
+              .mapToObj(index -> new SyntheticTable(names.get(index)).at(1 + index % 100))
+              .map(table -> table.commit(1, "+a").take().get(0))
               .toList());
     }
     reportFailing("lake.db.t4242", "lake.db.unreadable");

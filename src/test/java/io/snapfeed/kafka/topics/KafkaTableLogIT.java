@@ -2,13 +2,14 @@ package io.snapfeed.kafka.topics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.snapfeed.codec.JsonCodec;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.Topics;
-import io.snapfeed.replay.Story;
 import io.snapfeed.replay.source.Landmark;
 import io.snapfeed.replay.source.TableLog;
 import io.snapfeed.testing.TestKafka;
+import io.snapfeed.testing.log.EventsTopic;
+import io.snapfeed.testing.log.SyntheticLog;
+import io.snapfeed.testing.log.SyntheticTable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -27,18 +28,20 @@ class KafkaTableLogIT {
   private static final int PARTITIONS = 4;
 
   /** Not where the table would go today, as after partitions were added. */
-  private static final int HOME = (Topics.partitionOf(Story.TABLE, PARTITIONS) + 1) % PARTITIONS;
+  private static final int HOME =
+      (Topics.partitionOf(SyntheticTable.NAME, PARTITIONS) + 1) % PARTITIONS;
 
   private final KafkaAccess kafka = TestKafka.newFeed();
 
   /** Ten records, with a baseline at the sixth. Another table's lie between them. */
-  private final Story story = Story.ofCommits(Story.TABLE, 2).baseline(2).moreCommits(1);
+  private final SyntheticTable story =
+      SyntheticTable.ofCommits(SyntheticTable.NAME, 2).baseline(2).moreCommits(1);
 
   @Test
   void theIndexGivesLandmarksAndPlaces() {
     publish(Optional::of);
 
-    try (KafkaTableLog log = new KafkaTableLog(kafka, Story.TABLE)) {
+    try (KafkaTableLog log = new KafkaTableLog(kafka, SyntheticTable.NAME)) {
       assertThat(log.landmarks()).extracting(Landmark::sequence).containsExactly(1L, 6L);
       assertReadsEverything(log);
     }
@@ -48,7 +51,7 @@ class KafkaTableLogIT {
   void aTableIsFoundWithoutTheIndex() {
     publish(entry -> Optional.empty());
 
-    try (KafkaTableLog log = new KafkaTableLog(kafka, Story.TABLE)) {
+    try (KafkaTableLog log = new KafkaTableLog(kafka, SyntheticTable.NAME)) {
       assertReadsEverything(log);
     }
   }
@@ -71,7 +74,7 @@ class KafkaTableLogIT {
                     entry.changedAtMs(),
                     entry.observedAtMs())));
 
-    try (KafkaTableLog log = new KafkaTableLog(kafka, Story.TABLE)) {
+    try (KafkaTableLog log = new KafkaTableLog(kafka, SyntheticTable.NAME)) {
       assertReadsEverything(log);
     }
   }
@@ -89,14 +92,14 @@ class KafkaTableLogIT {
               .all());
     }
 
-    try (KafkaTableLog log = new KafkaTableLog(kafka, Story.TABLE)) {
+    try (KafkaTableLog log = new KafkaTableLog(kafka, SyntheticTable.NAME)) {
       assertThat(sequences(log, 1)).startsWith(3L).hasSize(8);
     }
   }
 
   @Test
   void anUnknownTableOrTopicHasNoRecords() {
-    try (KafkaTableLog log = new KafkaTableLog(kafka, Story.TABLE)) {
+    try (KafkaTableLog log = new KafkaTableLog(kafka, SyntheticTable.NAME)) {
       assertThat(sequences(log, 1)).isEmpty();
     }
     publish(Optional::of);
@@ -106,13 +109,13 @@ class KafkaTableLogIT {
   }
 
   private void publish(Function<IndexEntry, Optional<IndexEntry>> indexer) {
-    JsonCodec codec = new JsonCodec();
-    Iterator<byte[]> others = Story.ofCommits("other", 5).values().iterator();
-    try (StoredLog log = new StoredLog(kafka, PARTITIONS)) {
-      for (byte[] value : story.values()) {
-        log.append(HOME, codec.decode(value), value).flatMap(indexer).ifPresent(log::index);
-        byte[] other = others.next();
-        log.append(HOME, codec.decode(other), other).ifPresent(log::index);
+
+    Iterator<SyntheticLog.Entry> others = SyntheticTable.ofCommits("other", 5).take().iterator();
+    try (EventsTopic log = new EventsTopic(kafka, PARTITIONS)) {
+      for (SyntheticLog.Entry entry : story.take()) {
+        log.append(HOME, entry).flatMap(indexer).ifPresent(log::index);
+
+        log.append(HOME, others.next()).ifPresent(log::index);
       }
     }
   }

@@ -1,22 +1,17 @@
-package io.snapfeed.replay;
+package io.snapfeed.testing.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.snapfeed.codec.HashChain;
 import io.snapfeed.codec.JsonCodec;
 import io.snapfeed.codec.RecordEncoder;
 import io.snapfeed.codec.SampleRecords;
 import io.snapfeed.event.Change;
 import io.snapfeed.event.ContentFile;
-import io.snapfeed.event.Counts;
 import io.snapfeed.event.Details;
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.EventType;
-import io.snapfeed.event.FeedRecord;
 import io.snapfeed.event.FileLists;
 import io.snapfeed.event.Gap;
-import io.snapfeed.event.Part;
-import io.snapfeed.event.Partitions;
 import io.snapfeed.event.Reason;
 import io.snapfeed.event.Ref;
 import io.snapfeed.event.RefState;
@@ -24,8 +19,7 @@ import io.snapfeed.event.RefType;
 import io.snapfeed.event.Retention;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.TableDescription;
-import io.snapfeed.event.Tally;
-import io.snapfeed.event.Totals;
+import io.snapfeed.testing.log.SyntheticLog.Ends;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,42 +27,46 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Writes a table's log directly, for histories that real commits cannot be made to produce on cue:
- * exact times, gaps and aborted events. Times are seconds since the epoch, and the feed sees
- * everything 100 later.
+ * Tells a {@link SyntheticLog} one table's history, for those that real commits cannot be made to
+ * produce on cue: exact times, gaps and aborted events. Times are seconds since the epoch, and the
+ * feed sees everything 100 later.
  */
-public final class Story {
-  public static final String TABLE = "lake.db.orders";
+public final class SyntheticTable {
+  public static final String NAME = "lake.db.orders";
 
-  private static final int FILES_PER_PART = 2;
   private static final TableDescription DESCRIPTION = SampleRecords.description(Map.of());
 
   private final String table;
-  private final RecordEncoder encoder;
-  private final List<byte[]> values = new ArrayList<>();
+  private final SyntheticLog log;
   private final Map<Long, List<ContentFile>> snapshots = new HashMap<>();
   private final Map<Long, SnapshotInfo> infos = new HashMap<>();
   private final Map<String, RefState> refs = new TreeMap<>();
   private String uuid = "first";
   private long seconds;
   private boolean inGap;
+  private int filesPerPart = 2;
+  private Map<String, String> summary = Map.of();
+  private int taken;
 
-  public Story() {
-    this(TABLE, new JsonCodec());
+  public SyntheticTable() {
+    this(NAME);
   }
 
-  public Story(String table, RecordEncoder encoder) {
+  public SyntheticTable(String table) {
+    this(table, new JsonCodec());
+  }
+
+  public SyntheticTable(String table, RecordEncoder encoder) {
     this.table = table;
-    this.encoder = encoder;
+    this.log = new SyntheticLog(encoder);
   }
 
   /** A discovery and this many commits of three files, each of which takes two records. */
-  public static Story ofCommits(String table, int commits) {
-    Story story = new Story(table, new JsonCodec()).discover();
-    return story.moreCommits(commits);
+  public static SyntheticTable ofCommits(String table, int commits) {
+    return new SyntheticTable(table).discover().moreCommits(commits);
   }
 
-  public Story moreCommits(int commits) {
+  public SyntheticTable moreCommits(int commits) {
     for (int i = 0; i < commits; i++) {
       long id = snapshots.size() + 1L;
       at(seconds + 10).commit(id, "+a" + id, "+b" + id, "+c" + id);
@@ -80,28 +78,54 @@ public final class Story {
     return table;
   }
 
+  /** The stored bytes of all records so far, in a list that the caller may change. */
   public List<byte[]> values() {
-    return new ArrayList<>(values);
+    return new ArrayList<>(log.entries().stream().map(SyntheticLog.Entry::value).toList());
   }
 
-  public Story at(long time) {
+  /** The records since this was last called. */
+  public List<SyntheticLog.Entry> take() {
+    List<SyntheticLog.Entry> all = log.entries();
+    List<SyntheticLog.Entry> fresh = all.subList(taken, all.size());
+    taken = all.size();
+    return fresh;
+  }
+
+  public SyntheticTable filesPerPart(int count) {
+    filesPerPart = count;
+    return this;
+  }
+
+  /** Adds these entries to the summary of each later snapshot. */
+  public SyntheticTable summary(Map<String, String> entries) {
+    summary = entries;
+    return this;
+  }
+
+  public SyntheticTable setProperties(Map<String, String> properties) {
+    return write(
+        envelope(EventType.METADATA_CHANGED),
+        Details.NONE.withMetadata(SampleRecords.description(properties)));
+  }
+
+  public SyntheticTable at(long time) {
     seconds = time;
     return this;
   }
 
-  public Story discover() {
+  public SyntheticTable discover() {
     return write(
         envelope(EventType.TABLE_DISCOVERED).reason(Reason.HISTORY),
         Details.NONE.withMetadata(DESCRIPTION));
   }
 
   /** Commits to main. A change is a file's name after {@code +} or {@code -}. */
-  public Story commit(long id, String... changes) {
+  public SyntheticTable commit(long id, String... changes) {
     return commit(Ref.branch(Ref.MAIN), standing(Ref.MAIN), id, changes);
   }
 
   /** Commits to a branch that is not followed, or stages if that is null. */
-  public Story commit(Ref ref, Long parent, long id, String... changes) {
+  public SyntheticTable commit(Ref ref, Long parent, long id, String... changes) {
     List<ContentFile> before = files(parent);
     unseen(parent, id, changes);
     boolean main = ref != null && ref.name().equals(Ref.MAIN);
@@ -110,20 +134,23 @@ public final class Story {
             .ref(ref)
             .followed(main)
             .baseSnapshotId(parent)
-            .change(Change.APPEND),
+            .change(Change.APPEND)
+            .dataChanged(true),
         before,
         id,
         Details.NONE);
   }
 
   /** Makes a snapshot of which the log does not tell. */
-  public Story unseen(Long parent, long id, String... changes) {
+  public SyntheticTable unseen(Long parent, long id, String... changes) {
     List<ContentFile> files = new ArrayList<>(files(parent));
     for (String change : changes) {
       ContentFile file = SampleRecords.file(change.substring(1));
       assertThat(change.startsWith("+") ? files.add(file) : files.remove(file)).isTrue();
     }
     snapshots.put(id, files);
+    Map<String, String> written = new TreeMap<>(summary);
+    written.put("trino_user", "user" + id);
     infos.put(
         id,
         new SnapshotInfo(
@@ -132,7 +159,7 @@ public final class Story {
             id,
             seconds * 1000,
             "append",
-            Map.of("trino_user", "user" + id),
+            written,
             null,
             "snap-" + id + "-" + seconds,
             List.of(),
@@ -144,7 +171,7 @@ public final class Story {
     return this;
   }
 
-  public Story moveMain(Change change, long id) {
+  public SyntheticTable moveMain(Change change, long id) {
     Long from = standing(Ref.MAIN);
     return lead(
         envelope(EventType.REF_UPDATED)
@@ -158,7 +185,7 @@ public final class Story {
   }
 
   /** Creates or moves a tag, or drops it if the id is null. */
-  public Story tag(String name, Long id) {
+  public SyntheticTable tag(String name, Long id) {
     Ref tag = new Ref(name, RefType.TAG, Retention.DEFAULT);
     Envelope.Builder envelope =
         envelope(EventType.REF_UPDATED).ref(tag).snapshotId(id).baseSnapshotId(standing(name));
@@ -168,7 +195,7 @@ public final class Story {
     return write(envelope, Details.NONE.withSnapshot(infos.get(id)));
   }
 
-  public Story baseline(long id) {
+  public SyntheticTable baseline(long id) {
     refs.put(Ref.MAIN, RefState.of(Ref.branch(Ref.MAIN), infos.get(id).pointer(), true, null));
     Envelope.Builder envelope =
         envelope(EventType.TABLE_BASELINE)
@@ -184,7 +211,7 @@ public final class Story {
         Details.NONE.withMetadata(DESCRIPTION).withRefs(List.copyOf(refs.values())));
   }
 
-  public Story gap(long afterSeconds, Long... lost) {
+  public SyntheticTable gap(long afterSeconds, Long... lost) {
     inGap = true;
     return write(
         envelope(EventType.HISTORY_GAP),
@@ -194,25 +221,19 @@ public final class Story {
   }
 
   /** Half of a commit to main, and the part that closes it. */
-  public Story abortedCommit(long id, String added) {
-    Envelope envelope =
+  public SyntheticTable abortedCommit(long id, String added) {
+    Envelope.Builder envelope =
         envelope(EventType.SNAPSHOT_COMMITTED)
             .ref(Ref.branch(Ref.MAIN))
             .followed(true)
             .baseSnapshotId(standing(Ref.MAIN))
-            .snapshotId(id)
-            .build();
-    record(
-        envelope,
-        new Part(0, false, false, false),
-        Details.NONE,
-        new FileLists(List.of(SampleRecords.file(added)), List.of(), List.of()),
-        null);
-    record(envelope, new Part(1, true, true, false), Details.NONE, FileLists.EMPTY, null);
+            .snapshotId(id);
+    FileLists half = new FileLists(List.of(SampleRecords.file(added)), List.of(), List.of());
+    log.add(table, Ends.NOTHING, usual -> envelope, half).abort(table);
     return this;
   }
 
-  public Story drop() {
+  public SyntheticTable drop() {
     write(
         envelope(EventType.TABLE_DROPPED).ref(Ref.branch(Ref.MAIN)).followed(true).reset(true),
         Details.NONE);
@@ -221,28 +242,23 @@ public final class Story {
     return this;
   }
 
-  public Story unwatch() {
+  public SyntheticTable unwatch() {
     return write(envelope(EventType.TABLE_UNWATCHED), Details.NONE);
   }
 
-  private Story lead(Envelope.Builder builder, List<ContentFile> before, long id, Details details) {
+  private SyntheticTable lead(
+      Envelope.Builder builder, List<ContentFile> before, long id, Details details) {
     Envelope envelope = builder.snapshotId(id).build();
     List<ContentFile> added = new ArrayList<>(files(id));
     List<ContentFile> removed = before.stream().filter(file -> !added.remove(file)).toList();
-    Tally tally =
-        new Tally(new Counts(sum(added), sum(removed), 0), sum(files(id)), Partitions.NONE);
-    for (int from = 0, part = 0; part == 0 || from < added.size(); from += FILES_PER_PART, part++) {
-      boolean last = from + FILES_PER_PART >= added.size();
-      record(
-          envelope,
-          new Part(part, last, false, last && !inGap),
-          part == 0 ? details.withSnapshot(infos.get(id)) : Details.NONE,
-          new FileLists(
-              added.subList(from, Math.min(added.size(), from + FILES_PER_PART)),
-              part == 0 ? removed : List.of(),
-              List.of()),
-          last ? tally : null);
-    }
+    log.event(
+        table,
+        envelope,
+        details.withSnapshot(infos.get(id)),
+        new FileLists(added, removed, List.of()),
+        SyntheticLog.sum(files(id)),
+        filesPerPart,
+        ends());
     if (envelope.ref() != null) {
       refs.put(
           envelope.refName(),
@@ -251,18 +267,13 @@ public final class Story {
     return this;
   }
 
-  private Story write(Envelope.Builder envelope, Details details) {
-    record(
-        envelope.build(), new Part(0, true, false, !inGap), details, FileLists.EMPTY, Tally.NONE);
+  private SyntheticTable write(Envelope.Builder envelope, Details details) {
+    log.event(table, envelope.build(), details, FileLists.EMPTY, null, filesPerPart, ends());
     return this;
   }
 
-  private void record(Envelope envelope, Part part, Details details, FileLists files, Tally tally) {
-    String previous = values.isEmpty() ? null : HashChain.hash(values.get(values.size() - 1));
-    values.add(
-        encoder.encode(
-            new FeedRecord(
-                table, values.size() + 1, previous, envelope, part, details, null, files, tally)));
+  private Ends ends() {
+    return inGap ? Ends.EVENT : Ends.COMMIT;
   }
 
   private Envelope.Builder envelope(EventType type) {
@@ -277,9 +288,5 @@ public final class Story {
 
   private List<ContentFile> files(Long id) {
     return id == null ? List.of() : snapshots.get(id);
-  }
-
-  private static Totals sum(List<ContentFile> files) {
-    return files.stream().map(Totals::of).reduce(Totals.ZERO, Totals::plus);
   }
 }

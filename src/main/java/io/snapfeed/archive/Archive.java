@@ -61,9 +61,7 @@ public final class Archive {
                             + ". Give the location that `snapfeed archive` wrote to."));
     int version = Json.read(marker, Marker.class, store.locate(MARKER)).formatVersion();
     if (version != FORMAT_VERSION) {
-      throw new ActionRequiredException(
-          "The archive at %s has format_version %d, and this release reads %d. Upgrade snapfeed."
-              .formatted(store.locate(""), version, FORMAT_VERSION));
+      throw otherFormat("The archive at " + store.locate(""), version, FORMAT_VERSION);
     }
     return new Archive(store);
   }
@@ -86,6 +84,12 @@ public final class Archive {
               + " that supports conditional writes, or a local folder.");
     }
     return archive;
+  }
+
+  static ActionRequiredException otherFormat(String what, int found, int readable) {
+    return new ActionRequiredException(
+        "%s has format_version %s, and this release reads %s. Upgrade snapfeed."
+            .formatted(what, found, readable));
   }
 
   public String location() {

@@ -13,12 +13,12 @@ import java.util.function.Predicate;
 public final class ArchivedTable implements TableLog {
   private final String table;
   private final TableFolder folder;
-  private final TableFolder.Listing listing;
+  private final TableFolder.Contents contents;
 
   ArchivedTable(String table, TableFolder folder) {
     this.table = table;
     this.folder = folder;
-    this.listing = folder.list();
+    this.contents = folder.list();
   }
 
   @Override
@@ -28,12 +28,12 @@ public final class ArchivedTable implements TableLog {
 
   @Override
   public List<Landmark> landmarks() {
-    return listing.landmarks();
+    return contents.landmarks();
   }
 
   @Override
   public void read(long fromSequence, Predicate<StoredRecord> reader) {
-    List<Long> starts = listing.segments();
+    List<Long> starts = contents.segments();
     int found = Collections.binarySearch(starts, fromSequence);
     for (long start : starts.subList(found >= 0 ? found : Math.max(0, -found - 2), starts.size())) {
       String place = folder.locate(start);
@@ -55,7 +55,7 @@ public final class ArchivedTable implements TableLog {
 
   /** The last record that is archived. */
   Optional<ChainHead> head() {
-    List<Long> starts = listing.segments();
+    List<Long> starts = contents.segments();
     return starts.isEmpty()
         ? Optional.empty()
         : Optional.of(folder.read(starts.get(starts.size() - 1)).head());

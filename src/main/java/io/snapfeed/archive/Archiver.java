@@ -42,7 +42,8 @@ public final class Archiver {
    */
   public Pass archive(Archive archive, WriterSchemas schemas, Optional<Signer> signer) {
     try (SegmentWriter writer = new SegmentWriter(archive, schemas)) {
-      ChainFollower follower = new ChainFollower(log, decoder, writer, archive.progress());
+      ChainFollower follower =
+          new ChainFollower(log, decoder, Optional.of(writer), archive.progress());
       ArchiveProgress progress = follower.follow(archive::save);
       Optional<Checkpoint> checkpoint = signer.flatMap(present -> present.sign(progress));
       signer.ifPresent(present -> present.series().copyTo(archive.checkpoints()));
@@ -59,7 +60,7 @@ public final class Archiver {
   public Pass checkpoint(Signer signer) {
     ArchiveProgress start =
         signer.series().newest().map(Checkpoint::progress).orElse(ArchiveProgress.NONE);
-    ChainFollower follower = new ChainFollower(log, decoder, RecordSink.NONE, start);
+    ChainFollower follower = new ChainFollower(log, decoder, Optional.empty(), start);
     ArchiveProgress progress = follower.follow(partial -> {});
     return new Pass(
         progress.tables().size(), 0, 0, signer.sign(progress).orElse(null), follower.faults());

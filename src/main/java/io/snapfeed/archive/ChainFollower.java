@@ -11,6 +11,7 @@ import io.snapfeed.replay.source.StoredRecord;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
@@ -22,7 +23,7 @@ import java.util.function.Consumer;
 final class ChainFollower {
   private final FeedLog log;
   private final RecordDecoder decoder;
-  private final RecordSink sink;
+  private final Optional<SegmentWriter> writer;
   private final ArchiveProgress start;
   private final Map<String, ChainHead> heads;
   private final Map<String, Fault> faults = new TreeMap<>();
@@ -32,10 +33,12 @@ final class ChainFollower {
 
   private boolean refusedAny;
 
-  ChainFollower(FeedLog log, RecordDecoder decoder, RecordSink sink, ArchiveProgress start) {
+  /** Without a writer the records are only checked, as for checkpoints without an archive. */
+  ChainFollower(
+      FeedLog log, RecordDecoder decoder, Optional<SegmentWriter> writer, ArchiveProgress start) {
     this.log = log;
     this.decoder = decoder;
-    this.sink = sink;
+    this.writer = writer;
     this.start = start;
     this.heads = new HashMap<>(start.tables());
   }
@@ -56,7 +59,7 @@ final class ChainFollower {
         log.read(
             partition, offset > partition.end() ? 0 : offset, stored -> accept(stored, expired));
         seen.forEach(this::checkEnd);
-        sink.flush().forEach((table, head) -> heads.merge(table, head, ChainHead::latest));
+        writer.ifPresent(segments -> segments.flush().forEach(this::advance));
         offsets.put(partition.id(), refusedAny ? offset : partition.end());
         listener.accept(new ArchiveProgress(heads, offsets));
       }
@@ -88,7 +91,9 @@ final class ChainFollower {
     }
     boolean first = seen.put(table, sequence) == null;
     if (first && sequence > lastSequence(table) + 1) {
-      sink.lastStored(table).ifPresent(head -> heads.merge(table, head, ChainHead::latest));
+      writer
+          .flatMap(segments -> segments.lastStored(table))
+          .ifPresent(head -> advance(table, head));
     }
     ChainHead head = heads.get(table);
     long last = lastSequence(table);
@@ -125,7 +130,11 @@ final class ChainFollower {
 
   private void take(FeedRecord record, StoredRecord stored) {
     heads.put(record.table(), ChainHead.of(record.sequence(), stored.value()));
-    sink.add(record, stored.value());
+    writer.ifPresent(segments -> segments.add(record, stored.value()));
+  }
+
+  private void advance(String table, ChainHead stored) {
+    heads.merge(table, stored, ChainHead::latest);
   }
 
   private void checkEnd(String table, long lastSeen) {

@@ -3,7 +3,6 @@ package io.snapfeed.archive;
 import io.snapfeed.codec.HashChain;
 import io.snapfeed.codec.Json;
 import io.snapfeed.codec.StoredFormat;
-import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.CorruptLogException;
 import java.io.ByteArrayOutputStream;
 import java.time.Instant;
@@ -39,18 +38,19 @@ public final class Checkpoint {
 
   /** The stored format of the second line. */
   @StoredFormat
-  private record Seal(String signature) {}
+  private record SignatureLine(String signature) {}
 
   private final byte[] stored;
   private final int statementLength;
   private final Statement statement;
-  private final Seal seal;
+  private final SignatureLine signatureLine;
 
-  private Checkpoint(byte[] stored, int statementLength, Statement statement, Seal seal) {
+  private Checkpoint(
+      byte[] stored, int statementLength, Statement statement, SignatureLine signatureLine) {
     this.stored = stored;
     this.statementLength = statementLength;
     this.statement = statement;
-    this.seal = seal;
+    this.signatureLine = signatureLine;
   }
 
   static Checkpoint after(
@@ -65,13 +65,14 @@ public final class Checkpoint {
             StoredHead.of(progress.tables()),
             progress.offsets());
     byte[] line = Json.write(statement);
-    Seal seal = new Seal(Base64.getEncoder().encodeToString(key.sign(line)));
+    SignatureLine signatureLine =
+        new SignatureLine(Base64.getEncoder().encodeToString(key.sign(line)));
     ByteArrayOutputStream stored = new ByteArrayOutputStream();
-    for (byte[] part : List.of(line, Json.write(seal))) {
+    for (byte[] part : List.of(line, Json.write(signatureLine))) {
       stored.writeBytes(part);
       stored.write('\n');
     }
-    return new Checkpoint(stored.toByteArray(), line.length, statement, seal);
+    return new Checkpoint(stored.toByteArray(), line.length, statement, signatureLine);
   }
 
   static Checkpoint parse(byte[] stored, String location) {
@@ -82,23 +83,18 @@ public final class Checkpoint {
             .orElseThrow(
                 () -> new CorruptLogException(location + " is corrupt: it has no signature."));
     Statement statement = Json.read(Arrays.copyOf(stored, newline), Statement.class, location);
-    Seal seal =
-        Json.read(Arrays.copyOfRange(stored, newline + 1, stored.length), Seal.class, location);
+    SignatureLine signatureLine =
+        Json.read(
+            Arrays.copyOfRange(stored, newline + 1, stored.length), SignatureLine.class, location);
     if (TYPE.equals(statement.type()) && statement.formatVersion() > FORMAT_VERSION) {
-      throw new ActionRequiredException(
-          location
-              + " has format_version "
-              + statement.formatVersion()
-              + ", and this release reads "
-              + FORMAT_VERSION
-              + ". Upgrade snapfeed.");
+      throw Archive.otherFormat(location, statement.formatVersion(), FORMAT_VERSION);
     } else if (!TYPE.equals(statement.type())
-        || seal.signature() == null
+        || signatureLine.signature() == null
         || statement.tables().containsValue(null)
         || statement.offsets().containsValue(null)) {
       throw new CorruptLogException(location + " is corrupt: it is not a checkpoint.");
     }
-    return new Checkpoint(stored, newline, statement, seal);
+    return new Checkpoint(stored, newline, statement, signatureLine);
   }
 
   /** Counted from 1. */
@@ -134,7 +130,8 @@ public final class Checkpoint {
   boolean isSignedBy(VerifyingKey key) {
     try {
       return key.verifies(
-          Arrays.copyOf(stored, statementLength), Base64.getDecoder().decode(seal.signature()));
+          Arrays.copyOf(stored, statementLength),
+          Base64.getDecoder().decode(signatureLine.signature()));
     } catch (IllegalArgumentException e) {
       return false;
     }

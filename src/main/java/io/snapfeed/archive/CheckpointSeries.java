@@ -42,13 +42,7 @@ public final class CheckpointSeries {
   }
 
   Checkpoint read(long number) {
-    byte[] stored =
-        store
-            .read(key(number), ArchiveProgress.MAX_BYTES)
-            .orElseThrow(
-                () ->
-                    new CorruptLogException(
-                        locate(number) + " was deleted while it was being read."));
+    byte[] stored = store.readListed(key(number), ArchiveProgress.MAX_BYTES);
     Checkpoint checkpoint = Checkpoint.parse(stored, locate(number));
     if (checkpoint.number() != number) {
       throw new CorruptLogException(

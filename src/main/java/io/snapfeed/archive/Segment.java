@@ -6,7 +6,6 @@ import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import io.snapfeed.codec.Json;
 import io.snapfeed.codec.StoredFormat;
-import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.log.ChainHead;
@@ -109,13 +108,7 @@ record Segment(String table, long firstSequence, List<byte[]> values) {
   private static Header header(InputStream in, String location) throws IOException {
     Header header = Json.MAPPER.readValue(line(in, MAX_HEADER_BYTES), Header.class);
     if (header != null && header.formatVersion() > FORMAT_VERSION) {
-      throw new ActionRequiredException(
-          location
-              + " has format_version "
-              + header.formatVersion()
-              + ", and this release reads "
-              + FORMAT_VERSION
-              + ". Upgrade snapfeed.");
+      throw Archive.otherFormat(location, header.formatVersion(), FORMAT_VERSION);
     } else if (header == null
         || header.formatVersion() != FORMAT_VERSION
         || header.table() == null

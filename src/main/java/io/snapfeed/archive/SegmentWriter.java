@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * another instance, it checks that the bytes agree and goes on after that segment's end, so there
  * is never a hole or an overlap.
  */
-final class SegmentWriter implements RecordSink, AutoCloseable {
+final class SegmentWriter implements AutoCloseable {
   private static final int SEGMENT_BYTES = 16 << 20;
   private static final int BUFFER_BYTES = 32 << 20;
   private static final int UPLOADS_AT_ONCE = 4;
@@ -39,7 +39,7 @@ final class SegmentWriter implements RecordSink, AutoCloseable {
   private final Archive archive;
   private final WriterSchemas schemas;
   private final Set<SchemaId> storedSchemas = new HashSet<>();
-  private final Map<String, Pending> tables = new HashMap<>();
+  private final Map<String, TableBuffer> tables = new HashMap<>();
   private final ExecutorService uploads = Executors.newFixedThreadPool(UPLOADS_AT_ONCE);
   private final AtomicLong segmentsWritten = new AtomicLong();
   private final AtomicLong recordsWritten = new AtomicLong();
@@ -58,20 +58,19 @@ final class SegmentWriter implements RecordSink, AutoCloseable {
     return recordsWritten.get();
   }
 
-  @Override
-  public Optional<ChainHead> lastStored(String table) {
+  /** The table's last record that is stored already, whatever the note of progress says. */
+  Optional<ChainHead> lastStored(String table) {
     return archive.table(table).head();
   }
 
-  @Override
-  public void add(FeedRecord record, byte[] value) {
+  void add(FeedRecord record, byte[] value) {
     if (value.length > Segment.MAX_RECORD_BYTES) {
       throw new ActionRequiredException(
           "Cannot archive record %d of %s: it is larger than the limit of %d bytes."
               .formatted(record.sequence(), record.table(), Segment.MAX_RECORD_BYTES));
     }
     SchemaId.of(value).filter(storedSchemas::add).ifPresent(this::storeSchema);
-    Pending table = tables.computeIfAbsent(record.table(), Pending::new);
+    TableBuffer table = tables.computeIfAbsent(record.table(), TableBuffer::new);
     table.add(record, value);
     buffered += value.length;
     if (table.bytes >= SEGMENT_BYTES || table.values.size() == Segment.MAX_RECORDS) {
@@ -82,8 +81,11 @@ final class SegmentWriter implements RecordSink, AutoCloseable {
     }
   }
 
-  @Override
-  public Map<String, ChainHead> flush() {
+  /**
+   * Stores all that was added, and returns where those tables now end, which another writer may
+   * have taken further.
+   */
+  Map<String, ChainHead> flush() {
     storeAll();
     Map<String, ChainHead> heads = new HashMap<>();
     tables.forEach((name, table) -> heads.put(name, requireNonNull(table.stored)));
@@ -121,7 +123,7 @@ final class SegmentWriter implements RecordSink, AutoCloseable {
   }
 
   /** One table's records that are not stored yet. */
-  private final class Pending {
+  private final class TableBuffer {
     private final String table;
     private final TableFolder folder;
     private final List<byte[]> values = new ArrayList<>();
@@ -130,7 +132,7 @@ final class SegmentWriter implements RecordSink, AutoCloseable {
     private long bytes;
     private @Nullable ChainHead stored;
 
-    Pending(String table) {
+    TableBuffer(String table) {
       this.table = table;
       this.folder = archive.folder(table);
     }

@@ -2,7 +2,6 @@ package io.snapfeed.archive;
 
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyFactory;
 import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
 import java.security.Signature;
@@ -31,18 +30,8 @@ public final class SigningKey {
   }
 
   public static SigningKey load(Path file) {
-    return Pem.load(
-        file,
-        "private key",
-        text -> {
-          try {
-            return new SigningKey(
-                KeyFactory.getInstance(VerifyingKey.ALGORITHM)
-                    .generatePrivate(new PKCS8EncodedKeySpec(Pem.read(LABEL, text))));
-          } catch (GeneralSecurityException e) {
-            throw new IllegalArgumentException("it is not an Ed25519 key", e);
-          }
-        });
+    return new SigningKey(
+        Pem.load(file, LABEL, (keys, der) -> keys.generatePrivate(new PKCS8EncodedKeySpec(der))));
   }
 
   public String toPem() {

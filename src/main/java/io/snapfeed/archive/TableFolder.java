@@ -25,7 +25,7 @@ final class TableFolder {
   private static final int HASH_CHARACTERS = 24;
 
   /** The first sequences of the segments, in order, and the landmarks. */
-  record Listing(List<Long> segments, List<Landmark> landmarks) {}
+  record Contents(List<Long> segments, List<Landmark> landmarks) {}
 
   private final ObjectStore store;
   private final String name;
@@ -45,9 +45,9 @@ final class TableFolder {
     return readable + "-" + HashChain.hash(table.getBytes(UTF_8)).substring(0, HASH_CHARACTERS);
   }
 
-  Listing list() {
+  Contents list() {
     List<String> names = store.list(PARENT + "/" + name);
-    return new Listing(
+    return new Contents(
         names.stream()
             .map(SEGMENT::matcher)
             .filter(Matcher::matches)
@@ -68,12 +68,8 @@ final class TableFolder {
   /** Reads a segment that is known to exist. */
   Segment read(long firstSequence) {
     String location = locate(firstSequence);
-    byte[] stored =
-        store
-            .read(key(firstSequence), Segment.MAX_BYTES)
-            .orElseThrow(
-                () -> new CorruptLogException(location + " was deleted while it was being read."));
-    Segment segment = Segment.parse(stored, location);
+    Segment segment =
+        Segment.parse(store.readListed(key(firstSequence), Segment.MAX_BYTES), location);
     if (segment.firstSequence() != firstSequence || !nameFor(segment.table()).equals(name)) {
       throw new CorruptLogException(
           "%s is misplaced: it holds records of %s from %d."

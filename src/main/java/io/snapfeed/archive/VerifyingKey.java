@@ -2,7 +2,6 @@ package io.snapfeed.archive;
 
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyFactory;
 import java.security.PublicKey;
 import java.security.Signature;
 import java.security.spec.X509EncodedKeySpec;
@@ -20,18 +19,8 @@ public final class VerifyingKey {
   }
 
   public static VerifyingKey load(Path file) {
-    return Pem.load(
-        file,
-        "public key",
-        text -> {
-          try {
-            return new VerifyingKey(
-                KeyFactory.getInstance(ALGORITHM)
-                    .generatePublic(new X509EncodedKeySpec(Pem.read(LABEL, text))));
-          } catch (GeneralSecurityException e) {
-            throw new IllegalArgumentException("it is not an Ed25519 key", e);
-          }
-        });
+    return new VerifyingKey(
+        Pem.load(file, LABEL, (keys, der) -> keys.generatePublic(new X509EncodedKeySpec(der))));
   }
 
   public String toPem() {

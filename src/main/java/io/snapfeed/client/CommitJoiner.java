@@ -12,10 +12,10 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Joins records into events, and events into commits. */
-final class CommitJoiner implements Sink {
+final class CommitJoiner implements RecordSink {
   private final Consumer<Commit> handler;
   private final boolean tracksFiles;
-  private final Map<String, Unfinished> unfinished = new HashMap<>();
+  private final Map<String, UnfinishedCommit> unfinished = new HashMap<>();
   private final Map<String, BranchFiles> tables = new HashMap<>();
 
   CommitJoiner(Consumer<Commit> handler, boolean tracksFiles) {
@@ -29,9 +29,9 @@ final class CommitJoiner implements Sink {
       return;
     }
     String table = record.table();
-    Unfinished commit = unfinished.computeIfAbsent(table, name -> new Unfinished());
+    UnfinishedCommit commit = unfinished.computeIfAbsent(table, name -> new UnfinishedCommit());
     commit.add(record);
-    if (!Sink.isBoundary(record)) {
+    if (!RecordSink.isBoundary(record)) {
       return;
     }
     unfinished.remove(table);
@@ -52,7 +52,7 @@ final class CommitJoiner implements Sink {
     tables.remove(table);
   }
 
-  private static final class Unfinished {
+  private static final class UnfinishedCommit {
     private final EventJoiner joiner = new EventJoiner();
     private final List<FileLists> parts = new ArrayList<>();
     private final List<JoinedEvent> events = new ArrayList<>();

@@ -40,7 +40,7 @@ public final class FeedConsumer implements AutoCloseable {
   private volatile boolean stopped;
   private boolean failed;
 
-  private FeedConsumer(Builder options, Sink sink) {
+  private FeedConsumer(Builder options, RecordSink sink) {
     this.kafka =
         new KafkaConsumer<>(
             options.config.forKafka(), new StringDeserializer(), new ByteArrayDeserializer());
@@ -201,7 +201,7 @@ public final class FeedConsumer implements AutoCloseable {
         throw new IllegalStateException(
             "trackLiveFiles() needs joining(), whose commits offer the files.");
       }
-      return new FeedConsumer(this, Sink.of(handler));
+      return new FeedConsumer(this, RecordSink.of(handler));
     }
   }
 }

@@ -32,7 +32,7 @@ final class PartitionReader {
   private final GroupPosition start;
   private final Predicate<String> selected;
   private final ToLongFunction<String> storedSequence;
-  private final Sink sink;
+  private final RecordSink sink;
   private final Map<String, LastRecord> latest = new HashMap<>();
   private final Map<String, Long> unfinished = new HashMap<>();
   private final Map<String, Long> storedSequences = new HashMap<>();
@@ -46,7 +46,7 @@ final class PartitionReader {
       GroupPosition start,
       Predicate<String> selected,
       ToLongFunction<String> storedSequence,
-      Sink sink) {
+      RecordSink sink) {
     this.start = start;
     this.selected = selected;
     this.storedSequence = storedSequence;
@@ -100,7 +100,7 @@ final class PartitionReader {
     FeedRecord record = readChecked(stored);
     boolean fresh = isFresh(stored.offset(), record);
     sink.accept(record, fresh);
-    if (Sink.isBoundary(record)) {
+    if (RecordSink.isBoundary(record)) {
       unfinished.remove(record.table());
     } else if (fresh) {
       unfinished.putIfAbsent(record.table(), stored.offset());

@@ -26,7 +26,7 @@ final class BoundedDecoder {
   }
 
   /** Reads one value. */
-  interface Reader<T> {
+  interface ValueReader<T> {
     T read(BoundedDecoder in) throws IOException;
   }
 
@@ -62,7 +62,7 @@ final class BoundedDecoder {
   }
 
   /** Reads a union of null and one other type. */
-  <T> @Nullable T readOptional(Reader<T> value) throws IOException {
+  <T> @Nullable T readOptional(ValueReader<T> value) throws IOException {
     int branch = in.readIndex();
     return switch (branch) {
       case 0 -> null;
@@ -72,7 +72,7 @@ final class BoundedDecoder {
   }
 
   /** Reads an array whose items take at least one byte each. */
-  <T> List<T> readList(Reader<T> item) throws IOException {
+  <T> List<T> readList(ValueReader<T> item) throws IOException {
     List<T> items = new ArrayList<>();
     for (long block = in.readArrayStart(); block > 0; block = in.arrayNext()) {
       for (long i = 0; i < block; i++) {
@@ -82,7 +82,7 @@ final class BoundedDecoder {
     return Collections.unmodifiableList(items);
   }
 
-  void readEntries(Entry entry) throws IOException {
+  void readEntries(EntryReader entry) throws IOException {
     for (long block = in.readMapStart(); block > 0; block = in.mapNext()) {
       for (long i = 0; i < block; i++) {
         entry.read(readString());
@@ -91,7 +91,7 @@ final class BoundedDecoder {
   }
 
   /** Reads the value that follows a map's key. */
-  interface Entry {
+  interface EntryReader {
     void read(String key) throws IOException;
   }
 

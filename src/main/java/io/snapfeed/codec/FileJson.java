@@ -1,5 +1,7 @@
 package io.snapfeed.codec;
 
+import static io.snapfeed.codec.RecordFields.required;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
@@ -221,9 +223,5 @@ public final class FileJson {
       throw new JsonParseException(
           json, "expected " + token + " in a file list, found " + json.currentToken());
     }
-  }
-
-  private static <T> T required(@Nullable T value, String name) {
-    return RecordFields.required(value, name);
   }
 }

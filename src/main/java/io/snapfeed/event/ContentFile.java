@@ -41,6 +41,14 @@ public record ContentFile(
   }
 
   public ContentFile withFirstRowId(@Nullable Long rowId) {
+    return with(rowId, previousDataSequenceNumber);
+  }
+
+  public ContentFile withPreviousDataSequenceNumber(@Nullable Long previous) {
+    return with(firstRowId, previous);
+  }
+
+  private ContentFile with(@Nullable Long rowId, @Nullable Long previous) {
     return new ContentFile(
         path,
         content,
@@ -52,26 +60,6 @@ public record ContentFile(
         dataSequenceNumber,
         fileSequenceNumber,
         rowId,
-        equalityIds,
-        referencedDataFile,
-        contentOffset,
-        contentSizeBytes,
-        previousDataSequenceNumber,
-        statistics);
-  }
-
-  public ContentFile withPreviousDataSequenceNumber(@Nullable Long previous) {
-    return new ContentFile(
-        path,
-        content,
-        format,
-        specId,
-        partition,
-        recordCount,
-        sizeBytes,
-        dataSequenceNumber,
-        fileSequenceNumber,
-        firstRowId,
         equalityIds,
         referencedDataFile,
         contentOffset,

@@ -20,22 +20,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a table's newest events, and finds the snapshots among them that no ref descends from. */
 final class ChangeLog {
-  private static final class Commit {
+  private static final class SnapshotNode {
     private final LoggedEvent event;
-    private final @Nullable Commit parent;
+    private final @Nullable SnapshotNode parent;
     private boolean hadRef;
     private boolean rolledBack;
     private boolean kept;
 
-    Commit(LoggedEvent event, @Nullable Commit parent) {
+    SnapshotNode(LoggedEvent event, @Nullable SnapshotNode parent) {
       this.event = event;
       this.parent = parent;
     }
   }
 
   private final Map<Long, LogEntry.Fate> fates = new HashMap<>();
-  private final Map<Long, Commit> byId = new HashMap<>();
-  private final List<Commit> commits = new ArrayList<>();
+  private final Map<Long, SnapshotNode> byId = new HashMap<>();
+  private final List<SnapshotNode> commits = new ArrayList<>();
   private final Map<String, Long> snapshotIdByRef = new HashMap<>();
 
   /**
@@ -98,14 +98,14 @@ final class ChangeLog {
     } else if (event.is(EventType.SNAPSHOT_COMMITTED)) {
       commit(event);
     } else if (envelope.change() == Change.ROLLBACK) {
-      Commit target = byId.get(envelope.snapshotId());
-      for (Commit left = byId.get(envelope.baseSnapshotId());
+      SnapshotNode target = byId.get(envelope.snapshotId());
+      for (SnapshotNode left = byId.get(envelope.baseSnapshotId());
           left != null && !left.equals(target);
           left = left.parent) {
         left.rolledBack = true;
       }
     }
-    Commit target = envelope.ref() == null ? null : byId.get(envelope.snapshotId());
+    SnapshotNode target = envelope.ref() == null ? null : byId.get(envelope.snapshotId());
     if (target != null) {
       target.hadRef = true;
       target.rolledBack = false;
@@ -117,7 +117,7 @@ final class ChangeLog {
   private void commit(LoggedEvent event) {
     SnapshotInfo snapshot = event.details().snapshot();
     if (snapshot != null) {
-      Commit commit = new Commit(event, byId.get(snapshot.parentSnapshotId()));
+      SnapshotNode commit = new SnapshotNode(event, byId.get(snapshot.parentSnapshotId()));
       commits.add(commit);
       byId.put(snapshot.snapshotId(), commit);
       // Some writers erase a parent's id when it expires.
@@ -132,11 +132,13 @@ final class ChangeLog {
   /** Decides the fates of one table's commits, at its end or the log's. */
   private void settle() {
     for (long id : snapshotIdByRef.values()) {
-      for (Commit commit = byId.get(id); commit != null && !commit.kept; commit = commit.parent) {
+      for (SnapshotNode commit = byId.get(id);
+          commit != null && !commit.kept;
+          commit = commit.parent) {
         commit.kept = true;
       }
     }
-    for (Commit commit : commits) {
+    for (SnapshotNode commit : commits) {
       if (!commit.kept && (commit.rolledBack || commit.event.firstSequence() >= lastBreak)) {
         fates.put(
             commit.event.lastSequence(),

@@ -27,10 +27,10 @@ public record Difference(
     List<ColumnChange> columns) {
 
   static Difference of(ResolvedPoint from, ResolvedPoint to, FileLists files) {
-    PartitionSums sums = new PartitionSums();
-    files.added().forEach(file -> sums.add(file, Totals.of(file), Totals.ZERO));
-    files.removed().forEach(file -> sums.add(file, Totals.ZERO, Totals.of(file)));
-    List<PartitionChange> partitions = List.copyOf(sums.changes.values());
+    Map<PartitionKey, PartitionChange> sums = new LinkedHashMap<>();
+    files.added().forEach(file -> add(sums, file, Totals.of(file), Totals.ZERO));
+    files.removed().forEach(file -> add(sums, file, Totals.ZERO, Totals.of(file)));
+    List<PartitionChange> partitions = List.copyOf(sums.values());
     Counts counts =
         new Counts(
             partitions.stream().map(PartitionChange::added).reduce(Totals.ZERO, Totals::plus),
@@ -43,21 +43,18 @@ public record Difference(
     return new Difference(from, to, files, counts, partitions, columns);
   }
 
-  private static final class PartitionSums {
-    private record Key(int specId, Map<String, @Nullable String> partition) {}
+  private record PartitionKey(int specId, Map<String, @Nullable String> partition) {}
 
-    private final Map<Key, PartitionChange> changes = new LinkedHashMap<>();
-
-    void add(ContentFile file, Totals added, Totals removed) {
-      changes.merge(
-          new Key(file.specId(), file.partition()),
-          new PartitionChange(file.specId(), file.partition(), added, removed),
-          (sum, more) ->
-              new PartitionChange(
-                  sum.specId(),
-                  sum.partition(),
-                  sum.added().plus(added),
-                  sum.removed().plus(removed)));
-    }
+  private static void add(
+      Map<PartitionKey, PartitionChange> sums, ContentFile file, Totals added, Totals removed) {
+    sums.merge(
+        new PartitionKey(file.specId(), file.partition()),
+        new PartitionChange(file.specId(), file.partition(), added, removed),
+        (sum, more) ->
+            new PartitionChange(
+                sum.specId(),
+                sum.partition(),
+                sum.added().plus(added),
+                sum.removed().plus(removed)));
   }
 }

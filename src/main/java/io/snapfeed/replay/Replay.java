@@ -25,7 +25,7 @@ import java.util.function.Consumer;
 /** Answers for one point: finds it, reading as little as it can, and folds its files. */
 final class Replay {
   /** A point and its files. */
-  record Result(ResolvedPoint position, PackedFiles files) {}
+  record FoldedPoint(ResolvedPoint position, PackedFiles files) {}
 
   private final LogReader reader;
   private final Point point;
@@ -39,12 +39,12 @@ final class Replay {
     return find(record -> {}, /* needsFiles= */ false).position();
   }
 
-  Result fold(FilePacker packer) {
+  FoldedPoint fold(FilePacker packer) {
     EagerFold eager = new EagerFold(point, packer);
-    Resolver.Found found = find(eager::accept, /* needsFiles= */ true);
+    Resolver.Resolution found = find(eager::accept, /* needsFiles= */ true);
     List<LoggedEvent> recipe = found.recipe();
     if (recipe.isEmpty()) {
-      return new Result(found.position(), new Inventory(packer).finish());
+      return new FoldedPoint(found.position(), new Inventory(packer).finish());
     }
     Inventory inventory = eager.inventory();
     if (!found.holders().contains(eager.sequence())) {
@@ -65,10 +65,10 @@ final class Replay {
               + " states "
               + stated);
     }
-    return new Result(found.position(), files);
+    return new FoldedPoint(found.position(), files);
   }
 
-  private Resolver.Found find(Consumer<FeedRecord> eager, boolean needsFiles) {
+  private Resolver.Resolution find(Consumer<FeedRecord> eager, boolean needsFiles) {
     EventOutline outline = new EventOutline(reader, this::isEarlyEnough, this::essentials);
     outline.begin(
         record -> {
@@ -80,7 +80,8 @@ final class Replay {
         });
     while (true) {
       try {
-        Resolver.Found found = new Resolver(reader.table(), point, outline, needsFiles).resolve();
+        Resolver.Resolution found =
+            new Resolver(reader.table(), point, outline, needsFiles).resolve();
         if (!found.lacksSchema() || !outline.extendEarlier()) {
           return found;
         }

@@ -28,15 +28,15 @@ public final class TableHistory {
   }
 
   public ReplayedTable stateAt(Point point) {
-    Replay.Result result = new Replay(reader, point).fold(new FilePacker());
+    Replay.FoldedPoint result = new Replay(reader, point).fold(new FilePacker());
     return new ReplayedTable(result.position(), result.files().totals(), result.files().list());
   }
 
   /** The points may be in either order, and on different refs. */
   public Difference difference(Point from, Point to) {
     FilePacker packer = new FilePacker();
-    Replay.Result before = new Replay(reader, from).fold(packer);
-    Replay.Result after = new Replay(reader, to).fold(packer);
+    Replay.FoldedPoint before = new Replay(reader, from).fold(packer);
+    Replay.FoldedPoint after = new Replay(reader, to).fold(packer);
     return Difference.of(
         before.position(), after.position(), before.files().changesTo(after.files()));
   }

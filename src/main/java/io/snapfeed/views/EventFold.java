@@ -87,16 +87,16 @@ final class EventFold implements Processor<String, byte[], String, byte[]> {
     BiConsumer<String, byte[]> toHistory =
         (key, value) ->
             context.forward(new Record<>(key, value, stored.timestamp()), ViewTopology.TO_HISTORY);
-    FoldState ledger = new FoldState(store, keys, toHistory);
-    TableRecord before = ledger.state();
+    FoldState foldState = new FoldState(store, keys, toHistory);
+    TableRecord before = foldState.state();
     if (last.sequence() <= before.sequence()) {
       // The log is being read again, as when the group's offsets expired while the views were off.
       return;
     }
-    SnapshotFates lineage = new SnapshotFates(ledger);
+    SnapshotFates fates = new SnapshotFates(foldState);
     boolean firstSight =
-        !event.aborted() && lineage.apply(event, last.sequence(), before.discoveredSequence());
-    TableUpdate transition = new TableUpdate(before, joined, lineage);
+        !event.aborted() && fates.apply(event, last.sequence(), before.discoveredSequence());
+    TableUpdate update = new TableUpdate(before, joined, fates);
 
     byte[] commit =
         Json.write(CommitRecord.of(last, event.tally().totals(), event.tally().partitions()));
@@ -104,13 +104,13 @@ final class EventFold implements Processor<String, byte[], String, byte[]> {
         new Record<>(last.table(), commit, stored.timestamp(), asJson(stored.headers())),
         ViewTopology.TO_COMMITS);
 
-    HistoryEntry entry = transition.entry(firstSight, position);
+    HistoryEntry entry = update.entry(firstSight, position);
     byte[] whole = Json.write(entry);
     toHistory.accept(
         keys.entry(last.sequence()),
         whole.length > MAX_ENTRY_BYTES ? Json.write(entry.cut()) : whole);
 
-    byte[] state = ledger.put(transition.state());
+    byte[] state = foldState.put(update.state());
     if (event.endOfCommit() || event.envelope().type() == EventType.TABLE_UNWATCHED) {
       context.forward(
           new Record<>(last.table(), state, stored.timestamp()), ViewTopology.TO_TABLES);

@@ -41,43 +41,24 @@ public record KnownSnapshot(
   }
 
   KnownSnapshot withStanding(Standing value) {
-    return new KnownSnapshot(
-        snapshotId,
-        sequence,
-        parentSnapshotId,
-        schemaId,
-        totals,
-        value,
-        expiredAtMs,
-        publishedAsSnapshotId);
+    return with(totals, value, expiredAtMs, publishedAsSnapshotId);
   }
 
   KnownSnapshot withTotals(Totals value) {
-    return new KnownSnapshot(
-        snapshotId,
-        sequence,
-        parentSnapshotId,
-        schemaId,
-        value,
-        standing,
-        expiredAtMs,
-        publishedAsSnapshotId);
+    return with(value, standing, expiredAtMs, publishedAsSnapshotId);
   }
 
   KnownSnapshot expiredAt(long timeMs) {
-    return new KnownSnapshot(
-        snapshotId,
-        sequence,
-        parentSnapshotId,
-        schemaId,
-        totals,
-        standing,
-        timeMs,
-        publishedAsSnapshotId);
+    return with(totals, standing, timeMs, publishedAsSnapshotId);
   }
 
   KnownSnapshot publishedAs(long copy) {
+    return with(totals, standing, expiredAtMs, copy);
+  }
+
+  private KnownSnapshot with(
+      @Nullable Totals totals, Standing standing, @Nullable Long expiredAt, @Nullable Long copy) {
     return new KnownSnapshot(
-        snapshotId, sequence, parentSnapshotId, schemaId, totals, standing, expiredAtMs, copy);
+        snapshotId, sequence, parentSnapshotId, schemaId, totals, standing, expiredAt, copy);
   }
 }

@@ -20,10 +20,10 @@ final class SnapshotFates {
   /** A walk ends here, so that a huge or circular ancestry cannot outlast a transaction. */
   private static final int MAX_WALK = 20_000;
 
-  private final FoldState ledger;
+  private final FoldState foldState;
 
-  SnapshotFates(FoldState ledger) {
-    this.ledger = ledger;
+  SnapshotFates(FoldState foldState) {
+    this.foldState = foldState;
   }
 
   /**
@@ -34,7 +34,7 @@ final class SnapshotFates {
     Envelope envelope = event.envelope();
     SnapshotInfo snapshot = event.details().snapshot();
     if (event.details().metadata() != null) {
-      ledger.put(event.details().metadata().schema());
+      foldState.put(event.details().metadata().schema());
     }
     boolean firstSight = snapshot != null && learn(snapshot, event, sequence, discoveredSequence);
     if (envelope.type() == EventType.SNAPSHOTS_EXPIRED) {
@@ -43,12 +43,12 @@ final class SnapshotFates {
           .snapshotIds()
           .forEach(
               id ->
-                  ledger
+                  foldState
                       .snapshot(id)
-                      .ifPresent(known -> ledger.put(known.expiredAt(envelope.changedAtMs()))));
+                      .ifPresent(known -> foldState.put(known.expiredAt(envelope.changedAtMs()))));
     }
     if (envelope.movesMain()) {
-      abandoned(envelope).forEach(known -> ledger.put(known.withStanding(Standing.ROLLED_BACK)));
+      abandoned(envelope).forEach(known -> foldState.put(known.withStanding(Standing.ROLLED_BACK)));
     }
     if (envelope.ref() != null) {
       ancestry(envelope.snapshotId())
@@ -56,27 +56,27 @@ final class SnapshotFates {
               known ->
                   known.standing() == Standing.STAGED
                       || (known.standing() == Standing.ROLLED_BACK && envelope.movesMain()))
-          .forEach(known -> ledger.put(known.withStanding(Standing.COMMITTED)));
+          .forEach(known -> foldState.put(known.withStanding(Standing.COMMITTED)));
     }
     return firstSight;
   }
 
   Optional<Totals> totals(@Nullable Long snapshotId) {
-    return ledger.snapshot(snapshotId).map(KnownSnapshot::totals);
+    return foldState.snapshot(snapshotId).map(KnownSnapshot::totals);
   }
 
   /** How the schema of one snapshot differs from that of another, if it does. */
   Optional<SchemaChange> schemaChange(@Nullable Long fromSnapshotId, SnapshotInfo to) {
-    Integer fromId = ledger.snapshot(fromSnapshotId).map(KnownSnapshot::schemaId).orElse(null);
+    Integer fromId = foldState.snapshot(fromSnapshotId).map(KnownSnapshot::schemaId).orElse(null);
     Integer toId = to.schemaId();
     if (fromId == null || toId == null || fromId.equals(toId)) {
       return Optional.empty();
     }
     Optional<List<ColumnChange>> columns =
-        ledger
+        foldState
             .schema(fromId)
             .flatMap(
-                before -> ledger.schema(toId).map(after -> ColumnChange.between(before, after)));
+                before -> foldState.schema(toId).map(after -> ColumnChange.between(before, after)));
     return Optional.of(
         new SchemaChange(fromId, toId, columns.isPresent(), columns.orElse(List.of())));
   }
@@ -84,20 +84,20 @@ final class SnapshotFates {
   private boolean learn(
       SnapshotInfo snapshot, Event event, long sequence, long discoveredSequence) {
     if (snapshot.schema() != null) {
-      ledger.put(snapshot.schema());
+      foldState.put(snapshot.schema());
     }
     Totals totals = event.tally().totals();
     // A commit is always news, since some writers use an id again.
     boolean committed = event.envelope().type() == EventType.SNAPSHOT_COMMITTED;
-    KnownSnapshot known = committed ? null : ledger.snapshot(snapshot.snapshotId()).orElse(null);
+    KnownSnapshot known = committed ? null : foldState.snapshot(snapshot.snapshotId()).orElse(null);
     if (known != null && known.sequence() >= discoveredSequence) {
       if (known.totals() == null && totals != null) {
-        ledger.put(known.withTotals(totals));
+        foldState.put(known.withTotals(totals));
       }
       return false;
     }
     Standing standing = event.envelope().ref() == null ? Standing.STAGED : Standing.COMMITTED;
-    ledger.put(
+    foldState.put(
         new KnownSnapshot(
             snapshot.snapshotId(),
             sequence,
@@ -108,13 +108,13 @@ final class SnapshotFates {
             null,
             null));
     cherryPickedFrom(snapshot)
-        .ifPresent(source -> ledger.put(source.publishedAs(snapshot.snapshotId())));
+        .ifPresent(source -> foldState.put(source.publishedAs(snapshot.snapshotId())));
     return true;
   }
 
   private Optional<KnownSnapshot> cherryPickedFrom(SnapshotInfo snapshot) {
     try {
-      return ledger.snapshot(Long.parseLong(snapshot.summary().get("source-snapshot-id")));
+      return foldState.snapshot(Long.parseLong(snapshot.summary().get("source-snapshot-id")));
     } catch (NumberFormatException e) {
       return Optional.empty();
     }
@@ -149,9 +149,9 @@ final class SnapshotFates {
   /** A snapshot and its ancestors, as far as the log describes them. */
   private Stream<KnownSnapshot> ancestry(@Nullable Long snapshotId) {
     return Stream.iterate(
-            ledger.snapshot(snapshotId),
+            foldState.snapshot(snapshotId),
             Optional::isPresent,
-            child -> ledger.snapshot(child.orElseThrow().parentSnapshotId()))
+            child -> foldState.snapshot(child.orElseThrow().parentSnapshotId()))
         .map(Optional::orElseThrow)
         .limit(MAX_WALK);
   }

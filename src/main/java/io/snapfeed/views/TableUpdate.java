@@ -28,14 +28,14 @@ final class TableUpdate {
   private final Event event;
   private final Envelope envelope;
   private final CommitRecord commit;
-  private final SnapshotFates lineage;
+  private final SnapshotFates fates;
 
-  /** The lineage must have taken the event already. */
-  TableUpdate(TableRecord before, PendingParts.Joined joined, SnapshotFates lineage) {
+  /** The fates must have taken the event already. */
+  TableUpdate(TableRecord before, PendingParts.Joined joined, SnapshotFates fates) {
     this.before = before;
     this.event = joined.event();
     this.envelope = event.envelope();
-    this.lineage = lineage;
+    this.fates = fates;
     Totals totals =
         event.aborted() ? null : totalsOf(envelope.snapshotId(), event.tally().totals());
     this.commit = CommitRecord.of(joined.lastPart(), totals, firstOf(event.tally().partitions()));
@@ -83,7 +83,7 @@ final class TableUpdate {
         moved(),
         firstSight,
         snapshot == null ? null : snapshot.with(snapshot.summary(), List.of(), null),
-        snapshot == null ? null : lineage.schemaChange(previous, snapshot).orElse(null),
+        snapshot == null ? null : fates.schemaChange(previous, snapshot).orElse(null),
         details.changes(),
         details.gap(),
         lost.stream().limit(SNAPSHOT_IDS_SHOWN).map(String::valueOf).toList(),
@@ -156,7 +156,7 @@ final class TableUpdate {
   }
 
   private @Nullable Totals totalsOf(@Nullable Long snapshotId, @Nullable Totals given) {
-    return given != null ? given : lineage.totals(snapshotId).orElse(null);
+    return given != null ? given : fates.totals(snapshotId).orElse(null);
   }
 
   private static Partitions firstOf(Partitions all) {

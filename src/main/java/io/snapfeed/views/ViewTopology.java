@@ -69,7 +69,7 @@ final class ViewTopology {
         Serdes.ByteArray().deserializer(),
         topic,
         "copy-" + store,
-        () -> new Copy(store, listener));
+        () -> new StoreWriter(store, listener));
   }
 
   private static StoreBuilder<KeyValueStore<String, byte[]>> store(String name) {
@@ -77,11 +77,11 @@ final class ViewTopology {
         Stores.persistentKeyValueStore(name), Serdes.String(), Serdes.ByteArray());
   }
 
-  private static final class Copy extends ContextualProcessor<String, byte[], Void, Void> {
+  private static final class StoreWriter extends ContextualProcessor<String, byte[], Void, Void> {
     private final String storeName;
     private final BiConsumer<String, byte[]> listener;
 
-    Copy(String storeName, BiConsumer<String, byte[]> listener) {
+    StoreWriter(String storeName, BiConsumer<String, byte[]> listener) {
       this.storeName = storeName;
       this.listener = listener;
     }

@@ -36,7 +36,7 @@ public final class LocalStore implements ObjectStore {
     Path path = root.resolve(key);
     try {
       if (Files.size(path) > maxBytes) {
-        throw Oversize.of(locate(key), maxBytes);
+        throw tooLarge(key, maxBytes);
       } else if (!Files.isRegularFile(path)) {
         throw new CorruptLogException(path + " is corrupt: it is not a file.");
       }

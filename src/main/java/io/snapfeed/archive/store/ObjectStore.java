@@ -1,5 +1,6 @@
 package io.snapfeed.archive.store;
 
+import io.snapfeed.error.CorruptLogException;
 import java.util.List;
 import java.util.Optional;
 
@@ -13,6 +14,13 @@ public interface ObjectStore extends AutoCloseable {
    * Returns the object, or empty if there is none. One larger than the limit is refused as corrupt.
    */
   Optional<byte[]> read(String key, int maxBytes);
+
+  /** Reads an object that a listing has shown. */
+  default byte[] readListed(String key, int maxBytes) {
+    return read(key, maxBytes)
+        .orElseThrow(
+            () -> new CorruptLogException(locate(key) + " was deleted while it was being read."));
+  }
 
   /**
    * Stores the object unless the key is taken, and says whether it did. Of several racing writers,
@@ -30,6 +38,12 @@ public interface ObjectStore extends AutoCloseable {
 
   /** The object's full location, for messages. */
   String locate(String key);
+
+  /** The refusal of an object that is larger than any that the feed writes. */
+  default CorruptLogException tooLarge(String key, int maxBytes) {
+    return new CorruptLogException(
+        locate(key) + " is corrupt: it is larger than the limit of " + maxBytes + " bytes.");
+  }
 
   @Override
   default void close() {}

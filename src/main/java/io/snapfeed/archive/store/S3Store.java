@@ -48,7 +48,7 @@ public final class S3Store implements ObjectStore {
               : body.readNBytes(maxBytes + 1);
       if (bytes == null || bytes.length > maxBytes) {
         body.abort();
-        throw Oversize.of(locate(key), maxBytes);
+        throw tooLarge(key, maxBytes);
       }
       return Optional.of(bytes);
     } catch (NoSuchKeyException e) {

@@ -6,9 +6,8 @@ import io.snapfeed.event.RefState;
 import io.snapfeed.replay.NoAnswerException;
 import io.snapfeed.replay.Point;
 import io.snapfeed.replay.TimeSource;
-import io.snapfeed.replay.resolve.Timeline.Blind;
-import io.snapfeed.replay.resolve.Timeline.Standing;
-import io.snapfeed.replay.resolve.Timeline.Step;
+import io.snapfeed.replay.resolve.Timeline.Certainty;
+import io.snapfeed.replay.resolve.Timeline.Moment;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -20,14 +19,14 @@ public final class Refusals {
   private final String table;
   private final Point point;
   private final Timeline timeline;
-  private final List<Step> steps;
+  private final List<Moment> moments;
   private final TimeSource clock;
 
   Refusals(String table, Point point, Timeline timeline) {
     this.table = table;
     this.point = point;
     this.timeline = timeline;
-    this.steps = timeline.steps();
+    this.moments = timeline.moments();
     this.clock = point instanceof Point.Time time ? time.clock() : TimeSource.WRITER;
   }
 
@@ -41,15 +40,15 @@ public final class Refusals {
   }
 
   NoAnswerException unknownSnapshot(long id) {
-    for (Step step : steps) {
-      if (step.event().details().snapshotIds().contains(id)) {
+    for (Moment moment : moments) {
+      if (moment.event().details().snapshotIds().contains(id)) {
         String why =
-            step.event().is(EventType.HISTORY_GAP)
+            moment.event().is(EventType.HISTORY_GAP)
                 ? "its files were gone before the feed could read them, as the gap at "
-                    + step.describe(clock)
+                    + moment.describe(clock)
                     + " says."
                 : "it was committed before the log starts, so the log does not hold its files.";
-        return provisional(why + nearest(step.index()) + olderHistory());
+        return provisional(why + nearest(moment.index()) + olderHistory());
       }
     }
     return provisional(
@@ -58,45 +57,44 @@ public final class Refusals {
   }
 
   NoAnswerException beforeStart() {
-    String nearest = timeline.works(steps.get(0)) ? "" : nearest(0);
+    String nearest = timeline.works(moments.get(0)) ? "" : nearest(0);
     return provisional(
         "the log starts later, at "
-            + steps.get(0).describe(clock)
+            + moments.get(0).describe(clock)
             + "."
             + nearest
             + olderHistory());
   }
 
   NoAnswerException afterEnd() {
-    return provisional("the log ends at " + steps.get(steps.size() - 1).describe(clock) + ".");
+    return provisional("the log ends at " + moments.get(moments.size() - 1).describe(clock) + ".");
   }
 
-  NoAnswerException beforeBaseline(Step step) {
+  NoAnswerException beforeBaseline(Moment moment) {
     return provisional(
-        "the log holds no baseline from that early." + nearest(step.index()) + olderHistory());
+        "the log holds no baseline from that early." + nearest(moment.index()) + olderHistory());
   }
 
-  NoAnswerException noBase(long snapshotId, Step step) {
+  NoAnswerException noBase(long snapshotId, Moment moment) {
     return provisional(
         "the log holds no inventory from which snapshot "
             + snapshotId
             + " can be reached, since it or its base is older than the first baseline or was lost"
             + " in a gap."
-            + nearest(step.index())
+            + nearest(moment.index())
             + olderHistory());
   }
 
-  NoAnswerException insideGap(Blind spot) {
-    return insideGap(spot.gap());
-  }
-
-  NoAnswerException insideGap(Step step) {
-    int start = step.index();
-    while (start > 0 && steps.get(start - 1).standing() == Standing.IN_GAP) {
+  NoAnswerException insideGap(Moment moment) {
+    int start = moment.index();
+    while (start > 0 && moments.get(start - 1).certainty() == Certainty.IN_GAP) {
       start--;
     }
-    List<Step> inside =
-        steps.stream().skip(start).takeWhile(other -> other.standing() == Standing.IN_GAP).toList();
+    List<Moment> inside =
+        moments.stream()
+            .skip(start)
+            .takeWhile(other -> other.certainty() == Certainty.IN_GAP)
+            .toList();
     String description =
         inside.stream()
             .flatMap(other -> Stream.ofNullable(other.event().details().gap()))
@@ -124,33 +122,33 @@ public final class Refusals {
         conclusive);
   }
 
-  NoAnswerException dropped(Step step) {
+  NoAnswerException dropped(Moment moment) {
     return refusal(
-        "the table was dropped at " + step.describe(clock) + "." + nearest(step.index()),
-        timeline.lastThatWorksBefore(step.index()).isPresent());
+        "the table was dropped at " + moment.describe(clock) + "." + nearest(moment.index()),
+        timeline.lastThatWorksBefore(moment.index()).isPresent());
   }
 
-  NoAnswerException unwatched(Step step) {
+  NoAnswerException unwatched(Moment moment) {
     return provisional(
         "the feed stopped watching the table at "
-            + step.describe(clock)
+            + moment.describe(clock)
             + "."
-            + nearest(step.index()));
+            + nearest(moment.index()));
   }
 
-  NoAnswerException noSuchRef(String ref, Step step, List<RefState> refs) {
+  NoAnswerException noSuchRef(String ref, Moment moment, List<RefState> refs) {
     String names =
         refs.stream().limit(MAX_REFS_NAMED).map(RefState::name).collect(Collectors.joining(", "));
     return provisional(
         "the table had no branch or tag named "
             + ref
             + " at "
-            + step.describe(clock)
+            + moment.describe(clock)
             + "."
             + (refs.isEmpty()
                 ? ""
                 : " It had " + names + (refs.size() > MAX_REFS_NAMED ? " and others." : "."))
-            + (steps.stream().anyMatch(timeline::works) ? nearest(step.index()) : ""));
+            + (moments.stream().anyMatch(timeline::works) ? nearest(moment.index()) : ""));
   }
 
   private String nearest(int index) {
@@ -158,7 +156,7 @@ public final class Refusals {
         Stream.concat(
                 timeline.lastThatWorksBefore(index).stream(),
                 timeline.firstThatWorksFrom(index).stream())
-            .map(step -> step.describe(clock))
+            .map(moment -> moment.describe(clock))
             .toList();
     return switch (points.size()) {
       case 0 ->
@@ -175,7 +173,7 @@ public final class Refusals {
   }
 
   private String olderHistory() {
-    return steps.get(0).event().firstSequence() > 1 ? " Pass --archive for older history." : "";
+    return moments.get(0).event().firstSequence() > 1 ? " Pass --archive for older history." : "";
   }
 
   /** A refusal that more of the log may overturn. */

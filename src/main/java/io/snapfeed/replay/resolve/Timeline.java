@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
 /** What the log knows of one ref after each event of an {@link EventOutline}. */
 final class Timeline {
   /** How far the log can vouch for the table after an event. */
-  enum Standing {
+  enum Certainty {
     /** The events so far do not say where the refs are. */
     UNKNOWN,
     /** The table is discovered, and its first baseline is still to come. */
-    OPENING,
+    AWAITING_BASELINE,
     KNOWN,
     /** Between a gap and the end of its repair. */
     IN_GAP,
@@ -40,11 +40,11 @@ final class Timeline {
    * @param head where the ref stands; null if it does not exist
    * @param arrival the event that brought the ref there
    */
-  record Step(
+  record Moment(
       int index,
       LoggedEvent event,
-      Standing standing,
-      FoldPlanner lineage,
+      Certainty certainty,
+      FoldPlanner planner,
       FoldPlanner.@Nullable Node subject,
       FoldPlanner.@Nullable Node head,
       LoggedEvent arrival,
@@ -62,25 +62,23 @@ final class Timeline {
 
   /**
    * The time that a gap leaves open: later than {@code afterMs} and earlier than {@code untilMs}.
-   *
-   * @param repair null if the outline ends before it
    */
-  record Blind(Step gap, @Nullable Step repair, long afterMs, long untilMs) {}
+  record GapInterval(Moment gap, long afterMs, long untilMs) {}
 
   private final String ref;
-  private final List<Step> steps = new ArrayList<>();
+  private final List<Moment> moments = new ArrayList<>();
 
   Timeline(List<LoggedEvent> events, String ref) {
     this.ref = ref;
-    FoldPlanner lineage = new FoldPlanner();
-    Step last = null;
+    FoldPlanner planner = new FoldPlanner();
+    Moment last = null;
     for (LoggedEvent event : events) {
       boolean anotherTable = event.is(EventType.TABLE_DISCOVERED);
       if (anotherTable) {
-        lineage = new FoldPlanner();
+        planner = new FoldPlanner();
       }
-      FoldPlanner.Node subject = lineage.add(event);
-      FoldPlanner.Node head = lineage.at(ref);
+      FoldPlanner.Node subject = planner.add(event);
+      FoldPlanner.Node head = planner.at(ref);
       LoggedEvent arrival =
           last == null || anotherTable || !Objects.equals(last.head(), head)
               ? event
@@ -89,10 +87,11 @@ final class Timeline {
           event.details().metadata() != null || last == null
               ? event.details().metadata()
               : last.metadata();
-      Standing standing =
-          after(event, last == null ? Standing.UNKNOWN : last.standing(), metadata != null);
-      last = new Step(steps.size(), event, standing, lineage, subject, head, arrival, metadata);
-      steps.add(last);
+      Certainty certainty =
+          after(event, last == null ? Certainty.UNKNOWN : last.certainty(), metadata != null);
+      last =
+          new Moment(moments.size(), event, certainty, planner, subject, head, arrival, metadata);
+      moments.add(last);
     }
   }
 
@@ -100,88 +99,88 @@ final class Timeline {
     return ref;
   }
 
-  List<Step> steps() {
-    return steps;
+  List<Moment> moments() {
+    return moments;
   }
 
   /** Whether the event says where the ref stands. */
-  boolean placesRef(Step step) {
-    Envelope envelope = step.event().envelope();
-    return !step.event().event().aborted()
+  boolean placesRef(Moment moment) {
+    Envelope envelope = moment.event().envelope();
+    return !moment.event().event().aborted()
         && (ref.equals(envelope.refName()) || RefFold.restatesAll(envelope.type()));
   }
 
-  /** Whether the ref's files can be told for certain after this step. */
-  boolean works(Step step) {
-    return step.standing() == Standing.KNOWN
-        && (step.head() == null ? ref.equals(Ref.MAIN) : step.head().isReplayable());
+  /** Whether the ref's files can be told for certain after this moment. */
+  boolean works(Moment moment) {
+    return moment.certainty() == Certainty.KNOWN
+        && (moment.head() == null ? ref.equals(Ref.MAIN) : moment.head().isReplayable());
   }
 
-  Optional<Step> lastThatWorksBefore(int index) {
-    return last(steps.subList(0, index), this::works);
+  Optional<Moment> lastThatWorksBefore(int index) {
+    return last(moments.subList(0, index), this::works);
   }
 
-  Optional<Step> firstThatWorksFrom(int index) {
-    return steps.stream().skip(index).filter(this::works).findFirst();
+  Optional<Moment> firstThatWorksFrom(int index) {
+    return moments.stream().skip(index).filter(this::works).findFirst();
   }
 
-  static Optional<Step> last(List<Step> steps, Predicate<Step> condition) {
-    return steps.stream().filter(condition).reduce((earlier, later) -> later);
+  static Optional<Moment> last(List<Moment> moments, Predicate<Moment> condition) {
+    return moments.stream().filter(condition).reduce((earlier, later) -> later);
   }
 
   /** The stretches of time that the gaps leave open, by one clock. */
-  List<Blind> blindSpots(TimeSource clock) {
-    List<Blind> spots = new ArrayList<>();
-    for (Step gap : steps) {
-      if (gap.event().is(EventType.HISTORY_GAP)) {
-        Step repair = null;
-        long until = Long.MIN_VALUE;
-        for (int i = gap.index(); i < steps.size() && repair == null; i++) {
-          Step step = steps.get(i);
-          until = Math.max(until, step.time(clock));
-          repair = step.standing() == Standing.IN_GAP ? null : step;
-        }
-        spots.add(
-            new Blind(
-                gap, repair, lastCertainTime(gap, clock), repair == null ? Long.MAX_VALUE : until));
-      }
-    }
-    return spots;
+  List<GapInterval> gapIntervals(TimeSource clock) {
+    return moments.stream()
+        .filter(moment -> moment.event().is(EventType.HISTORY_GAP))
+        .map(gap -> new GapInterval(gap, lastCertainTime(gap, clock), repairTime(gap, clock)))
+        .toList();
   }
 
-  private long lastCertainTime(Step gap, TimeSource clock) {
+  /** The latest time from the gap to its repair, which the outline may not reach. */
+  private long repairTime(Moment gap, TimeSource clock) {
+    long latest = Long.MIN_VALUE;
+    for (Moment moment : moments.subList(gap.index(), moments.size())) {
+      latest = Math.max(latest, moment.time(clock));
+      if (moment.certainty() != Certainty.IN_GAP) {
+        return latest;
+      }
+    }
+    return Long.MAX_VALUE;
+  }
+
+  private long lastCertainTime(Moment gap, TimeSource clock) {
     Gap details = gap.event().details().gap();
     if (clock == TimeSource.WRITER && details != null && details.afterMs() != null) {
       return details.afterMs();
     }
     for (int i = gap.index() - 1; i >= 0; i--) {
-      if (steps.get(i).event().event().endOfCommit()) {
-        return steps.get(i).time(clock);
+      if (moments.get(i).event().event().endOfCommit()) {
+        return moments.get(i).time(clock);
       }
     }
     return Long.MIN_VALUE;
   }
 
-  private static Standing after(LoggedEvent logged, Standing before, boolean described) {
+  private static Certainty after(LoggedEvent logged, Certainty before, boolean described) {
     Event event = logged.event();
     if (event.aborted()) {
-      return Standing.IN_GAP;
+      return Certainty.IN_GAP;
     }
     return switch (event.envelope().type()) {
       case TABLE_DISCOVERED ->
           event.envelope().reason() == Reason.START && !event.endOfCommit()
-              ? Standing.OPENING
-              : Standing.KNOWN;
-      case HISTORY_GAP -> Standing.IN_GAP;
-      case TABLE_DROPPED -> Standing.DROPPED;
-      case TABLE_UNWATCHED -> before == Standing.KNOWN ? Standing.UNWATCHED : before;
+              ? Certainty.AWAITING_BASELINE
+              : Certainty.KNOWN;
+      case HISTORY_GAP -> Certainty.IN_GAP;
+      case TABLE_DROPPED -> Certainty.DROPPED;
+      case TABLE_UNWATCHED -> before == Certainty.KNOWN ? Certainty.UNWATCHED : before;
       case TABLE_BASELINE ->
-          before == Standing.IN_GAP && !event.endOfCommit() ? before : Standing.KNOWN;
+          before == Certainty.IN_GAP && !event.endOfCommit() ? before : Certainty.KNOWN;
       default ->
           switch (before) {
-            case UNWATCHED -> Standing.KNOWN;
-            case IN_GAP, OPENING ->
-                !event.endOfCommit() ? before : described ? Standing.KNOWN : Standing.UNKNOWN;
+            case UNWATCHED -> Certainty.KNOWN;
+            case IN_GAP, AWAITING_BASELINE ->
+                !event.endOfCommit() ? before : described ? Certainty.KNOWN : Certainty.UNKNOWN;
             default -> before;
           };
     };

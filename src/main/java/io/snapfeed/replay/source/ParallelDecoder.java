@@ -22,14 +22,14 @@ final class ParallelDecoder {
   /** Smaller records decode faster than another thread wakes up. */
   private static final int LARGE_BYTES = 32 << 10;
 
-  private static final int MAX_AHEAD = 8;
+  private static final int MAX_QUEUED = 8;
 
-  private record Pending(StoredRecord stored, FutureTask<FeedRecord> decoded) {}
+  private record DecodeTask(StoredRecord stored, FutureTask<FeedRecord> decoded) {}
 
   private final RecordDecoder decoder;
   private final LongPredicate wanted;
   private final Predicate<FeedRecord> reader;
-  private final Deque<Pending> ahead = new ArrayDeque<>();
+  private final Deque<DecodeTask> queue = new ArrayDeque<>();
   private long previous;
   private boolean stopped;
 
@@ -43,29 +43,29 @@ final class ParallelDecoder {
     log.read(
         from,
         stored -> {
-          Pending pending =
-              new Pending(stored, new FutureTask<>(() -> decoder.decode(stored.value())));
-          ahead.add(pending);
+          DecodeTask task =
+              new DecodeTask(stored, new FutureTask<>(() -> decoder.decode(stored.value())));
+          queue.add(task);
           boolean large = stored.value().length >= LARGE_BYTES && wanted.test(stored.sequence());
           if (large) {
-            ForkJoinPool.commonPool().execute(pending.decoded());
+            ForkJoinPool.commonPool().execute(task.decoded());
           }
-          return deliverAllBut(large ? MAX_AHEAD : 0);
+          return deliverAllBut(large ? MAX_QUEUED : 0);
         });
     deliverAllBut(0);
   }
 
   private boolean deliverAllBut(int kept) {
-    while (!stopped && ahead.size() > kept) {
-      stopped = !deliver(ahead.remove());
+    while (!stopped && queue.size() > kept) {
+      stopped = !deliver(queue.remove());
     }
     return !stopped;
   }
 
-  private boolean deliver(Pending pending) {
-    StoredRecord stored = pending.stored();
+  private boolean deliver(DecodeTask task) {
+    StoredRecord stored = task.stored();
     FeedRecord record =
-        stored.sequence() == 0 || wanted.test(stored.sequence()) ? decoded(pending) : null;
+        stored.sequence() == 0 || wanted.test(stored.sequence()) ? decoded(task) : null;
     long sequence = record == null ? stored.sequence() : record.sequence();
     if (previous != 0 && ChainLink.ofSequences(previous, sequence) != ChainLink.INTACT) {
       throw new CorruptLogException(
@@ -76,26 +76,25 @@ final class ParallelDecoder {
     return record == null || !wanted.test(sequence) || reader.test(record);
   }
 
-  private FeedRecord decoded(Pending pending) {
+  private FeedRecord decoded(DecodeTask task) {
     // Running a task that another thread has begun does nothing, so this thread helps instead of
     // waiting.
-    pending.decoded().run();
-    for (Iterator<Pending> later = ahead.iterator();
-        !pending.decoded().isDone() && later.hasNext(); ) {
+    task.decoded().run();
+    for (Iterator<DecodeTask> later = queue.iterator();
+        !task.decoded().isDone() && later.hasNext(); ) {
       later.next().decoded().run();
     }
     try {
-      return pending.decoded().get();
+      return task.decoded().get();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new RetryLaterException(
-          "Reading the log of " + pending.stored().table() + " was interrupted.", e);
+          "Reading the log of " + task.stored().table() + " was interrupted.", e);
     } catch (ExecutionException e) {
       if (e.getCause() instanceof CorruptLogException corrupt) {
         throw new CorruptLogException(
             "Cannot read the log of %s at %s. %s Run `snapfeed verify`."
-                .formatted(
-                    pending.stored().table(), pending.stored().place(), corrupt.getMessage()),
+                .formatted(task.stored().table(), task.stored().place(), corrupt.getMessage()),
             corrupt);
       }
       throw e.getCause() instanceof RuntimeException failure

@@ -4,7 +4,7 @@ import io.snapfeed.event.EventType;
 import io.snapfeed.event.FeedRecord;
 
 /** Where a partition's checked records go. */
-interface Sink {
+interface RecordSink {
   /**
    * Takes a table's next record.
    *
@@ -20,8 +20,8 @@ interface Sink {
         || (record.part().last() && record.envelope().type() == EventType.TABLE_UNWATCHED);
   }
 
-  static Sink of(RecordHandler handler) {
-    return new Sink() {
+  static RecordSink of(RecordHandler handler) {
+    return new RecordSink() {
       @Override
       public void accept(FeedRecord record, boolean fresh) {
         if (fresh) {

@@ -49,7 +49,7 @@ public final class SyntheticLog {
 
   /** Uses the three encodings in turn. */
   public SyntheticLog() {
-    this.encoder = record -> Encoding.values()[entries.size() % 3].encode(record);
+    this.encoder = record -> List.of(Encoding.values()).get(entries.size() % 3).encode(record);
     this.sink = entries::add;
   }
 

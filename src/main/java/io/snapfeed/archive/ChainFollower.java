@@ -3,14 +3,15 @@ package io.snapfeed.archive;
 import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.event.FeedRecord;
-import io.snapfeed.replay.ChainHead;
+import io.snapfeed.log.ChainHead;
+import io.snapfeed.log.ChainLink;
 import io.snapfeed.replay.Fault;
 import io.snapfeed.replay.source.FeedLog;
 import io.snapfeed.replay.source.StoredRecord;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
@@ -22,7 +23,7 @@ import java.util.function.Consumer;
 final class ChainFollower {
   private final FeedLog log;
   private final RecordDecoder decoder;
-  private final RecordSink sink;
+  private final Optional<SegmentWriter> writer;
   private final ArchiveProgress start;
   private final Map<String, ChainHead> heads;
   private final Map<String, Fault> faults = new TreeMap<>();
@@ -32,10 +33,12 @@ final class ChainFollower {
 
   private boolean refusedAny;
 
-  ChainFollower(FeedLog log, RecordDecoder decoder, RecordSink sink, ArchiveProgress start) {
+  /** Without a writer the records are only checked, as for checkpoints without an archive. */
+  ChainFollower(
+      FeedLog log, RecordDecoder decoder, Optional<SegmentWriter> writer, ArchiveProgress start) {
     this.log = log;
     this.decoder = decoder;
-    this.sink = sink;
+    this.writer = writer;
     this.start = start;
     this.heads = new HashMap<>(start.tables());
   }
@@ -56,7 +59,7 @@ final class ChainFollower {
         log.read(
             partition, offset > partition.end() ? 0 : offset, stored -> accept(stored, expired));
         seen.forEach(this::checkEnd);
-        sink.flush().forEach((table, head) -> heads.merge(table, head, ChainHead::latest));
+        writer.ifPresent(segments -> segments.flush().forEach(this::advance));
         offsets.put(partition.id(), refusedAny ? offset : partition.end());
         listener.accept(new ArchiveProgress(heads, offsets));
       }
@@ -88,11 +91,14 @@ final class ChainFollower {
     }
     boolean first = seen.put(table, sequence) == null;
     if (first && sequence > lastSequence(table) + 1) {
-      sink.lastStored(table).ifPresent(head -> heads.merge(table, head, ChainHead::latest));
+      writer
+          .flatMap(segments -> segments.lastStored(table))
+          .ifPresent(head -> advance(table, head));
     }
     ChainHead head = heads.get(table);
     long last = lastSequence(table);
-    if (sequence <= last) {
+    ChainLink link = ChainLink.of(table, head, record);
+    if (link == ChainLink.REPEATED) {
       if (sequence == last && !ChainHead.of(sequence, stored.value()).equals(head)) {
         refuse(
             table,
@@ -100,21 +106,18 @@ final class ChainFollower {
             "record %d, at %s, differs from the one read before."
                 .formatted(sequence, stored.place()));
       }
-    } else if (sequence == last + 1
-        && Objects.equals(record.previousHash(), head == null ? null : head.hash())) {
+    } else if (link == ChainLink.INTACT && (sequence == last + 1 || (first && expired))) {
+      // A log that had lost its start before the first run is no news.
       take(record, stored);
-    } else if (sequence > last + 1 && first && expired) {
-      // Refusing would only lose more. A log that had lost its start before the first run is no
-      // news.
-      if (head != null) {
-        faults.put(
-            table,
-            new Fault(
-                table,
-                last + 1,
-                "records %d to %d left the topic before they were read. Keep Kafka's retention well above archive.interval."
-                    .formatted(last + 1, sequence - 1)));
-      }
+    } else if (link == ChainLink.AFTER_HOLE && first && expired) {
+      // Refusing would only lose more.
+      faults.put(
+          table,
+          new Fault(
+              table,
+              last + 1,
+              "records %d to %d left the topic before they were read. Keep Kafka's retention well above archive.interval."
+                  .formatted(last + 1, sequence - 1)));
       take(record, stored);
     } else {
       refuse(
@@ -127,7 +130,11 @@ final class ChainFollower {
 
   private void take(FeedRecord record, StoredRecord stored) {
     heads.put(record.table(), ChainHead.of(record.sequence(), stored.value()));
-    sink.add(record, stored.value());
+    writer.ifPresent(segments -> segments.add(record, stored.value()));
+  }
+
+  private void advance(String table, ChainHead stored) {
+    heads.merge(table, stored, ChainHead::latest);
   }
 
   private void checkEnd(String table, long lastSeen) {

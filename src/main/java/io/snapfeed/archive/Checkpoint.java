@@ -2,9 +2,8 @@ package io.snapfeed.archive;
 
 import io.snapfeed.codec.HashChain;
 import io.snapfeed.codec.Json;
-import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.codec.StoredFormat;
 import io.snapfeed.error.CorruptLogException;
-import io.snapfeed.replay.ChainHead;
 import java.io.ByteArrayOutputStream;
 import java.time.Instant;
 import java.util.Arrays;
@@ -24,30 +23,34 @@ public final class Checkpoint {
   private static final int FORMAT_VERSION = 1;
 
   /**
-   * The type keeps a signature that the key made for any other purpose from passing as a
-   * checkpoint's.
+   * The stored format of the first line. The type keeps a signature that the key made for any other
+   * purpose from passing as a checkpoint's.
    */
+  @StoredFormat
   private record Statement(
       String type,
       int formatVersion,
       long number,
       long createdAtMs,
       @Nullable String previousHash,
-      Map<String, ChainHead> tables,
+      Map<String, StoredHead> tables,
       Map<String, Long> offsets) {}
 
-  private record Seal(String signature) {}
+  /** The stored format of the second line. */
+  @StoredFormat
+  private record SignatureLine(String signature) {}
 
   private final byte[] stored;
   private final int statementLength;
   private final Statement statement;
-  private final Seal seal;
+  private final SignatureLine signatureLine;
 
-  private Checkpoint(byte[] stored, int statementLength, Statement statement, Seal seal) {
+  private Checkpoint(
+      byte[] stored, int statementLength, Statement statement, SignatureLine signatureLine) {
     this.stored = stored;
     this.statementLength = statementLength;
     this.statement = statement;
-    this.seal = seal;
+    this.signatureLine = signatureLine;
   }
 
   static Checkpoint after(
@@ -59,16 +62,17 @@ public final class Checkpoint {
             previous.map(Checkpoint::number).orElse(0L) + 1,
             now.toEpochMilli(),
             previous.map(Checkpoint::hash).orElse(null),
-            progress.tables(),
+            StoredHead.of(progress.tables()),
             progress.offsets());
     byte[] line = Json.write(statement);
-    Seal seal = new Seal(Base64.getEncoder().encodeToString(key.sign(line)));
+    SignatureLine signatureLine =
+        new SignatureLine(Base64.getEncoder().encodeToString(key.sign(line)));
     ByteArrayOutputStream stored = new ByteArrayOutputStream();
-    for (byte[] part : List.of(line, Json.write(seal))) {
+    for (byte[] part : List.of(line, Json.write(signatureLine))) {
       stored.writeBytes(part);
       stored.write('\n');
     }
-    return new Checkpoint(stored.toByteArray(), line.length, statement, seal);
+    return new Checkpoint(stored.toByteArray(), line.length, statement, signatureLine);
   }
 
   static Checkpoint parse(byte[] stored, String location) {
@@ -79,23 +83,18 @@ public final class Checkpoint {
             .orElseThrow(
                 () -> new CorruptLogException(location + " is corrupt: it has no signature."));
     Statement statement = Json.read(Arrays.copyOf(stored, newline), Statement.class, location);
-    Seal seal =
-        Json.read(Arrays.copyOfRange(stored, newline + 1, stored.length), Seal.class, location);
+    SignatureLine signatureLine =
+        Json.read(
+            Arrays.copyOfRange(stored, newline + 1, stored.length), SignatureLine.class, location);
     if (TYPE.equals(statement.type()) && statement.formatVersion() > FORMAT_VERSION) {
-      throw new ActionRequiredException(
-          location
-              + " has format_version "
-              + statement.formatVersion()
-              + ", and this release reads "
-              + FORMAT_VERSION
-              + ". Upgrade snapfeed.");
+      throw Archive.otherFormat(location, statement.formatVersion(), FORMAT_VERSION);
     } else if (!TYPE.equals(statement.type())
-        || seal.signature() == null
+        || signatureLine.signature() == null
         || statement.tables().containsValue(null)
         || statement.offsets().containsValue(null)) {
       throw new CorruptLogException(location + " is corrupt: it is not a checkpoint.");
     }
-    return new Checkpoint(stored, newline, statement, seal);
+    return new Checkpoint(stored, newline, statement, signatureLine);
   }
 
   /** Counted from 1. */
@@ -121,7 +120,7 @@ public final class Checkpoint {
   }
 
   ArchiveProgress progress() {
-    return new ArchiveProgress(statement.tables(), statement.offsets());
+    return new ArchiveProgress(StoredHead.toHeads(statement.tables()), statement.offsets());
   }
 
   byte[] stored() {
@@ -131,7 +130,8 @@ public final class Checkpoint {
   boolean isSignedBy(VerifyingKey key) {
     try {
       return key.verifies(
-          Arrays.copyOf(stored, statementLength), Base64.getDecoder().decode(seal.signature()));
+          Arrays.copyOf(stored, statementLength),
+          Base64.getDecoder().decode(signatureLine.signature()));
     } catch (IllegalArgumentException e) {
       return false;
     }

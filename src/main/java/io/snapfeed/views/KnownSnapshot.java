@@ -1,16 +1,18 @@
 package io.snapfeed.views;
 
+import io.snapfeed.codec.StoredFormat;
 import io.snapfeed.event.Totals;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the log has said about a snapshot so far.
+ * What the log has said about a snapshot so far, as the fold's state and the history store it.
  *
  * @param sequence the event that first described it
  * @param expiredAtMs when it left the table's metadata
  * @param publishedAsSnapshotId the snapshot that a cherry-pick made of it
  */
+@StoredFormat
 public record KnownSnapshot(
     long snapshotId,
     long sequence,
@@ -22,6 +24,7 @@ public record KnownSnapshot(
     @Nullable Long publishedAsSnapshotId) {
 
   /** Whether a snapshot is part of a ref's history. */
+  @StoredFormat
   public enum Standing {
     COMMITTED,
     /** No ref has reached it. */
@@ -38,43 +41,24 @@ public record KnownSnapshot(
   }
 
   KnownSnapshot withStanding(Standing value) {
-    return new KnownSnapshot(
-        snapshotId,
-        sequence,
-        parentSnapshotId,
-        schemaId,
-        totals,
-        value,
-        expiredAtMs,
-        publishedAsSnapshotId);
+    return with(totals, value, expiredAtMs, publishedAsSnapshotId);
   }
 
   KnownSnapshot withTotals(Totals value) {
-    return new KnownSnapshot(
-        snapshotId,
-        sequence,
-        parentSnapshotId,
-        schemaId,
-        value,
-        standing,
-        expiredAtMs,
-        publishedAsSnapshotId);
+    return with(value, standing, expiredAtMs, publishedAsSnapshotId);
   }
 
   KnownSnapshot expiredAt(long timeMs) {
-    return new KnownSnapshot(
-        snapshotId,
-        sequence,
-        parentSnapshotId,
-        schemaId,
-        totals,
-        standing,
-        timeMs,
-        publishedAsSnapshotId);
+    return with(totals, standing, timeMs, publishedAsSnapshotId);
   }
 
   KnownSnapshot publishedAs(long copy) {
+    return with(totals, standing, expiredAtMs, copy);
+  }
+
+  private KnownSnapshot with(
+      @Nullable Totals totals, Standing standing, @Nullable Long expiredAt, @Nullable Long copy) {
     return new KnownSnapshot(
-        snapshotId, sequence, parentSnapshotId, schemaId, totals, standing, expiredAtMs, copy);
+        snapshotId, sequence, parentSnapshotId, schemaId, totals, standing, expiredAt, copy);
   }
 }

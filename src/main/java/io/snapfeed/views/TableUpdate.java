@@ -8,10 +8,10 @@ import io.snapfeed.event.FeedRecord;
 import io.snapfeed.event.PartitionChange;
 import io.snapfeed.event.Partitions;
 import io.snapfeed.event.Ref;
-import io.snapfeed.event.RefState;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.TableDescription;
 import io.snapfeed.event.Totals;
+import io.snapfeed.log.RefFold;
 import io.snapfeed.views.TableRecord.Lifecycle;
 import java.util.List;
 import java.util.Objects;
@@ -28,14 +28,14 @@ final class TableUpdate {
   private final Event event;
   private final Envelope envelope;
   private final CommitRecord commit;
-  private final SnapshotFates lineage;
+  private final SnapshotFates fates;
 
-  /** The lineage must have taken the event already. */
-  TableUpdate(TableRecord before, PendingParts.Joined joined, SnapshotFates lineage) {
+  /** The fates must have taken the event already. */
+  TableUpdate(TableRecord before, PendingParts.Joined joined, SnapshotFates fates) {
     this.before = before;
     this.event = joined.event();
     this.envelope = event.envelope();
-    this.lineage = lineage;
+    this.fates = fates;
     Totals totals =
         event.aborted() ? null : totalsOf(envelope.snapshotId(), event.tally().totals());
     this.commit = CommitRecord.of(joined.lastPart(), totals, firstOf(event.tally().partitions()));
@@ -46,7 +46,7 @@ final class TableUpdate {
     boolean restated =
         !event.aborted() && (discovery || envelope.type() == EventType.TABLE_BASELINE);
     TableDescription described = event.aborted() ? null : event.details().metadata();
-    SortedMap<String, RefPosition> refs = refs(restated);
+    SortedMap<String, RefPosition> refs = refs();
     RefPosition main = refs.get(Ref.MAIN);
     return new TableRecord(
         FeedRecord.FORMAT_VERSION,
@@ -83,7 +83,7 @@ final class TableUpdate {
         moved(),
         firstSight,
         snapshot == null ? null : snapshot.with(snapshot.summary(), List.of(), null),
-        snapshot == null ? null : lineage.schemaChange(previous, snapshot).orElse(null),
+        snapshot == null ? null : fates.schemaChange(previous, snapshot).orElse(null),
         details.changes(),
         details.gap(),
         lost.stream().limit(SNAPSHOT_IDS_SHOWN).map(String::valueOf).toList(),
@@ -115,29 +115,20 @@ final class TableUpdate {
     };
   }
 
-  private SortedMap<String, RefPosition> refs(boolean restated) {
+  private SortedMap<String, RefPosition> refs() {
     SortedMap<String, RefPosition> refs = new TreeMap<>();
-    if (restated) {
-      for (RefState ref : event.details().refs()) {
-        long id = ref.snapshot().snapshotId();
-        refs.put(
-            ref.name(),
-            new RefPosition(
-                ref.name(), ref.type(), ref.retention(), id, totalsOf(id, ref.totals())));
-      }
-    } else if (envelope.type() != EventType.TABLE_DROPPED) {
-      before.refs().forEach(ref -> refs.put(ref.name(), ref));
-    }
-    Ref ref = event.aborted() ? null : envelope.ref();
-    if (ref != null && envelope.snapshotId() == null) {
-      refs.remove(ref.name());
-    } else if (ref != null && envelope.snapshotId() != null) {
-      refs.put(
-          ref.name(),
-          new RefPosition(
-              ref.name(), ref.type(), ref.retention(), envelope.snapshotId(), commit.totals()));
-    }
+    before.refs().forEach(ref -> refs.put(ref.name(), ref));
+    RefFold.apply(
+        event,
+        refs,
+        listed -> position(listed.ref(), listed.snapshot().snapshotId(), listed.totals()),
+        (ref, id) -> position(ref, id, commit.totals()));
     return refs;
+  }
+
+  private RefPosition position(Ref ref, long snapshotId, @Nullable Totals totals) {
+    return new RefPosition(
+        ref.name(), ref.type(), ref.retention(), snapshotId, totalsOf(snapshotId, totals));
   }
 
   private @Nullable LastCommit lastCommit(boolean discovery) {
@@ -165,7 +156,7 @@ final class TableUpdate {
   }
 
   private @Nullable Totals totalsOf(@Nullable Long snapshotId, @Nullable Totals given) {
-    return given != null ? given : lineage.totals(snapshotId).orElse(null);
+    return given != null ? given : fates.totals(snapshotId).orElse(null);
   }
 
   private static Partitions firstOf(Partitions all) {

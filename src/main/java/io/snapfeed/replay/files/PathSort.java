@@ -9,6 +9,9 @@ import java.util.stream.IntStream;
  * A stable sort of packed files by identity. Comparing a million files with each other mostly waits
  * for memory. So it sorts numbers, each made of a {@link PathKey} and the file's index, and does so
  * again, further along the paths, wherever keys are equal.
+ *
+ * <p>With {@code Arrays.parallelSort} and comparisons instead, replaying 1,000,000 files takes 93%
+ * more CPU time (4.75 s against 2.46 s).
  */
 final class PathSort {
   /** A group this small stays in the processor's cache, and is left to comparisons. */

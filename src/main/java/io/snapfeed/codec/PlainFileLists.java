@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.snapfeed.event.Content;
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.FileLists;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * FileJson} writes for usual files, and so needs no tokenizer. It judges nothing: escapes, text
  * beyond ASCII, statistics, a later release's fields and damage are all left to {@link FileJson}.
  *
- * <p>Without it, replaying 1,000,000 files takes 21% more CPU time (4.0 s against 3.3 s), and in a
- * new process 49% more.
+ * <p>Replaying 1,000,000 files takes 2.5 s of CPU time with it, and 3.0 s without; in a new
+ * process, 6.9 s and 9.4 s.
  */
 final class PlainFileLists {
   private static final byte[] OPEN_LIST = ascii("[");
@@ -54,6 +56,10 @@ final class PlainFileLists {
 
   /** No number of this many digits overflows. */
   private static final int MAX_DIGITS = 18;
+
+  private static final long EACH_BYTE = 0x0101010101010101L;
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private final byte[] bytes;
   private int at;
@@ -156,15 +162,27 @@ final class PlainFileLists {
   private String text() {
     expect(QUOTE);
     int start = at;
-    int end = start;
-    // A byte beyond ASCII is negative.
-    while (end < bytes.length && bytes[end] >= ' ' && bytes[end] != '"' && bytes[end] != '\\') {
-      end++;
+    int plain = Long.BYTES;
+    while (plain == Long.BYTES && at <= bytes.length - Long.BYTES) {
+      plain = plainCharacters(word(bytes, at));
+      at += plain;
     }
-    at = end;
     String text = new String(bytes, start, at - start, ISO_8859_1);
     expect(QUOTE);
     return text;
+  }
+
+  /**
+   * How many of eight bytes come before the first quote, backslash, control character or byte
+   * beyond ASCII. Each term sets the top bit of one such kind; a borrow reaches only later bytes.
+   */
+  private static int plainCharacters(long word) {
+    long special =
+        ((word ^ ('"' * EACH_BYTE)) - EACH_BYTE)
+            | ((word ^ ('\\' * EACH_BYTE)) - EACH_BYTE)
+            | (word - ' ' * EACH_BYTE)
+            | word;
+    return Long.numberOfTrailingZeros(special & (EACH_BYTE << 7)) / Byte.SIZE;
   }
 
   private int smallNumber() {
@@ -196,11 +214,29 @@ final class PlainFileLists {
 
   private boolean skip(byte[] expected) {
     boolean found =
-        expected.length <= bytes.length - at
-            && bytes[at] == expected[0]
-            && Arrays.equals(bytes, at, at + expected.length, expected, 0, expected.length);
+        expected.length <= bytes.length - at && bytes[at] == expected[0] && follows(expected);
     at += found ? expected.length : 0;
     return found;
+  }
+
+  /** At these lengths a call of {@code Arrays.equals} costs more than the comparison. */
+  private boolean follows(byte[] expected) {
+    int lastWord = expected.length - Long.BYTES;
+    long differences = 0;
+    if (lastWord < 0) {
+      for (int i = 1; i < expected.length; i++) {
+        differences |= bytes[at + i] ^ expected[i];
+      }
+      return differences == 0;
+    }
+    for (int i = 0; i < lastWord; i += Long.BYTES) {
+      differences |= word(bytes, at + i) ^ word(expected, i);
+    }
+    return differences == 0 && word(bytes, at + lastWord) == word(expected, lastWord);
+  }
+
+  private static long word(byte[] bytes, int start) {
+    return (long) WORDS.get(bytes, start);
   }
 
   private static byte[] field(String name) {

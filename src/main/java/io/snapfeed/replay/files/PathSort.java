@@ -10,8 +10,8 @@ import java.util.stream.IntStream;
  * for memory. So it sorts numbers, each made of a {@link PathKey} and the file's index, and does so
  * again, further along the paths, wherever keys are equal.
  *
- * <p>With {@code Arrays.parallelSort} and comparisons instead, replaying 1,000,000 files takes 93%
- * more CPU time (4.75 s against 2.46 s).
+ * <p>Replaying 1,000,000 files takes 2.5 s of CPU time with it, and 4.8 s with {@code
+ * Arrays.parallelSort} and comparisons.
  */
 final class PathSort {
   /** A group this small stays in the processor's cache, and is left to comparisons. */

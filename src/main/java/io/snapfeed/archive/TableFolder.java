@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  * One table's objects in an archive. A segment is named for its first record alone, so of all the
  * writers that would continue a table from one record, exactly one succeeds.
  */
-final class TableFolder {
+record TableFolder(ObjectStore store, String name) {
   static final String PARENT = "tables";
 
   private static final Pattern SEGMENT = Pattern.compile("00(\\d{18})\\.zst");
@@ -27,13 +27,7 @@ final class TableFolder {
   /** The first sequences of the segments, in order, and the landmarks. */
   record Contents(List<Long> segments, List<Landmark> landmarks) {}
 
-  private final ObjectStore store;
-  private final String name;
 
-  TableFolder(ObjectStore store, String name) {
-    this.store = store;
-    this.name = name;
-  }
 
   /** The folder's name: the end of the table's, for people, and a hash of all of it. */
   static String nameFor(String table) {

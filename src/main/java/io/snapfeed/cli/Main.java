@@ -84,7 +84,8 @@ public final class Main {
   private static int execute(String[] args) {
     CommandLine commands = new CommandLine(new Main());
 
-    commands.addSubcommand(new CommandLine.HelpCommand());
+    layOutHelp(commands);
+commands.addSubcommand(new CommandLine.HelpCommand());
     requireNonNull(commands.getSubcommands().get("help"))
         .getCommandSpec()
         .usageMessage()
@@ -102,7 +103,16 @@ public final class Main {
         .execute(args);
   }
 
-  private static int report(Exception failure) {
+  /** A subcommand's footer holds examples. It shows only its own text, though picocli hands it its parent's. */
+private static void layOutHelp(CommandLine parent) {
+ for (CommandLine command : parent.getSubcommands().values()) {
+  Command own = command.getCommand().getClass().getAnnotation(Command.class);
+  command.getCommandSpec().usageMessage().description(own.description().length == 0 ? "" : "%n" + own.description()[0] + "%n").footerHeading(own.footer().length == 0 ? "" : "%nExamples:%n").footer(Stream.of(own.footer()).map(example -> "  " + example).toArray(String[]::new));
+  layOutHelp(command);
+ }
+}
+
+private static int report(Exception failure) {
     if (failure instanceof Terminal.ReaderGone) {
       return 0;
     } else if (failure instanceof SnapfeedException) {

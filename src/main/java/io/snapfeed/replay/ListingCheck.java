@@ -67,15 +67,7 @@ public final class ListingCheck implements Consumer<ListedFile> {
   }
 
   private int firstIndexOf(FileId id) {
-    int low = 0;
-    for (int high = replayed.size(); low < high; ) {
-      int middle = (low + high) >>> 1;
-      if (ORDER.compare(replayed.get(middle).id(), id) < 0) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
+    List<FileId> ids = new LazyList<>(replayed.size(), index -> replayed.get(index).id());
+return -1 - Collections.binarySearch(ids, id, (listed, wanted) -> ORDER.compare(listed, wanted) < 0 ? -1 : 1);
   }
 }

@@ -23,17 +23,11 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** Answers for one point: finds it, reading as little as it can, and folds its files. */
-final class Replay {
+record Replay(LogReader reader, Point point) {
   /** A point and its files. */
   record FoldedPoint(ResolvedPoint position, PackedFiles files) {}
 
-  private final LogReader reader;
-  private final Point point;
 
-  Replay(LogReader reader, Point point) {
-    this.reader = reader;
-    this.point = point;
-  }
 
   ResolvedPoint position() {
     return find(record -> {}, /* needsFiles= */ false).position();

@@ -23,23 +23,16 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what the stores leave in the log: an event's files and all its partitions. */
-public final class EventFiles {
-  private final KafkaAccess kafka;
-  private final RecordDecoder decoder;
+public record EventFiles(KafkaAccess kafka, RecordDecoder decoder) {
 
-  /** A file, and whether the event {@code added}, {@code removed} or {@code updated} it. */
-  public record Listed(String action, ContentFile file) {}
+  
 
   /** A place in an event's lists: the offset of a part, and how many of its files come before. */
   public record Place(long offset, int skip) {}
 
   /** Some of an event's files, and where the rest begins. */
-  public record Slice(List<Listed> files, @Nullable Place next) {}
+  public record Slice(List<FileRow> files, @Nullable Place next) {}
 
-  public EventFiles(KafkaAccess kafka, RecordDecoder decoder) {
-    this.kafka = kafka;
-    this.decoder = decoder;
-  }
 
   public Partitions partitions(HistoryEntry entry) {
     List<FeedRecord> last = new ArrayList<>();
@@ -49,13 +42,13 @@ public final class EventFiles {
 
   /** Up to {@code limit} files, with no more than one part in memory besides them. */
   public Slice files(HistoryEntry entry, Place from, int limit) {
-    List<Listed> files = new ArrayList<>();
+    List<FileRow> files = new ArrayList<>();
     AtomicReference<Place> next = new AtomicReference<>();
     read(
         entry,
         from.offset(),
         (offset, part) -> {
-          List<Listed> listed = list(part.files());
+          List<FileRow> listed = FileRow.of(part.files());
           int start = offset == from.offset() ? Math.min(from.skip(), listed.size()) : 0;
           int end = Math.min(listed.size(), start + limit - files.size());
           files.addAll(listed.subList(start, end));
@@ -108,11 +101,5 @@ public final class EventFiles {
         : null;
   }
 
-  private static List<Listed> list(FileLists files) {
-    List<Listed> listed = new ArrayList<>(files.size());
-    files.removed().forEach(file -> listed.add(new Listed("removed", file)));
-    files.added().forEach(file -> listed.add(new Listed("added", file)));
-    files.updated().forEach(file -> listed.add(new Listed("updated", file)));
-    return listed;
-  }
+  
 }

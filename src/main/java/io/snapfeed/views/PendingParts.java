@@ -16,19 +16,13 @@ import org.apache.kafka.streams.state.KeyValueStore;
  * Joins the parts of a table's event through the store, so that an unfinished event survives a
  * restart. It keeps no files, and only the parts that carry details.
  */
-final class PendingParts {
+record PendingParts(KeyValueStore<String, byte[]> store, StoreKeys keys) {
   private static final JsonCodec CODEC = new JsonCodec();
 
-  private final KeyValueStore<String, byte[]> store;
-  private final StoreKeys keys;
 
   /** An event, with the record that completed it and the offset of its first part. */
   record Joined(Event event, FeedRecord lastPart, long firstOffset) {}
 
-  PendingParts(KeyValueStore<String, byte[]> store, StoreKeys keys) {
-    this.store = store;
-    this.keys = keys;
-  }
 
   /** Takes the table's next record. An event whose first part it did not see yields nothing. */
   Optional<Joined> add(FeedRecord record, long offset) {

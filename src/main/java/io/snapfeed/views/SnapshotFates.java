@@ -16,15 +16,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps track of what became of a table's snapshots, which Iceberg itself forgets. */
-final class SnapshotFates {
+record SnapshotFates(FoldState foldState) {
   /** A walk ends here, so that a huge or circular ancestry cannot outlast a transaction. */
   private static final int MAX_WALK = 20_000;
 
-  private final FoldState foldState;
 
-  SnapshotFates(FoldState foldState) {
-    this.foldState = foldState;
-  }
 
   /**
    * Applies an event that was not aborted, and returns whether it describes its snapshot for the

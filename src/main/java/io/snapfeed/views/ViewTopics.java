@@ -64,13 +64,7 @@ public record ViewTopics(Topics feed) {
     setup.ensure(
         commits(),
         partitions,
-        Map.of(
-            "cleanup.policy",
-            "delete",
-            "retention.ms",
-            "-1",
-            "max.message.bytes",
-            Integer.toString(KafkaAccess.MAX_RECORD_BYTES)));
+        TopicSetup.keptForEver());
     setup.ensure(tables(), partitions, TopicSetup.compacted());
     setup.ensure(history(), partitions, TopicSetup.compacted());
     TopicSetup.Topic changelog = setup.ensure(changelog(), partitions, TopicSetup.compacted());

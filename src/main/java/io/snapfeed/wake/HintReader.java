@@ -14,15 +14,11 @@ import java.util.stream.Stream;
  * Reads a message of any form that the feed knows, whichever way it came. Anything else holds no
  * hints.
  */
-final class HintReader {
+record HintReader(CatalogEvents catalogs) {
   /** Well above S3's longest key, and small enough that the pending hints take little memory. */
   private static final int MAX_TARGET = 2048;
 
-  private final CatalogEvents catalogs;
 
-  HintReader(CatalogEvents catalogs) {
-    this.catalogs = catalogs;
-  }
 
   List<Hint> read(String body, Map<String, String> headers) {
     return hints(body.strip(), headers)

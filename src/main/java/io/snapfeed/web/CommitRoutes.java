@@ -7,16 +7,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One event's files and partitions, read from the log. */
-final class CommitRoutes {
-  private final HistoryRoutes history;
-  private final EventFiles log;
+record CommitRoutes(HistoryRoutes history, EventFiles log) {
 
   private record FilePage(List<FileRow> files, @Nullable String nextCursor) {}
 
-  CommitRoutes(HistoryRoutes history, EventFiles log) {
-    this.history = history;
-    this.log = log;
-  }
 
   void files(Exchange exchange) throws IOException {
     HistoryEntry entry = history.entry(exchange);
@@ -32,9 +26,7 @@ final class CommitRoutes {
     EventFiles.Place next = slice.next();
     exchange.json(
         new FilePage(
-            slice.files().stream()
-                .map(listed -> new FileRow(listed.action(), listed.file()))
-                .toList(),
+            slice.files(),
             next == null ? null : PageToken.text(next.offset(), next.skip())));
   }
 

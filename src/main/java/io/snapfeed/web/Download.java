@@ -1,4 +1,5 @@
 package io.snapfeed.web;
+import io.snapfeed.replay.FileRow;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

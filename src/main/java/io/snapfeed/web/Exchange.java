@@ -12,24 +12,13 @@ import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 
 /** One request and its response, with blocking reads and writes. */
-final class Exchange {
+record Exchange(Request request, Response response, Parameters parameters) {
   static final String JSON = "application/json";
   static final String TEXT = "text/plain; charset=utf-8";
   static final int MAX_BODY_BYTES = 16 * 1024;
 
-  private final Request request;
-  private final Response response;
-  private final Parameters parameters;
 
-  Exchange(Request request, Response response, Parameters parameters) {
-    this.request = request;
-    this.response = response;
-    this.parameters = parameters;
-  }
 
-  Parameters parameters() {
-    return parameters;
-  }
 
   boolean isHead() {
     return request.getMethod().equals("HEAD");

@@ -120,10 +120,6 @@ public final class Guard {
 
   /** Digests have one length, so comparing them takes the same time for every guess. */
   private static byte[] digest(String token) {
-    try {
-      return MessageDigest.getInstance("SHA-256").digest(token.getBytes(UTF_8));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    return HashChain.hash(token.getBytes(UTF_8)).getBytes(UTF_8);
   }
 }

@@ -18,13 +18,10 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A table's events and trend, newest first, from the views' store. */
-final class HistoryRoutes {
+record HistoryRoutes(ViewStore views, TableRoutes tables, JobLinks links) {
   /** A page of large events ends early, after about this much. */
   private static final int PAGE_BYTES = 2 << 20;
 
-  private final ViewStore views;
-  private final TableRoutes tables;
-  private final JobLinks links;
 
   private enum Kind {
     ALL,
@@ -63,11 +60,6 @@ final class HistoryRoutes {
 
   private record Trend(String ref, List<TrendPoint> points, @Nullable String nextCursor) {}
 
-  HistoryRoutes(ViewStore views, TableRoutes tables, JobLinks links) {
-    this.views = views;
-    this.tables = tables;
-    this.links = links;
-  }
 
   void events(Exchange exchange) throws IOException {
     Parameters parameters = exchange.parameters();

@@ -13,12 +13,8 @@ import java.util.stream.Stream;
  * A request's path and query parameters, checked as they are read. An empty one counts as not
  * given.
  */
-final class Parameters {
-  private final Map<String, String> values;
+record Parameters(Map<String, String> values) {
 
-  Parameters(Map<String, String> values) {
-    this.values = values;
-  }
 
   Optional<String> text(String name) {
     return Optional.ofNullable(values.get(name)).filter(value -> !value.isEmpty());

@@ -27,10 +27,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The list of tables, and one table's present state. Health is shown even while the views are not.
  */
-final class TableRoutes {
-  private final ViewStore views;
-  private final StatusBoard board;
-  private final Duration staleAfter;
+record TableRoutes(ViewStore views, StatusBoard board, Duration staleAfter) {
 
   private enum Sort {
     NAME(row -> 0),
@@ -91,11 +88,6 @@ final class TableRoutes {
       @Nullable TableRecord state,
       List<String> notices) {}
 
-  TableRoutes(ViewStore views, StatusBoard board, Duration staleAfter) {
-    this.views = views;
-    this.board = board;
-    this.staleAfter = staleAfter;
-  }
 
   void list(Exchange exchange) throws IOException {
     Parameters parameters = exchange.parameters();

@@ -21,13 +21,13 @@ public record S3Access(
     boolean pathStyle,
     @Nullable String accessKeyId,
     @Nullable String secretAccessKey) {
-  private static final Duration MAX_CALL = Duration.ofMinutes(5);
+  private static final Duration CALL_TIMEOUT = Duration.ofMinutes(5);
 
   public S3Store open(String location) {
     S3ClientBuilder client =
         S3Client.builder()
             .forcePathStyle(pathStyle)
-            .overrideConfiguration(calls -> calls.apiCallTimeout(MAX_CALL));
+            .overrideConfiguration(calls -> calls.apiCallTimeout(CALL_TIMEOUT));
     if (endpoint != null) {
       client.endpointOverride(endpoint);
     }

@@ -27,20 +27,10 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "diff",
     header = "Show the net change of a table between two points.",
-    description = {
-      "",
-      "Files, partitions and columns, from the log alone. A point is "
+    description = "Files, partitions and columns, from the log alone. A point is "
           + PointArgument.FORMS
           + ". The exit status is 0 whether or not they differ, unless --exit-code is given.",
-      ""
-    },
-    footer = {
-      "",
-      "Examples:",
-      "  snapfeed diff lake.db.orders 2026-04-01 main",
-      "  snapfeed diff lake.db.orders q1-close 'main@3d ago' --csv",
-      "  snapfeed diff lake.db.orders seq:12 6512397028491573311 --show partitions"
-    })
+    footer = {"snapfeed diff lake.db.orders 2026-04-01 main", "snapfeed diff lake.db.orders q1-close 'main@3d ago' --csv", "snapfeed diff lake.db.orders seq:12 6512397028491573311 --show partitions"})
 public final class DiffCommand implements Callable<Integer> {
   enum Section {
     SUMMARY,
@@ -49,7 +39,7 @@ public final class DiffCommand implements Callable<Integer> {
     FILES
   }
 
-  private record Row(String action, ContentFile file) {}
+  
 
   @Parameters(index = "0", paramLabel = "TABLE", description = ReplayCommand.TABLE)
   private String table = "";
@@ -126,7 +116,7 @@ public final class DiffCommand implements Callable<Integer> {
                   Field.shown("before", change -> column(change.before())),
                   Field.shown("after", change -> column(change.after()))));
       case PARTITIONS -> print(difference.partitions(), partitionFields());
-      case FILES -> print(rows(difference.files()), fileFields());
+      case FILES -> print(FileRow.of(difference.files()), fileFields());
     }
   }
 
@@ -172,31 +162,11 @@ public final class DiffCommand implements Callable<Integer> {
     return fields;
   }
 
-  private static List<Field<Row>> fileFields() {
-    List<Field<Row>> fields = new ArrayList<>(List.of(Field.shown("action", Row::action)));
-    fields.addAll(AuditFields.within("", AuditFields.FILE, Row::file));
+  private static List<Field<FileRow>> fileFields() {
+    List<Field<FileRow>> fields = new ArrayList<>(List.of(Field.shown("action", FileRow::action)));
+    fields.addAll(AuditFields.within("", AuditFields.FILE, FileRow::file));
     return fields;
   }
 
-  /** A view, since there may be millions. */
-  private static List<Row> rows(FileLists files) {
-    int removed = files.removed().size();
-    int added = files.added().size();
-    return new AbstractList<>() {
-      @Override
-      public Row get(int index) {
-        if (index < removed) {
-          return new Row("removed", files.removed().get(index));
-        }
-        return index < removed + added
-            ? new Row("added", files.added().get(index - removed))
-            : new Row("updated", files.updated().get(index - removed - added));
-      }
-
-      @Override
-      public int size() {
-        return files.size();
-      }
-    };
-  }
+  
 }

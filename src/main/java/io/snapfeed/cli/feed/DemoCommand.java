@@ -36,12 +36,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "demo",
     header = "Try it: a broker, a sample lake that keeps committing, the feed and the console.",
-    description = {
-      "",
-      "Everything runs in this process, on loopback, and is deleted at Ctrl-C unless --data-dir"
-          + " keeps it.",
-      ""
-    })
+    description = "Everything runs in this process, on loopback, and is deleted at Ctrl-C unless --data-dir"
+          + " keeps it.")
 public final class DemoCommand implements Callable<Integer> {
   private static final Logger LOG = LoggerFactory.getLogger(DemoCommand.class);
 
@@ -126,11 +122,7 @@ public final class DemoCommand implements Callable<Integer> {
   }
 
   private static void delete(Path folder) {
-    try (Stream<Path> paths = Files.walk(folder)) {
-      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-        Files.deleteIfExists(path);
-      }
-    } catch (IOException | UncheckedIOException e) {
+    try { Utils.delete(folder.toFile()); } catch (IOException e) {
       LOG.warn("Cannot delete {}: {}", folder, SnapfeedException.rootMessage(e));
     }
   }

@@ -17,20 +17,10 @@ import picocli.CommandLine.Option;
 @Command(
     name = "run",
     header = "Publish the changes of tables to Kafka.",
-    description = {
-      "",
-      "Watches the tables that the settings select, and any LOCATION. With no Kafka named it starts"
+    description = "Watches the tables that the settings select, and any LOCATION. With no Kafka named it starts"
           + " the embedded broker, which keeps its log in the data directory. It resumes where it"
           + " stopped.",
-      ""
-    },
-    footer = {
-      "",
-      "Examples:",
-      "  snapfeed run /data/warehouse",
-      "  snapfeed run s3://lake/db/orders --kafka kafka:9092",
-      "  snapfeed run --config snapfeed.properties"
-    })
+    footer = {"snapfeed run /data/warehouse", "snapfeed run s3://lake/db/orders --kafka kafka:9092", "snapfeed run --config snapfeed.properties"})
 public final class RunCommand implements Runnable {
   @Mixin private LocationArguments locations;
 

@@ -19,18 +19,9 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "tail",
     header = "Follow the events topic.",
-    description = {
-      "",
-      "Prints a line per event as it is committed. It waits for the topic if that does not exist"
+    description = "Prints a line per event as it is committed. It waits for the topic if that does not exist"
           + " yet.",
-      ""
-    },
-    footer = {
-      "",
-      "Examples:",
-      "  snapfeed tail",
-      "  snapfeed tail 'lake.db.*' --from-beginning --json | jq .added"
-    })
+    footer = {"snapfeed tail", "snapfeed tail 'lake.db.*' --from-beginning --json | jq .added"})
 public final class TailCommand implements Runnable {
   @Parameters(
       paramLabel = "TABLE",

@@ -23,7 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads a shard's cursors, or rebuilds them from the events and stores them. */
-final class CursorLoader {
+record CursorLoader(KafkaAccess kafka, Admin admin, FeedTopics topics, RecordDecoder decoder) {
   /**
    * Marks a shard whose cursors account for every event. Without it, a missing cursor proves
    * nothing.
@@ -32,17 +32,7 @@ final class CursorLoader {
 
   private static final Logger LOG = LoggerFactory.getLogger(CursorLoader.class);
 
-  private final KafkaAccess kafka;
-  private final Admin admin;
-  private final FeedTopics topics;
-  private final RecordDecoder decoder;
 
-  CursorLoader(KafkaAccess kafka, Admin admin, FeedTopics topics, RecordDecoder decoder) {
-    this.admin = admin;
-    this.kafka = kafka;
-    this.topics = topics;
-    this.decoder = decoder;
-  }
 
   Map<String, StoredCursor> load(OwnedShard shard) {
     Map<String, byte[]> state = shard.loadState();

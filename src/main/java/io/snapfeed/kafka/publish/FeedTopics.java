@@ -58,15 +58,7 @@ final class FeedTopics {
             : setup.ensure(
                 names.events(),
                 options.partitions(),
-                Map.of(
-                    "cleanup.policy",
-                    "delete",
-                    "retention.ms",
-                    "-1",
-                    "retention.bytes",
-                    "-1",
-                    "max.message.bytes",
-                    Integer.toString(KafkaAccess.MAX_RECORD_BYTES)));
+                TopicSetup.keptForEver());
     this.header = existing.orElseGet(() -> writeHeader(clock.millis()));
     checkEvents(events);
     TopicRules.risksOfEvents(events).forEach(LOG::warn);

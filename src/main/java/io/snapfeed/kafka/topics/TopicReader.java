@@ -57,23 +57,15 @@ public final class TopicReader implements AutoCloseable {
 
   /** The topic's partitions in order; empty if it does not exist. */
   public List<TopicPartition> partitions() {
-    try {
-      return consumer.partitionsFor(topic, REQUEST).stream()
+    return ask(() -> consumer.partitionsFor(topic, REQUEST)).stream()
           .map(partition -> new TopicPartition(topic, partition.partition()))
           .sorted(Comparator.comparingInt(TopicPartition::partition))
           .toList();
-    } catch (KafkaException e) {
-      throw explain(e);
-    }
   }
 
   /** Each partition's first offset. */
   public Map<TopicPartition, Long> starts(Collection<TopicPartition> partitions) {
-    try {
-      return consumer.beginningOffsets(partitions, REQUEST);
-    } catch (KafkaException e) {
-      throw explain(e);
-    }
+    return ask(() -> consumer.beginningOffsets(partitions, REQUEST));
   }
 
   /**
@@ -81,11 +73,7 @@ public final class TopicReader implements AutoCloseable {
    * transaction.
    */
   public Map<TopicPartition, Long> ends(Collection<TopicPartition> partitions) {
-    try {
-      return consumer.endOffsets(partitions, REQUEST);
-    } catch (KafkaException e) {
-      throw explain(e);
-    }
+    return ask(() -> consumer.endOffsets(partitions, REQUEST));
   }
 
   /** Hands over everything that is committed now. */
@@ -242,7 +230,9 @@ public final class TopicReader implements AutoCloseable {
     return remaining;
   }
 
-  private RuntimeException explain(KafkaException failure) {
+  private <T> T ask(Supplier<T> request) { try { return request.get(); } catch (KafkaException e) { throw explain(e); } }
+
+private RuntimeException explain(KafkaException failure) {
     return failure instanceof WakeupException ? failure : kafka.explain("read " + topic, failure);
   }
 }

@@ -120,17 +120,7 @@ public final class FilePacker {
 
   /** A list that unpacks each file when asked for it. */
   List<ContentFile> view(List<byte[]> packed) {
-    return new AbstractList<>() {
-      @Override
-      public ContentFile get(int index) {
-        return unpack(packed.get(index));
-      }
-
-      @Override
-      public int size() {
-        return packed.size();
-      }
-    };
+    return new LazyList<>(packed.size(), index -> unpack(packed.get(index)));
   }
 
   /** Where in an ordered list the first file with this identity is, or would be. */

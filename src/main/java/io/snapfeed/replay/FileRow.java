@@ -1,4 +1,4 @@
-package io.snapfeed.web;
+package io.snapfeed.replay;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonSerializable;
@@ -13,7 +13,13 @@ import java.io.IOException;
  *
  * @param action {@code live}, {@code added}, {@code removed} or {@code updated}
  */
-record FileRow(String action, ContentFile file) implements JsonSerializable {
+public record FileRow(String action, ContentFile file) implements JsonSerializable {
+/** The removed files, then the added and the updated ones. It copies none of them. */
+public static List<FileRow> of(FileLists files) {
+ int removed = files.removed().size(); int changed = removed + files.added().size();
+ return new LazyList<>(files.size(), index -> index < removed ? new FileRow("removed", files.removed().get(index)) : index < changed ? new FileRow("added", files.added().get(index - removed)) : new FileRow("updated", files.updated().get(index - changed)));
+}
+
   @Override
   public void serialize(JsonGenerator json, SerializerProvider serializers) throws IOException {
     json.writeStartObject();

@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.Metrics;
@@ -38,12 +40,12 @@ import org.apache.iceberg.types.Types;
  * Tables of 20 columns with statistics, written by Iceberg's library as {@code v1.metadata.json}
  * and so on. They have no catalog, so that a benchmark can make any version current at any moment.
  */
-final class WideTable implements TableOperations {
+public final class WideTable implements TableOperations {
   private static final int COLUMNS = 20;
   private static final int FILES_PER_PARTITION = 1000;
   private static final long MANIFEST_BYTES = 8 << 20;
   private static final FileIO IO = new LocalFileIO();
-  private static final Schema SCHEMA =
+  public static final Schema SCHEMA =
       new Schema(
           IntStream.rangeClosed(1, COLUMNS)
               .mapToObj(
@@ -51,6 +53,7 @@ final class WideTable implements TableOperations {
                       Types.NestedField.optional(
                           id, "c" + id, isText(id) ? Types.StringType.get() : Types.LongType.get()))
               .toList());
+  public static final PartitionSpec SPEC = PartitionSpec.builderFor(SCHEMA).identity("c1").build();
 
   private final String name;
   private TableMetadata current;
@@ -72,7 +75,7 @@ final class WideTable implements TableOperations {
           null,
           TableMetadata.newTableMetadata(
               SCHEMA,
-              PartitionSpec.builderFor(SCHEMA).identity("c1").build(),
+              SPEC,
               folder.toString(),
               Map.of()));
       writer.accept(new BaseTable(operations, name));
@@ -116,7 +119,7 @@ final class WideTable implements TableOperations {
   }
 
   /** The same file for the same number. */
-  static DataFile file(Table table, int number) {
+  public static DataFile file(Table table, int number) {
     Random random = new Random(number);
     long rows = 100_000L + random.nextInt(900_000);
     Map<Integer, Long> sizes = new HashMap<>();
@@ -152,8 +155,15 @@ final class WideTable implements TableOperations {
   /**
    * One commit of many files, in manifests of the library's default size, without holding them all.
    */
-  static void appendMany(Table table, int from, int to) {
+  public static void appendMany(Table table, int from, int to) {
     AppendFiles append = table.newFastAppend();
+    manifests(table, from, to).forEach(append::appendManifest);
+    append.commit();
+  }
+
+  /** Manifests that no snapshot has yet, so that any number of tables can append them. */
+  public static List<ManifestFile> manifests(Table table, int from, int to) {
+    List<ManifestFile> manifests = new ArrayList<>();
     for (int next = from; next < to; ) {
       ManifestWriter<DataFile> writer =
           ManifestFiles.write(
@@ -168,9 +178,9 @@ final class WideTable implements TableOperations {
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
-      append.appendManifest(writer.toManifestFile());
+      manifests.add(writer.toManifestFile());
     }
-    append.commit();
+    return manifests;
   }
 
   @Override

@@ -1,57 +1,73 @@
 package io.snapfeed.concurrent;
 
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Work that an executor may do ahead of time, and that otherwise is done by the thread that needs
  * it.
  */
 public final class Prefetch<T> {
-  private final FutureTask<T> task;
+  private final AtomicReference<@Nullable Supplier<T>> notBegun;
+  private final CompletableFuture<T> result = new CompletableFuture<>();
+  private final Consumer<T> closer;
 
-  private Prefetch(Supplier<T> work) {
-    this.task = new FutureTask<>(work::get);
+  private Prefetch(Supplier<T> work, Consumer<T> closer) {
+    this.notBegun = new AtomicReference<>(work);
+    this.closer = closer;
   }
 
-  public static <T> Prefetch<T> start(Executor executor, Supplier<T> work) {
-    Prefetch<T> ahead = new Prefetch<>(work);
-    executor.execute(ahead.task);
-    return ahead;
+  /** The closer gets a result that turns out not to be needed. */
+  public static <T> Prefetch<T> start(Executor executor, Supplier<T> work, Consumer<T> closer) {
+    Prefetch<T> prefetch = new Prefetch<>(work, closer);
+    executor.execute(prefetch::help);
+    return prefetch;
   }
 
-  /** The result, or the exception that the work threw. */
+  /** The result, or the exception that the work threw. An interrupt cancels it. */
   public T get() {
-    task.run();
+    help();
     try {
-      return task.get();
+      return result.get();
     } catch (InterruptedException e) {
+      cancel();
       Thread.currentThread().interrupt();
       throw new CancellationException("Interrupted");
     } catch (ExecutionException e) {
-      if (e.getCause() instanceof Error error) {
-        throw error;
+      if (e.getCause() instanceof RuntimeException failure) {
+        throw failure;
       }
-      throw e.getCause() instanceof RuntimeException failure
-          ? failure
-          : new IllegalStateException(e);
+      throw (Error) e.getCause();
     }
   }
 
   /** Does the work now if nobody has begun it. */
   public void help() {
-    task.run();
+    Supplier<T> work = notBegun.getAndSet(null);
+    try {
+      if (work != null) {
+        result.complete(work.get());
+      }
+    } catch (RuntimeException | Error e) {
+      result.completeExceptionally(e);
+    }
   }
 
   public boolean isDone() {
-    return task.isDone();
+    return result.isDone();
   }
 
-  /** Spares the work if it has not begun. */
+  /** Spares the work if it has not begun. Otherwise its result is closed, now or when it ends. */
   public void cancel() {
-    task.cancel(/* mayInterruptIfRunning= */ false);
+    if (notBegun.getAndSet(null) != null) {
+      result.cancel(/* mayInterruptIfRunning= */ false);
+    }
+    var unused = result.thenAccept(closer);
   }
 }

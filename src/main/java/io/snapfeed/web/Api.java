@@ -5,6 +5,7 @@ import io.snapfeed.memory.MemoryPool;
 import io.snapfeed.views.EventFiles;
 import io.snapfeed.views.StatusBoard;
 import io.snapfeed.views.ViewStore;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 
@@ -31,7 +32,7 @@ public record Api(
     TableRoutes tables = new TableRoutes(views, board, staleAfter);
     HistoryRoutes history = new HistoryRoutes(views, tables, links);
     CommitRoutes commits = new CommitRoutes(history, eventFiles);
-    ReplayRoutes replays = new ReplayRoutes(tables, logs, decoder, maxFiles);
+    ReplayRoutes replays = new ReplayRoutes(tables, logs);
     RequestLimit queries = new RequestLimit("queries", 4, 32, PATIENCE);
     RequestLimit reads = new RequestLimit("reads of the log", 2, 12, PATIENCE);
     RequestLimit replaying = new RequestLimit("replays", 2, 6, PATIENCE);
@@ -71,7 +72,7 @@ public record Api(
             "cursor"),
         Route.get(
             TABLE + "/files",
-            replaying.around(replays::files),
+            replaying.around(budgeted(replays::files)),
             "ref",
             "snapshot",
             "sequence",
@@ -81,7 +82,7 @@ public record Api(
             "cursor"),
         Route.get(
             TABLE + "/diff",
-            replaying.around(replays::diff),
+            replaying.around(budgeted(replays::diff)),
             "from_ref",
             "from_snapshot",
             "from_sequence",
@@ -98,5 +99,18 @@ public record Api(
             streams.around(exchange -> EventStream.serve(exchange, views, links)),
             "table"),
         Route.get("/api/openapi.json", queries.around(OpenApi::serve)));
+  }
+
+  private interface ReplayEndpoint {
+    void serve(Exchange exchange, ReplayBudget budget) throws IOException;
+  }
+
+  /** The files stay on the heap until the answer has been sent. */
+  private Route.Endpoint budgeted(ReplayEndpoint endpoint) {
+    return exchange -> {
+      try (ReplayBudget budget = new ReplayBudget(decoder, maxFiles, memory)) {
+        endpoint.serve(exchange, budget);
+      }
+    };
   }
 }

@@ -1,6 +1,5 @@
 package io.snapfeed.web;
 
-import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.event.ColumnChange;
 import io.snapfeed.event.Counts;
 import io.snapfeed.event.FileLists;
@@ -20,7 +19,6 @@ import java.time.Instant;
 import java.util.AbstractList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,8 +29,6 @@ final class ReplayRoutes {
 
   private final TableRoutes tables;
   private final TableLogs logs;
-  private final RecordDecoder decoder;
-  private final long maxFiles;
 
   private record At(
       @Nullable String ref,
@@ -66,14 +62,12 @@ final class ReplayRoutes {
       List<FileRow> files,
       @Nullable String nextCursor) {}
 
-  ReplayRoutes(TableRoutes tables, TableLogs logs, RecordDecoder decoder, long maxFiles) {
+  ReplayRoutes(TableRoutes tables, TableLogs logs) {
     this.tables = tables;
     this.logs = logs;
-    this.decoder = decoder;
-    this.maxFiles = maxFiles;
   }
 
-  void files(Exchange exchange) throws IOException {
+  void files(Exchange exchange, ReplayBudget budget) throws IOException {
     String table = tables.known(exchange);
     Parameters parameters = exchange.parameters();
     Optional<Download> download = download(parameters);
@@ -81,7 +75,7 @@ final class ReplayRoutes {
     int limit = parameters.limit(100, 1000);
     Point point = point(parameters, "", cursor.map(pinned -> pinned.number(1)));
 
-    ReplayedTable state = replay(table, history -> history.stateAt(point));
+    ReplayedTable state = logs.read(table, log -> new TableHistory(log, budget).stateAt(point));
     List<FileRow> rows =
         rows(state.files().size(), index -> new FileRow("live", state.files().get(index)));
     if (download.isPresent()) {
@@ -98,7 +92,7 @@ final class ReplayRoutes {
             end < rows.size() ? PageToken.text(end, state.position().sequence()) : null));
   }
 
-  void diff(Exchange exchange) throws IOException {
+  void diff(Exchange exchange, ReplayBudget budget) throws IOException {
     String table = tables.known(exchange);
     Parameters parameters = exchange.parameters();
     Optional<Download> download = download(parameters);
@@ -113,7 +107,8 @@ final class ReplayRoutes {
     Point from = point(parameters, "from_", cursor.map(pinned -> pinned.number(1)));
     Point to = point(parameters, "to_", cursor.map(pinned -> pinned.number(2)));
 
-    Difference difference = replay(table, history -> history.difference(from, to));
+    Difference difference =
+        logs.read(table, log -> new TableHistory(log, budget).difference(from, to));
     List<FileRow> rows = rows(difference.files().size(), index -> row(difference.files(), index));
     if (download.isPresent()) {
       download
@@ -140,11 +135,6 @@ final class ReplayRoutes {
             end < rows.size()
                 ? PageToken.text(end, difference.from().sequence(), difference.to().sequence())
                 : null));
-  }
-
-  private <T> T replay(String table, Function<TableHistory, T> question) {
-    return logs.read(
-        table, log -> question.apply(new TableHistory(log, new ReplayBudget(decoder, maxFiles))));
   }
 
   private static Optional<Download> download(Parameters parameters) {

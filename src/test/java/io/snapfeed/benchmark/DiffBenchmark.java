@@ -9,7 +9,6 @@ import io.snapfeed.iceberg.avro.AvroFile;
 import io.snapfeed.iceberg.diff.Differs;
 import io.snapfeed.iceberg.diff.FileDiff;
 import io.snapfeed.iceberg.diff.SnapshotDiffer;
-import io.snapfeed.iceberg.manifest.ManifestLists;
 import io.snapfeed.iceberg.manifest.ReadResources;
 import io.snapfeed.iceberg.manifest.TableTypes;
 import io.snapfeed.iceberg.metadata.MetadataReader;
@@ -20,11 +19,11 @@ import io.snapfeed.iceberg.storage.Storage;
 import io.snapfeed.iceberg.storage.TableFiles;
 import io.snapfeed.service.MemoryBudget;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import java.util.zip.DataFormatException;
 import java.util.zip.Inflater;
@@ -81,7 +80,7 @@ final class DiffBenchmark implements Benchmarks.Benchmark {
   public void measure(String heap) throws Exception {
     ExecutorService helper = Executors.newSingleThreadExecutor();
     ExecutorService two = Executors.newFixedThreadPool(2);
-    ReadResources twoCores = new ReadResources(helper, helper, 2, new Semaphore(32 << 20), false);
+    ReadResources twoCores = new ReadResources(helper, helper, 2, MemoryBudget.pool(), false);
     String added = WideTable.location(TABLE, 2);
     new Race()
         .add("snapfeed, one thread", () -> ours(added, Differs.ONE_THREAD))
@@ -111,7 +110,7 @@ final class DiffBenchmark implements Benchmarks.Benchmark {
     SnapshotInfo parent = version.parentOf(head);
     Digest digest = new Digest();
     try (FileDiff diff =
-        new SnapshotDiffer(new ManifestLists(0), resources, Benchmarks.FOLDER)
+        new SnapshotDiffer(resources, Benchmarks.FOLDER)
             .diff(
                 TableFiles.asWritten(STORAGE, location),
                 new TableTypes(version),
@@ -130,7 +129,8 @@ final class DiffBenchmark implements Benchmarks.Benchmark {
     Inflater inflater = new Inflater(true);
     byte[] buffer = new byte[1 << 20];
     for (ManifestFile manifest : table.currentSnapshot().allManifests(table.io())) {
-      try (AvroFile file = new AvroFile(STORAGE.open(manifest.path()))) {
+      try (InputStream in = STORAGE.open(manifest.path());
+          AvroFile file = new AvroFile(in, MemoryBudget.pool().open())) {
         for (AvroFile.Block block = file.nextBlock(); block != null; block = file.nextBlock()) {
           inflater.reset();
           inflater.setInput(block.compressed().array());

@@ -31,7 +31,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Semaphore;
 
 /** The parsers that the project wrote. None opens a location that its input names. */
 enum Target {
@@ -47,7 +46,7 @@ enum Target {
   MANIFEST_LIST {
     @Override
     void parse(byte[] input, Path file) throws IOException {
-      new ManifestLists(0)
+      new ManifestLists(MemoryBudget.pool())
           .read(store(input, file), new SnapshotPointer(1, null, file.toString(), List.of()));
     }
   },
@@ -58,7 +57,8 @@ enum Target {
           store(input, file),
           List.of(new Manifest(file.toString(), input.length, null, 1, null, 0L, 0)),
           TYPES,
-          new ReadResources(task -> {}, task -> {}, 0, new Semaphore(0), true),
+          new ReadResources(task -> {}, task -> {}, 1, MemoryBudget.pool(), true),
+          MemoryBudget.pool().open(),
           entry -> {});
     }
   },

@@ -19,12 +19,12 @@ final class Backlog implements AutoCloseable {
 
   private final TableReader reader;
   private final List<TableVersion.Previous> earlier;
-  private final Deque<Prefetch<Optional<TableReader.Kept>>> ahead = new ArrayDeque<>();
+  private final Deque<Prefetch<Optional<TableReader.KeptVersion>>> ahead = new ArrayDeque<>();
 
   /** None until a version has been seen: before an expiry they were larger than the latest. */
   private int window;
 
-  private TableReader.@Nullable Kept handedOut;
+  private TableReader.@Nullable KeptVersion handedOut;
   private int requested;
   private int taken;
   private Hole hole;
@@ -45,7 +45,7 @@ final class Backlog implements AutoCloseable {
     while (taken < earlier.size()) {
       for (; requested < earlier.size() && requested <= taken + window; requested++) {
         ahead.add(
-            reader.readAhead(
+            reader.prefetchVersion(
                 earlier.get(requested).location(),
                 requested == 0 ? Long.MAX_VALUE : earlier.get(requested - 1).timestampMs()));
       }

@@ -10,19 +10,18 @@ import io.snapfeed.history.Cursor;
 import io.snapfeed.history.Planner;
 import io.snapfeed.iceberg.catalog.TableSource;
 import io.snapfeed.iceberg.diff.SnapshotDiffer;
-import io.snapfeed.iceberg.manifest.ManifestLists;
 import io.snapfeed.iceberg.manifest.ReadResources;
 import io.snapfeed.iceberg.metadata.MetadataReader;
+import io.snapfeed.memory.MemoryPool;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Semaphore;
 
 /**
- * What the passes over all tables share: options, readers, and the threads and memory that they may
- * use together.
+ * What the polls of all tables share: options, readers, and the threads that they may use together.
  */
 public final class Engine implements AutoCloseable {
   private static final int FETCHERS = 64;
@@ -36,8 +35,6 @@ public final class Engine implements AutoCloseable {
   private final ExecutorService fetchers = Threads.pool("fetch", FETCHERS);
   private final ExecutorService decoders;
   private final SnapshotDiffer differ;
-  private final int unpublishedLimit = shareOfHeap(8);
-  private final Semaphore unpublishedBytes = new Semaphore(unpublishedLimit, /* fair= */ true);
 
   /** Large differences wait in the scratch folder. */
   public Engine(
@@ -59,11 +56,11 @@ public final class Engine implements AutoCloseable {
     ReadResources resources =
         new ReadResources(
             fetchers,
-            helpers == 0 ? task -> {} : decoders,
+            decoders,
             Math.min(helpers + 1, 8),
-            new Semaphore(shareOfHeap(16)),
+            metadata.memory(),
             options.withStatistics());
-    this.differ = new SnapshotDiffer(new ManifestLists(shareOfHeap(8)), resources, scratch);
+    this.differ = new SnapshotDiffer(resources, scratch);
   }
 
   /**
@@ -71,10 +68,10 @@ public final class Engine implements AutoCloseable {
    * there is no such table.
    */
   public void scan(TableSource source, String table, Outlet outlet) {
-    TablePoller feed =
+    TablePoller poller =
         new TablePoller(this, source, Cursor.fresh(table), outlet, version -> TableOrigin.OLD);
-    feed.poll(0);
-    if (!feed.cursor().state().exists()) {
+    poller.poll(0);
+    if (!poller.cursor().state().exists()) {
       throw new ActionRequiredException("There is no Iceberg table at " + table + ".");
     }
   }
@@ -112,30 +109,36 @@ public final class Engine implements AutoCloseable {
   }
 
   /**
-   * Hands a batch over once there is room for it, so that memory stays bounded while Kafka is slow
-   * or down.
+   * Hands a batch over. If the pool has no memory to spare for it, this returns only once it is
+   * stored or lost, so memory stays bounded while Kafka is slow or down.
    */
   CompletableFuture<Void> publish(Outlet outlet, Batch batch) {
-    int permits = Math.min(batch.bytes(), unpublishedLimit);
-    unpublishedBytes.acquireUninterruptibly(permits);
-    return outlet
-        .publish(batch)
-        .whenComplete(
+    // The producer copies the records.
+    Optional<MemoryPool.Account> room = metadata.memory().tryReserve(2L * batch.bytes());
+    CompletableFuture<Void> stored;
+    try {
+      stored = outlet.publish(batch);
+    } catch (RuntimeException | Error e) {
+      room.ifPresent(MemoryPool.Account::close);
+      throw e;
+    }
+    stored =
+        stored.whenComplete(
             (done, failure) -> {
-              unpublishedBytes.release(permits);
+              room.ifPresent(MemoryPool.Account::close);
               if (failure == null) {
                 metrics.published(batch);
               }
             });
+    if (room.isEmpty()) {
+      stored.exceptionally(leftToTheCaller -> null).join();
+    }
+    return stored;
   }
 
   @Override
   public void close() {
     fetchers.shutdownNow();
     decoders.shutdownNow();
-  }
-
-  private static int shareOfHeap(int divisor) {
-    return (int) Math.min(256 << 20, Runtime.getRuntime().maxMemory() / divisor);
   }
 }

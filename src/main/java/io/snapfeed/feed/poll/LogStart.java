@@ -27,7 +27,7 @@ record LogStart(Step discovery, TableVersion version, Hole hole, Backlog rest) {
   static LogStart choose(
       TableReader reader, Planner planner, Start start, TableOrigin origin, long nowMs) {
     if (origin.mayBeNew(reader.latest()) || start == Start.Mode.EARLIEST) {
-      Backlog backlog = new Backlog(reader, reader.lineage().from(Long.MIN_VALUE));
+      Backlog backlog = new Backlog(reader, reader.metadataLog().from(Long.MIN_VALUE));
       TableVersion first = backlog.next();
       Hole before = backlog.takeHole();
       if (origin.mayBeNew(first)) {
@@ -65,7 +65,7 @@ record LogStart(Step discovery, TableVersion version, Hole hole, Backlog rest) {
               + " start to one of its snapshots, a time, earliest or current.");
     }
     Backlog backlog =
-        new Backlog(reader, reader.lineage().from(snapshot.timestampMs() - CLOCK_MARGIN_MS));
+        new Backlog(reader, reader.metadataLog().from(snapshot.timestampMs() - CLOCK_MARGIN_MS));
     TableVersion version = backlog.next();
     while (!version.snapshots().containsKey(snapshotId)) {
       version = backlog.next();
@@ -94,7 +94,7 @@ record LogStart(Step discovery, TableVersion version, Hole hole, Backlog rest) {
 
   private static LogStart atTime(
       TableReader reader, Planner planner, long epochMillis, long nowMs) {
-    Backlog backlog = new Backlog(reader, reader.lineage().from(epochMillis));
+    Backlog backlog = new Backlog(reader, reader.metadataLog().from(epochMillis));
     TableVersion first = backlog.next();
     Hole before = backlog.takeHole();
     if (first.lastUpdatedMs() <= epochMillis) {

@@ -50,6 +50,7 @@ final class RecordWriter {
   private int kept;
 
   private Cursor keptCursor;
+  private Cursor publishedCursor;
 
   private record InFlight(int bytes, CompletableFuture<Void> stored) {}
 
@@ -59,6 +60,7 @@ final class RecordWriter {
     this.progress = progress;
     this.cursor = cursor;
     this.keptCursor = cursor;
+    this.publishedCursor = cursor;
   }
 
   Cursor cursor() {
@@ -69,25 +71,31 @@ final class RecordWriter {
     return cursor.state();
   }
 
+  long nowMs() {
+    return engine.clock().millis();
+  }
+
   /** Changes the state without a record. It is stored with the next one. */
   void amend(TableState state) {
     cursor = cursor.withState(state);
   }
 
   void write(Step withoutFiles) {
-    Event event = withoutFiles.toEvent();
-    new EventParts(this, engine.options().partBytes(), event, null).finish(state().apply(event));
+    write(withoutFiles.toEvent());
   }
 
   /** Closes the open event as one that cannot be finished. */
   void abort(OpenEvent open) {
-    Event event =
+    write(
         new Event(
             open.envelope(),
             Details.NONE,
             Tally.NONE,
             /* aborted= */ true,
-            /* endOfCommit= */ false);
+            /* endOfCommit= */ false));
+  }
+
+  private void write(Event event) {
     new EventParts(this, engine.options().partBytes(), event, null).finish(state().apply(event));
   }
 
@@ -167,10 +175,9 @@ final class RecordWriter {
   /** Publishes what is kept, forgets the rest, and returns the cursor once that is stored. */
   Cursor close() {
     pending.subList(kept, pending.size()).clear();
-    cursor = keptCursor;
     flush();
     awaitInFlight(0);
-    return cursor;
+    return publishedCursor;
   }
 
   private void keep() {
@@ -188,6 +195,7 @@ final class RecordWriter {
       kept = 0;
       awaitInFlight(engine.options().transactionBytes());
       inFlight.add(new InFlight(batch.bytes(), engine.publish(outlet, batch)));
+      publishedCursor = batch.cursor();
     }
   }
 

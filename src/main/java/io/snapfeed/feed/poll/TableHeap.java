@@ -3,11 +3,11 @@ package io.snapfeed.feed.poll;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.history.TableState;
 import io.snapfeed.history.TableVersion;
-import io.snapfeed.iceberg.metadata.SharedHeap;
-import io.snapfeed.iceberg.metadata.SharedHeap.Account.Claim;
+import io.snapfeed.memory.MemoryPool;
+import io.snapfeed.memory.MemoryPool.Claim;
 import java.util.Map;
 
-/** Estimates what one pass over a table keeps in memory, and claims it from the shared heap. */
+/** Estimates what one poll of a table keeps in memory, and claims it from the pool. */
 final class TableHeap implements AutoCloseable {
   /** A snapshot as parsed, with its share of the planner's indexes and of a baseline's details. */
   private static final int SNAPSHOT_BYTES = 800;
@@ -20,19 +20,17 @@ final class TableHeap implements AutoCloseable {
 
   private static final int MAX_SNAPSHOTS_AHEAD = 50_000;
 
-  private final SharedHeap heap;
-  private final SharedHeap.Account account;
+  private final MemoryPool.Account account;
   private final Map<Long, SnapshotInfo> latest;
 
-  /** The latest version is kept for the whole pass. */
-  TableHeap(SharedHeap heap, TableVersion latest) {
-    this.heap = heap;
-    this.account = heap.open();
+  /** The latest version is kept for the whole poll. */
+  TableHeap(MemoryPool memory, TableVersion latest) {
+    this.account = memory.open();
     this.latest = latest.snapshots();
     account.claim((long) SNAPSHOT_BYTES * this.latest.size());
   }
 
-  SharedHeap.Account account() {
+  MemoryPool.Account account() {
     return account;
   }
 
@@ -49,7 +47,7 @@ final class TableHeap implements AutoCloseable {
 
   /** How many versions like this one may be read ahead of need. */
   int versionsAhead(TableVersion version) {
-    long snapshots = Math.min(MAX_SNAPSHOTS_AHEAD, heap.maxBytes() / 4 / SNAPSHOT_BYTES);
+    long snapshots = Math.min(MAX_SNAPSHOTS_AHEAD, account.pool().freeBytes() / 4 / SNAPSHOT_BYTES);
     return (int) (snapshots / (1 + Math.max(latest.size(), version.snapshots().size())));
   }
 

@@ -100,7 +100,7 @@ public final class TablePoller {
     RecordWriter writer =
         new RecordWriter(engine, outlet, cursor, new CatchUpProgress(cursor.table()));
     abortOpenEvent(writer);
-    writer.write(Planner.unwatch(writer.state(), System.currentTimeMillis()));
+    writer.write(Planner.unwatch(writer.state(), writer.nowMs()));
     writer.endVersion();
     return writer.close();
   }
@@ -130,7 +130,7 @@ public final class TablePoller {
     }
     try (Backlog backlog =
         writer.state().exists()
-            ? new Backlog(reader, reader.lineage().since(writer.state().position()))
+            ? new Backlog(reader, reader.metadataLog().since(writer.state().position()))
             : discover(reader, writer, publisher)) {
       progress.expectVersions(backlog.remaining());
       while (backlog.remaining() > 0) {
@@ -155,7 +155,7 @@ public final class TablePoller {
     // A table that comes back, or whose log retention has cut, is restated; its history must not be
     // told twice.
     boolean returns = writer.cursor().sequence() > 0 && !isSuccessor;
-    LogStart opening =
+    LogStart start =
         LogStart.choose(
             reader,
             engine.planner(),
@@ -163,18 +163,18 @@ public final class TablePoller {
             returns
                 ? TableOrigin.OLD
                 : isSuccessor ? TableOrigin.NEW : origin.apply(reader.latest()),
-            System.currentTimeMillis());
+            writer.nowMs());
     Hole hole =
         returns && state.presence() == Presence.UNSEEN
             ? Hole.of(Reason.VERSIONS_GONE)
-            : opening.hole();
-    writer.write(opening.discovery().foretelling(hole));
-    publisher.publish(opening.version(), hole);
-    return opening.rest();
+            : start.hole();
+    writer.write(start.discovery().foretelling(hole));
+    publisher.publish(start.version(), hole);
+    return start.rest();
   }
 
   private Optional<Reason> wantedBaseline(TableState state, long requestedAtMs) {
-    long now = System.currentTimeMillis();
+    long now = engine.clock().millis();
     boolean requested =
         state.exists()
             && state.position().finished()
@@ -188,7 +188,7 @@ public final class TablePoller {
   private static void drop(RecordWriter writer, Reason reason) {
     abortOpenEvent(writer);
     if (writer.cursor().sequence() > 0 && writer.state().presence() != Presence.DROPPED) {
-      writer.write(Planner.drop(writer.state(), reason, System.currentTimeMillis()));
+      writer.write(Planner.drop(writer.state(), reason, writer.nowMs()));
       writer.endVersion();
     }
   }

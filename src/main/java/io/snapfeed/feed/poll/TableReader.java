@@ -16,22 +16,22 @@ import io.snapfeed.iceberg.catalog.Lookup;
 import io.snapfeed.iceberg.diff.FileDiff;
 import io.snapfeed.iceberg.diff.SnapshotGoneException;
 import io.snapfeed.iceberg.manifest.TableTypes;
-import io.snapfeed.iceberg.metadata.SharedHeap.Account.Claim;
 import io.snapfeed.iceberg.storage.FileGoneException;
 import io.snapfeed.iceberg.storage.TableFiles;
+import io.snapfeed.memory.MemoryPool.Claim;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one table's older versions and differences for one pass, ahead of need where that is cheap.
+ * Reads one table's older versions and differences for one poll, ahead of need where that is cheap.
  */
 final class TableReader implements AutoCloseable {
   private static final int MAX_AHEAD = 64;
-  private static final long SMALL_DIFF_BYTES = 128 << 10;
 
   private final Engine engine;
   private final TableFiles files;
@@ -39,16 +39,17 @@ final class TableReader implements AutoCloseable {
   private final TableHeap heap;
   private final Set<String> goneVersions = ConcurrentHashMap.newKeySet();
   private final Map<Listing, Prefetch<Optional<FileDiff>>> diffsAhead = new LinkedHashMap<>();
+  private boolean isClosed;
 
   TableReader(Engine engine, Lookup.Found found) {
     this.engine = engine;
     this.files = found.files();
     this.latest = found.version();
-    this.heap = new TableHeap(engine.metadata().heap(), latest);
+    this.heap = new TableHeap(engine.metadata().memory(), latest);
   }
 
   /** An earlier version, and the heap that it takes until the claim is closed. */
-  record Kept(TableVersion version, Claim claim) {}
+  record KeptVersion(TableVersion version, Claim claim) {}
 
   TableHeap heap() {
     return heap;
@@ -62,7 +63,7 @@ final class TableReader implements AutoCloseable {
     return files.resolve(location);
   }
 
-  MetadataLog lineage() {
+  MetadataLog metadataLog() {
     return new MetadataLog(latest, this::read, engine.options().maxVersions());
   }
 
@@ -70,7 +71,7 @@ final class TableReader implements AutoCloseable {
    * Starts reading a version, and then the commit to main that it made, if it made one after the
    * given time.
    */
-  Prefetch<Optional<Kept>> readAhead(String location, long previousVersionMs) {
+  Prefetch<Optional<KeptVersion>> prefetchVersion(String location, long previousVersionMs) {
     return Prefetch.start(
         engine.fetchers(),
         () -> {
@@ -80,38 +81,36 @@ final class TableReader implements AutoCloseable {
                 SnapshotInfo head = version.head(Ref.MAIN);
                 SnapshotInfo parent = head == null ? null : version.parentOf(head);
                 if (head != null && parent != null && head.timestampMs() > previousVersionMs) {
-                  expect(version, new Listing(parent.pointer(), head.pointer()));
+                  prefetchDiff(version, new Listing(parent.pointer(), head.pointer()));
                 }
               });
-          return found.map(version -> new Kept(version, heap.claimForKeeping(version)));
-        });
+          return found.map(version -> new KeptVersion(version, heap.claimForKeeping(version)));
+        },
+        unused -> unused.ifPresent(kept -> kept.claim().close()));
   }
 
   /**
    * Starts on a difference that will probably be asked for, if it is small. A failure is left for
    * {@link #diff} to meet.
    */
-  synchronized void expect(TableVersion version, Listing listing) {
-    if (diffsAhead.containsKey(listing)) {
+  synchronized void prefetchDiff(TableVersion version, Listing listing) {
+    if (isClosed || diffsAhead.containsKey(listing)) {
       return;
     }
     if (diffsAhead.size() == MAX_AHEAD) {
       requireNonNull(diffsAhead.remove(diffsAhead.keySet().iterator().next())).cancel();
     }
-    TableTypes types = new TableTypes(version);
+    Supplier<Optional<FileDiff>> work =
+        () -> {
+          try {
+            return engine.differ().prefetch(files, new TableTypes(version), listing);
+          } catch (SnapfeedException e) {
+            return Optional.empty();
+          }
+        };
     diffsAhead.put(
         listing,
-        Prefetch.start(
-            engine.fetchers(),
-            () -> {
-              try {
-                return engine.differ().cost(files, listing) > SMALL_DIFF_BYTES
-                    ? Optional.empty()
-                    : Optional.of(engine.differ().diff(files, types, listing));
-              } catch (SnapfeedException e) {
-                return Optional.empty();
-              }
-            }));
+        Prefetch.start(engine.fetchers(), work, unused -> unused.ifPresent(FileDiff::close)));
   }
 
   FileDiff diff(TableVersion version, Listing listing) {
@@ -148,6 +147,7 @@ final class TableReader implements AutoCloseable {
 
   @Override
   public synchronized void close() {
+    isClosed = true;
     diffsAhead.values().forEach(Prefetch::cancel);
     heap.close();
   }

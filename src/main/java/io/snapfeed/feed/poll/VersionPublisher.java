@@ -17,7 +17,7 @@ import io.snapfeed.history.TableVersion;
 import io.snapfeed.history.VersionPosition;
 import io.snapfeed.iceberg.diff.FileDiff;
 import io.snapfeed.iceberg.diff.SnapshotGoneException;
-import io.snapfeed.iceberg.metadata.SharedHeap.Account.Claim;
+import io.snapfeed.memory.MemoryPool.Claim;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +29,6 @@ import java.util.stream.IntStream;
  * are gone.
  */
 final class VersionPublisher {
-
   private static final int STEPS_AHEAD = 16;
 
   /** Bounds one gap record, and the work of planning against an ever older cursor. */
@@ -66,8 +65,7 @@ final class VersionPublisher {
   private void planAndCarryOut(TableVersion version) {
     boolean done = false;
     while (!done) {
-      List<Step> steps =
-          planner.plan(writer.state(), version, hole, unreadable, System.currentTimeMillis());
+      List<Step> steps = planner.plan(writer.state(), version, hole, unreadable, writer.nowMs());
       try {
         done = defer(version, steps) || carryOut(version, steps);
       } catch (SnapshotGoneException e) {
@@ -96,8 +94,7 @@ final class VersionPublisher {
   static void abort(RecordWriter writer, OpenEvent open, List<Long> lostSnapshots) {
     VersionPosition lastWhole = writer.state().position();
     writer.abort(open);
-    writer.write(
-        Planner.gapAfter(open.envelope(), lostSnapshots, lastWhole, System.currentTimeMillis()));
+    writer.write(Planner.gapAfter(open.envelope(), lostSnapshots, lastWhole, writer.nowMs()));
     writer.endVersion();
   }
 
@@ -138,7 +135,7 @@ final class VersionPublisher {
     for (int i = firstListing; i < steps.size(); i++) {
       for (; expected < Math.min(steps.size(), i + STEPS_AHEAD); expected++) {
         Optional.ofNullable(steps.get(expected).listing())
-            .ifPresent(listing -> reader.expect(version, listing));
+            .ifPresent(listing -> reader.prefetchDiff(version, listing));
       }
       Listing listing = steps.get(i).listing();
       if (listing != null) {

@@ -2,7 +2,7 @@ package io.snapfeed.feed.watch;
 
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.feed.FeedMetrics;
-import io.snapfeed.iceberg.metadata.SharedHeap;
+import io.snapfeed.memory.MemoryPool;
 import java.time.Duration;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -37,7 +37,7 @@ public final class FailureStreak {
   public synchronized int add(Throwable failure) {
     long now = System.currentTimeMillis();
     sinceMs = failures++ == 0 ? now : sinceMs;
-    isOnlyWaiting = failure instanceof SharedHeap.BusyException;
+    isOnlyWaiting = failure instanceof MemoryPool.BusyException;
     boolean expected = failure instanceof SnapfeedException;
     message =
         expected

@@ -2,6 +2,7 @@ package io.snapfeed.iceberg.avro;
 
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import io.snapfeed.memory.MemoryPool;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,10 +28,12 @@ public final class BlockReader implements AutoCloseable {
   private final Compression compression;
   private final NativeInflater nativeInflater = new NativeInflater();
   private final Inflater inflater = new Inflater(/* nowrap= */ true);
+  private final BlockMemory memory;
   private byte[] buffer = new byte[0];
 
-  public BlockReader(Compression compression) {
+  public BlockReader(Compression compression, MemoryPool.Account account) {
     this.compression = compression;
+    this.memory = new BlockMemory(account);
   }
 
   /** Calls the reader once for each record, and checks that together they took the whole block. */
@@ -51,6 +54,7 @@ public final class BlockReader implements AutoCloseable {
   public void close() {
     inflater.end();
     nativeInflater.close();
+    memory.close();
   }
 
   private AvroInput inflate(byte[] compressed) {
@@ -58,8 +62,7 @@ public final class BlockReader implements AutoCloseable {
       if (compression == Compression.NONE) {
         return new AvroInput(compressed, 0, compressed.length);
       }
-      reserve(
-          Math.min(AvroFile.MAX_BLOCK_BYTES, Math.max(FIRST_BUFFER_BYTES, 2L * compressed.length)));
+      reserve(Math.min(memory.maxBytes(), Math.max(FIRST_BUFFER_BYTES, 2L * compressed.length)));
       int length =
           switch (compression) {
             case SNAPPY -> snappy(compressed);
@@ -75,7 +78,7 @@ public final class BlockReader implements AutoCloseable {
 
   private int deflate(byte[] compressed) throws DataFormatException {
     if (compressed.length >= NATIVE_FROM_BYTES) {
-      reserve(NATIVE_BUFFER_BYTES);
+      reserve(Math.min(memory.maxBytes(), NATIVE_BUFFER_BYTES));
       OptionalInt length = nativeInflater.inflate(compressed, buffer);
       if (length.isPresent()) {
         return length.getAsInt();
@@ -126,13 +129,12 @@ public final class BlockReader implements AutoCloseable {
   }
 
   private void reserve(long bytes) {
-    if (bytes > AvroFile.MAX_BLOCK_BYTES) {
-      throw new MalformedAvroException("a block inflates to more than " + AvroFile.LIMIT);
+    if (bytes > memory.maxBytes()) {
+      throw memory.pastLimit("a block inflates to more than");
     } else if (bytes > buffer.length) {
-      buffer =
-          Arrays.copyOf(
-              buffer,
-              (int) Math.min(AvroFile.MAX_BLOCK_BYTES, Math.max(bytes, 2L * buffer.length)));
+      int capacity = (int) Math.min(memory.maxBytes(), Math.max(bytes, 2L * buffer.length));
+      memory.claimFor(capacity);
+      buffer = Arrays.copyOf(buffer, capacity);
     }
   }
 }

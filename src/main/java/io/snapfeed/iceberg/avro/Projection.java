@@ -4,6 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,19 +14,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <F> the fields that the caller wants
  */
-public final class Projection<F extends Enum<F> & Projection.Wanted> {
+public final class Projection<F extends Enum<F>> {
   private final AvroType[] types;
   private final List<@Nullable F> targets = new ArrayList<>();
-
-  /**
-   * A field of Iceberg's specification. Its constant's name, in lower case, finds it where a writer
-   * gave no ids.
-   */
-  public interface Wanted {
-    int id();
-
-    boolean isRequired();
-  }
+  private final Set<F> required;
 
   /** Takes the values of one record. */
   public interface Sink<F> {
@@ -31,22 +25,23 @@ public final class Projection<F extends Enum<F> & Projection.Wanted> {
     void accept(F field, AvroType type, AvroInput in);
   }
 
-  public Projection(AvroType record, Class<F> wanted) {
-    List<F> choices = List.of(wanted.getEnumConstants());
+  /** Finds each wanted field by Iceberg's id, or by its constant's name if the file has no ids. */
+  public Projection(AvroType record, F[] wanted, ToIntFunction<F> id, Set<F> required) {
+    this.required = required;
     types = record.fields().stream().map(AvroType.Field::type).toArray(AvroType[]::new);
     for (AvroType.Field field : record.fields()) {
       targets.add(
-          choices.stream()
+          Stream.of(wanted)
               .filter(
                   choice ->
                       field.id() == null
                           ? choice.name().equalsIgnoreCase(field.name())
-                          : field.id() == choice.id())
+                          : field.id() == id.applyAsInt(choice))
               .findFirst()
               .orElse(null));
     }
-    for (F choice : choices) {
-      if (choice.isRequired() && !targets.contains(choice)) {
+    for (F choice : required) {
+      if (!targets.contains(choice)) {
         throw new MalformedAvroException(
             "its records have no field " + choice.name().toLowerCase(Locale.ROOT));
       }
@@ -65,7 +60,7 @@ public final class Projection<F extends Enum<F> & Projection.Wanted> {
       F target = targets.get(i);
       AvroType type = types[i].resolve(in);
       if (type.kind() == AvroType.Kind.NULL) {
-        if (target != null && target.isRequired()) {
+        if (target != null && required.contains(target)) {
           throw new MalformedAvroException(
               "a record's " + target.name().toLowerCase(Locale.ROOT) + " is null");
         }

@@ -102,9 +102,9 @@ final class DiffSide implements AutoCloseable {
 
   @Override
   public void close() {
-    try (Spool unusedFiles = files;
-        Spool unusedKeys = keys) {
-      size = 0;
+    files.close();
+    if (keys != null) {
+      keys.close();
     }
   }
 }

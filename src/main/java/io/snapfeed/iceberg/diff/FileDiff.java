@@ -6,6 +6,7 @@ import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.Counts;
 import io.snapfeed.event.Partitions;
 import io.snapfeed.event.Totals;
+import io.snapfeed.memory.MemoryPool;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -28,9 +29,10 @@ public final class FileDiff implements AutoCloseable {
   private final DiffSide base;
   private final DiffSide target;
   private final Matching matching;
-  private final TallyCounter tallier;
+  private final TallyCounter tally;
   private final Totals growth;
   private final ManifestDiff manifests;
+  private final MemoryPool.Account memory;
 
   FileDiff(
       DiffSide base,
@@ -38,15 +40,17 @@ public final class FileDiff implements AutoCloseable {
       Matching matching,
       @Nullable TallyCounter counted,
       Totals growth,
-      ManifestDiff manifests) {
+      ManifestDiff manifests,
+      MemoryPool.Account memory) {
     this.base = base;
     this.target = target;
     this.matching = matching;
     this.growth = growth;
     this.manifests = manifests;
-    this.tallier = requireNonNullElse(counted, new TallyCounter());
+    this.memory = memory;
+    this.tally = requireNonNullElse(counted, new TallyCounter());
     if (counted == null) {
-      forEach(tallier::add);
+      forEach(tally::add);
     }
   }
 
@@ -64,11 +68,11 @@ public final class FileDiff implements AutoCloseable {
   }
 
   public Counts counts() {
-    return tallier.counts();
+    return tally.counts();
   }
 
   public Partitions partitions() {
-    return tallier.partitions();
+    return tally.partitions();
   }
 
   /** The target's totals less the base's. */
@@ -88,10 +92,8 @@ public final class FileDiff implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
-      base.close();
-    } finally {
-      target.close();
-    }
+    memory.close();
+    base.close();
+    target.close();
   }
 }

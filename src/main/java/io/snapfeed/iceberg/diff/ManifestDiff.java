@@ -49,6 +49,10 @@ record ManifestDiff(
     return new ManifestDiff(onlyInBase, onlyInTarget, written(listing, onlyInTarget), rowIdsDiffer);
   }
 
+  boolean needsMatching() {
+    return !onlyInBase.isEmpty() && !onlyInTarget.isEmpty();
+  }
+
   /**
    * Against the parent, what is new was written by the snapshot, whatever id it claims. Otherwise
    * only the claim is left.

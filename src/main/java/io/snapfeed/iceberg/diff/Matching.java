@@ -9,6 +9,7 @@ import java.util.BitSet;
  */
 final class Matching {
   static final int KEYS_IN_MEMORY = 1 << 18;
+  private static final int KEY_BYTES = 60;
 
   private final BitSet pairedInBase = new BitSet();
   private final BitSet pairedInTarget = new BitSet();
@@ -21,6 +22,11 @@ final class Matching {
     for (int pass = 0; pass < passes; pass++) {
       matchShare(base, target, pass, passes);
     }
+  }
+
+  /** What the keys take for a base of this many files. */
+  static long heapBytes(long baseFiles) {
+    return KEY_BYTES * Math.min(baseFiles, KEYS_IN_MEMORY);
   }
 
   boolean isRemoved(int baseNumber) {

@@ -16,13 +16,13 @@ import io.snapfeed.iceberg.manifest.TableTypes;
 import io.snapfeed.iceberg.storage.CorruptFileException;
 import io.snapfeed.iceberg.storage.FileGoneException;
 import io.snapfeed.iceberg.storage.TableFiles;
+import io.snapfeed.memory.MemoryPool;
+import io.snapfeed.memory.MemoryPool.Account;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,170 +30,193 @@ import org.jspecify.annotations.Nullable;
  * Safe for use by many threads.
  */
 public final class SnapshotDiffer {
-  private static final int SMALL_MATCH = 10_000;
+  /** The spools, the blocks being read and the records being written, however many files. */
+  private static final long MAX_WORKING_BYTES = 8 << 20;
+
+  private static final long MAX_PREFETCH_BYTES = 1 << 20;
 
   private final ManifestLists lists;
   private final ReadResources resources;
   private final Path scratch;
   private final int keysInMemory;
 
-  /** Matching keeps a core busy and takes some 13 MB, so there is no use in many at once. */
-  private final Semaphore largeMatches = new Semaphore(2);
-
   /** Large differences wait in the scratch folder. */
-  public SnapshotDiffer(ManifestLists lists, ReadResources resources, Path scratch) {
-    this(lists, resources, scratch, Matching.KEYS_IN_MEMORY);
+  public SnapshotDiffer(ReadResources resources, Path scratch) {
+    this(resources, scratch, Matching.KEYS_IN_MEMORY);
   }
 
-  SnapshotDiffer(ManifestLists lists, ReadResources resources, Path scratch, int keysInMemory) {
-    this.lists = lists;
+  SnapshotDiffer(ReadResources resources, Path scratch, int keysInMemory) {
+    this.lists = new ManifestLists(resources.memory());
     this.resources = resources;
     this.scratch = scratch;
     this.keysInMemory = keysInMemory;
   }
 
   /**
-   * Reads everything that the difference needs, so that publishing it cannot fail on storage.
+   * Reads everything that the difference needs, so that publishing it cannot fail on storage. A
+   * large one first waits for memory, so the caller must not hold another.
    *
    * @throws SnapshotGoneException naming the side whose file does not exist
    */
   public FileDiff diff(TableFiles files, TableTypes types, Listing listing) {
-    ManifestDiff manifests = compare(listing, snapshot -> wholeList(files, types, snapshot));
-    boolean needsMatching =
-        !manifests.onlyInBase().isEmpty() && !manifests.onlyInTarget().isEmpty();
-    DiffSide base = new DiffSide(scratch, needsMatching);
-    DiffSide target = new DiffSide(scratch, needsMatching);
-    try {
-      TallyCounter tallier = needsMatching ? null : new TallyCounter();
-      Totals gained =
-          read(
-              files,
-              types,
-              listing.target(),
-              manifests.onlyInTarget(),
-              collector(target, FileDiff.Kind.ADDED, tallier));
-      Totals lost =
-          read(
-              files,
-              types,
-              listing.base(),
-              manifests.onlyInBase(),
-              collector(base, FileDiff.Kind.REMOVED, tallier));
-      return new FileDiff(
-          base, target, match(base, target), tallier, gained.minus(lost), manifests);
-    } catch (RuntimeException e) {
-      base.close();
-      target.close();
-      throw e;
+    Comparison comparison = new Comparison(files, types, listing, /* checked= */ true);
+    for (long bytes = comparison.heapBytes(); ; bytes = 4 * Math.max(bytes, MAX_WORKING_BYTES)) {
+      Account memory = resources.memory().reserve(bytes);
+      try {
+        return comparison.diff(memory);
+      } catch (MemoryPool.BusyException e) {
+        // Its blocks are unusually large. It has given everything back, and can wait for more.
+      }
     }
   }
 
-  /** The target's totals less the base's, without keeping any file. */
+  /**
+   * The same without waiting. Empty unless the difference is small and there is memory to spare.
+   */
+  public Optional<FileDiff> prefetch(TableFiles files, TableTypes types, Listing listing) {
+    Comparison comparison = new Comparison(files, types, listing, /* checked= */ true);
+    return Optional.of(comparison.heapBytes())
+        .filter(bytes -> bytes <= MAX_PREFETCH_BYTES)
+        .flatMap(resources.memory()::tryReserve)
+        .map(comparison::diff);
+  }
+
+  /** The target's totals less the base's. It keeps no file, and never waits. */
   public Totals growth(TableFiles files, TableTypes types, Listing listing) {
-    return growth(
-        files, types, listing, compare(listing, snapshot -> wholeList(files, types, snapshot)));
-  }
-
-  private Totals growth(
-      TableFiles files, TableTypes types, Listing listing, ManifestDiff manifests) {
-    return read(files, types, listing.target(), manifests.onlyInTarget(), file -> {})
-        .minus(read(files, types, listing.base(), manifests.onlyInBase(), file -> {}));
-  }
-
-  /** The bytes of the manifests that a difference would read, as the lists claim. */
-  public long cost(TableFiles files, Listing listing) {
-    ManifestDiff manifests = compare(listing, snapshot -> list(files, snapshot));
-    return Stream.concat(manifests.onlyInBase().stream(), manifests.onlyInTarget().stream())
-        .mapToLong(Manifest::length)
-        .sum();
+    return new Comparison(files, types, listing, /* checked= */ true).growth();
   }
 
   public ManifestLists lists() {
     return lists;
   }
 
-  private static ManifestDiff compare(
-      Listing listing, Function<SnapshotPointer, ManifestList> reader) {
-    if (listing.target() != null && listing.target().sameAs(listing.base())) {
-      return ManifestDiff.of(listing, List.of(), List.of());
+  /** Two snapshots whose manifest lists have been read and compared. */
+  private final class Comparison {
+    private final TableFiles files;
+    private final TableTypes types;
+    private final Listing listing;
+    private final ManifestDiff manifests;
+
+    /** If checked, a list that was cut off is refused. */
+    Comparison(TableFiles files, TableTypes types, Listing listing, boolean checked) {
+      this.files = files;
+      this.types = types;
+      this.listing = listing;
+      boolean same = listing.target() != null && listing.target().sameAs(listing.base());
+      List<Manifest> target = same ? List.of() : list(listing.target(), checked);
+      List<Manifest> base = same ? List.of() : list(listing.base(), checked);
+      this.manifests = ManifestDiff.of(listing, base, target);
     }
-    List<Manifest> target =
-        listing.target() == null ? List.of() : reader.apply(listing.target()).manifests();
-    List<Manifest> base =
-        listing.base() == null ? List.of() : reader.apply(listing.base()).manifests();
-    return ManifestDiff.of(listing, base, target);
+
+    /** By the lists' counts and lengths. If they are false, the account grows later. */
+    long heapBytes() {
+      long baseFiles = sum(manifests.onlyInBase(), Manifest::claimedLiveFiles);
+      return workingBytes() + (manifests.needsMatching() ? Matching.heapBytes(baseFiles) : 0);
+    }
+
+    /** Takes over the account, and closes it if it fails. */
+    FileDiff diff(Account memory) {
+      DiffSide base = new DiffSide(scratch, manifests.needsMatching());
+      DiffSide target = new DiffSide(scratch, manifests.needsMatching());
+      try {
+        memory.claim(workingBytes());
+        TallyCounter tally = manifests.needsMatching() ? null : new TallyCounter();
+        Totals growth =
+            read(
+                memory,
+                collector(target, FileDiff.Kind.ADDED, tally),
+                collector(base, FileDiff.Kind.REMOVED, tally));
+        memory.claim(manifests.needsMatching() ? Matching.heapBytes(base.size()) : 0);
+        Matching matching = new Matching(base, target, keysInMemory);
+        return new FileDiff(base, target, matching, tally, growth, manifests, memory);
+      } catch (RuntimeException | Error e) {
+        memory.close();
+        base.close();
+        target.close();
+        throw e;
+      }
+    }
+
+    Totals growth() {
+      try (Account memory = resources.memory().open()) {
+        return read(memory, file -> {}, file -> {});
+      }
+    }
+
+    private long workingBytes() {
+      ToLongFunction<Manifest> bytes = one -> 8 * one.length() + 1024 * one.claimedLiveFiles();
+      return Math.min(
+          MAX_WORKING_BYTES,
+          sum(manifests.onlyInBase(), bytes) + sum(manifests.onlyInTarget(), bytes));
+    }
+
+    private List<Manifest> list(@Nullable SnapshotPointer snapshot, boolean checked) {
+      if (snapshot == null) {
+        return List.of();
+      }
+      ManifestList list;
+      try {
+        list = lists.read(files, snapshot);
+      } catch (FileGoneException e) {
+        throw new SnapshotGoneException(snapshot, e);
+      }
+      Optional<SnapshotInfo> info =
+          types.snapshot(snapshot.snapshotId()).filter(held -> held.pointer().sameAs(snapshot));
+      if (checked
+          && info.isPresent()
+          && TruncatedList.isCut(list, info.get(), () -> growthSinceParent(snapshot))) {
+        lists.forget(files, snapshot);
+        throw new CorruptFileException(
+            files.resolve(requireNonNull(snapshot.manifestList())),
+            "it is cut off after "
+                + list.manifests().size()
+                + " manifests, which hold fewer files than its snapshot's summary accounts for",
+            null);
+      }
+      return list.manifests();
+    }
+
+    /** Empty if the parent is unknown or gone. */
+    private Optional<Long> growthSinceParent(SnapshotPointer snapshot) {
+      try {
+        return Optional.ofNullable(snapshot.parentSnapshotId())
+            .flatMap(types::snapshot)
+            .map(parent -> new Listing(parent.pointer(), snapshot))
+            .map(commit -> new Comparison(files, types, commit, false).growth().files());
+      } catch (SnapshotGoneException e) {
+        return Optional.empty();
+      }
+    }
+
+    /** Returns the target's totals less the base's. */
+    private Totals read(Account memory, Consumer<ContentFile> target, Consumer<ContentFile> base) {
+      return read(listing.target(), manifests.onlyInTarget(), memory, target)
+          .minus(read(listing.base(), manifests.onlyInBase(), memory, base));
+    }
+
+    private Totals read(
+        @Nullable SnapshotPointer snapshot,
+        List<Manifest> own,
+        Account memory,
+        Consumer<ContentFile> sink) {
+      RunningTotals sum = new RunningTotals();
+      try {
+        ManifestScan.read(files, own, types, resources, memory, sink.andThen(sum::add));
+      } catch (FileGoneException e) {
+        throw new SnapshotGoneException(requireNonNull(snapshot), e);
+      }
+      return sum.totals();
+    }
   }
 
-  private ManifestList list(TableFiles files, SnapshotPointer snapshot) {
-    try {
-      return lists.read(files, snapshot);
-    } catch (FileGoneException e) {
-      throw new SnapshotGoneException(snapshot, e);
-    }
-  }
-
-  private ManifestList wholeList(TableFiles files, TableTypes types, SnapshotPointer snapshot) {
-    ManifestList list = list(files, snapshot);
-    Optional<SnapshotInfo> info =
-        types.snapshot(snapshot.snapshotId()).filter(held -> held.pointer().sameAs(snapshot));
-    if (info.isPresent()
-        && TruncatedList.isCut(list, info.get(), () -> growthSinceParent(files, types, snapshot))) {
-      lists.forget(files, snapshot);
-      throw new CorruptFileException(
-          files.resolve(requireNonNull(snapshot.manifestList())),
-          "it is cut off after "
-              + list.manifests().size()
-              + " manifests, which hold fewer files than its snapshot's summary accounts for",
-          null);
-    }
-    return list;
-  }
-
-  /** Empty if the parent is unknown or gone. */
-  private Optional<Long> growthSinceParent(
-      TableFiles files, TableTypes types, SnapshotPointer snapshot) {
-    try {
-      return Optional.ofNullable(snapshot.parentSnapshotId())
-          .flatMap(types::snapshot)
-          .map(parent -> new Listing(parent.pointer(), snapshot))
-          .map(
-              commit ->
-                  growth(files, types, commit, compare(commit, side -> list(files, side))).files());
-    } catch (SnapshotGoneException e) {
-      return Optional.empty();
-    }
-  }
-
-  private Totals read(
-      TableFiles files,
-      TableTypes types,
-      @Nullable SnapshotPointer snapshot,
-      List<Manifest> manifests,
-      Consumer<ContentFile> sink) {
-    RunningTotals sum = new RunningTotals();
-    try {
-      ManifestScan.read(files, manifests, types, resources, sink.andThen(sum::add));
-    } catch (FileGoneException e) {
-      throw new SnapshotGoneException(requireNonNull(snapshot), e);
-    }
-    return sum.totals();
+  /** No false number in a list can make it negative or overflow. */
+  private static long sum(List<Manifest> manifests, ToLongFunction<Manifest> size) {
+    return manifests.stream().mapToLong(size).map(one -> Math.max(0, Math.min(one, 1 << 30))).sum();
   }
 
   private static Consumer<ContentFile> collector(
-      DiffSide side, FileDiff.Kind kind, @Nullable TallyCounter tallier) {
+      DiffSide side, FileDiff.Kind kind, @Nullable TallyCounter tally) {
     Consumer<ContentFile> keep = side::add;
-    return tallier == null ? keep : keep.andThen(file -> tallier.add(kind, file));
-  }
-
-  private Matching match(DiffSide base, DiffSide target) {
-    if (base.size() < SMALL_MATCH || target.size() == 0) {
-      return new Matching(base, target, keysInMemory);
-    }
-    largeMatches.acquireUninterruptibly();
-    try {
-      return new Matching(base, target, keysInMemory);
-    } finally {
-      largeMatches.release();
-    }
+    return tally == null ? keep : keep.andThen(file -> tally.add(kind, file));
   }
 }

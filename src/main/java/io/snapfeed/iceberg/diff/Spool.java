@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.error.SnapfeedException;
+import io.snapfeed.iceberg.storage.Closeables;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -84,13 +85,7 @@ final class Spool implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
-      if (file != null) {
-        file.close();
-      }
-    } catch (IOException e) {
-      throw failure(e);
-    }
+    Closeables.closeQuietly(file);
   }
 
   private void spill() {

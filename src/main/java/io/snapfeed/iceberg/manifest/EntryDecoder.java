@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,8 +59,8 @@ final class EntryDecoder {
     this.statistics = withStatistics ? new StatisticsDecoder(types) : null;
   }
 
-  /** Reads one entry, and returns its file unless the entry only records a removal. */
-  @Nullable ContentFile read(AvroInput in) {
+  /** Reads one entry, and hands on its file unless the entry only records a removal. */
+  void read(AvroInput in, Consumer<ContentFile> live) {
     dataSequence = fileSequence = firstRowId = contentOffset = contentSize = null;
     content = Content.DATA;
     partition = Map.of();
@@ -68,7 +69,7 @@ final class EntryDecoder {
     layout.entry().read(in, entrySink);
     List<ColumnStatistics> columns = statistics == null ? null : statistics.take();
     if (status == DELETED) {
-      return null;
+      return;
     } else if (status != ADDED && status != EXISTING) {
       throw new MalformedAvroException("an entry has the status " + status);
     }
@@ -76,23 +77,24 @@ final class EntryDecoder {
     if (fileSequence == null && (status == ADDED || inherited == 0)) {
       fileSequence = inherited;
     }
-    return new ContentFile(
-        path,
-        content,
-        format,
-        layout.specId(),
-        partition,
-        recordCount,
-        sizeBytes,
-        dataSequence == null ? inherited : dataSequence,
-        fileSequence,
-        firstRowId,
-        content == Content.EQUALITY_DELETES ? equalityIds : null,
-        referencedDataFile,
-        contentOffset,
-        contentSize,
-        null,
-        columns);
+    live.accept(
+        new ContentFile(
+            path,
+            content,
+            format,
+            layout.specId(),
+            partition,
+            recordCount,
+            sizeBytes,
+            dataSequence == null ? inherited : dataSequence,
+            fileSequence,
+            firstRowId,
+            content == Content.EQUALITY_DELETES ? equalityIds : null,
+            referencedDataFile,
+            contentOffset,
+            contentSize,
+            null,
+            columns));
   }
 
   private void readEntryField(ManifestLayout.Field field, AvroType type, AvroInput in) {

@@ -1,12 +1,15 @@
 package io.snapfeed.iceberg.manifest;
 
+import io.snapfeed.iceberg.avro.AvroType;
 import io.snapfeed.iceberg.avro.Projection;
+import java.util.EnumSet;
+import java.util.Set;
 
 /**
  * The fields of a manifest entry's {@code data_file} that the feed reads. Key metadata is never
  * among them.
  */
-enum FileField implements Projection.Wanted {
+enum FileField {
   FILE_PATH(100),
   FILE_FORMAT(101),
   PARTITION(102),
@@ -31,16 +34,8 @@ enum FileField implements Projection.Wanted {
     this.id = id;
   }
 
-  @Override
-  public int id() {
-    return id;
-  }
-
-  @Override
-  public boolean isRequired() {
-    return this == FILE_PATH
-        || this == FILE_FORMAT
-        || this == RECORD_COUNT
-        || this == FILE_SIZE_IN_BYTES;
+  static Projection<FileField> in(AvroType file) {
+    Set<FileField> required = EnumSet.of(FILE_PATH, FILE_FORMAT, RECORD_COUNT, FILE_SIZE_IN_BYTES);
+    return new Projection<>(file, values(), field -> field.id, required);
   }
 }

@@ -8,6 +8,7 @@ import io.snapfeed.iceberg.avro.Compression;
 import io.snapfeed.iceberg.avro.MalformedAvroException;
 import io.snapfeed.iceberg.avro.Projection;
 import io.snapfeed.iceberg.metadata.DescriptionParser;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 
@@ -29,7 +30,7 @@ record ManifestLayout(
    * An entry's own snapshot id is not among these: writers get it wrong, and the difference does
    * not need it.
    */
-  enum Field implements Projection.Wanted {
+  enum Field {
     STATUS(0),
     DATA_FILE(2),
     SEQUENCE_NUMBER(3),
@@ -40,22 +41,16 @@ record ManifestLayout(
     Field(int id) {
       this.id = id;
     }
-
-    @Override
-    public int id() {
-      return id;
-    }
-
-    @Override
-    public boolean isRequired() {
-      return this == STATUS || this == DATA_FILE;
-    }
   }
 
   static ManifestLayout of(Manifest manifest, AvroFile avro, TableTypes types) {
-    Projection<Field> entry = new Projection<>(avro.schema(), Field.class);
-    Projection<FileField> file =
-        new Projection<>(entry.typeOf(Field.DATA_FILE).orElseThrow(), FileField.class);
+    Projection<Field> entry =
+        new Projection<>(
+            avro.schema(),
+            Field.values(),
+            field -> field.id,
+            EnumSet.of(Field.STATUS, Field.DATA_FILE));
+    Projection<FileField> file = FileField.in(entry.typeOf(Field.DATA_FILE).orElseThrow());
     try {
       int specId =
           manifest.specId() != null

@@ -8,4 +8,4 @@ import java.util.List;
  * @param endsLikeCut whether it has no block, or ends with one that its writer closed for being
  *     full
  */
-public record ManifestList(List<Manifest> manifests, boolean endsLikeCut) {}
+public record ManifestList(List<Manifest> manifests, boolean endsLikeCut, int heapBytes) {}

@@ -11,20 +11,22 @@ import io.snapfeed.iceberg.avro.MalformedAvroException;
 import io.snapfeed.iceberg.avro.Projection;
 import io.snapfeed.iceberg.storage.CorruptFileException;
 import io.snapfeed.iceberg.storage.TableFiles;
+import io.snapfeed.memory.MemoryPool;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the manifests of snapshots. A commit's list is the next commit's base, so recent ones are
- * kept. Safe for use by many threads.
+ * kept, in a sixth of the pool's free memory. Safe for use by many threads.
  */
 public final class ManifestLists {
   private static final int BYTES_PER_MANIFEST = 160;
-  private static final long MAX_LIST_BYTES = Runtime.getRuntime().maxMemory() / 3;
+  private static final long MAX_CACHE_BYTES = 256 << 20;
 
   /**
    * Avro's writers close a block with the record that fills it: Java's at the second size, most
@@ -34,25 +36,28 @@ public final class ManifestLists {
 
   private static final int JAVA_BLOCK_BYTES = 64_000;
 
-  private final AsyncCache<String, ManifestList> recent;
+  private final MemoryPool memory;
+  private final AsyncCache<String, ManifestList> recent =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumWeight(0)
+          .weigher((String location, ManifestList list) -> list.heapBytes())
+          .buildAsync();
 
-  /** Keeps about this many bytes of lists. */
-  public ManifestLists(long cacheBytes) {
-    this.recent =
-        Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumWeight(cacheBytes)
-            .weigher((String location, ManifestList list) -> weigh(list.manifests()))
-            .buildAsync();
+  public ManifestLists(MemoryPool memory) {
+    this.memory = memory;
   }
 
   public ManifestList read(TableFiles files, SnapshotPointer snapshot) {
+    long room = Math.min(MAX_CACHE_BYTES, memory.freeBytes() / 6);
+    recent.synchronous().policy().eviction().orElseThrow().setMaximum(room);
     if (snapshot.manifestList() == null) {
       return new ManifestList(
           snapshot.inlineManifests().stream()
               .map(path -> new Manifest(path, 0, null, 0, null, null, 0))
               .toList(),
-          false);
+          false,
+          0);
     }
     String location = files.resolve(snapshot.manifestList());
     // Two threads that want one list share a request, and the cache holds no lock while it is under
@@ -80,30 +85,24 @@ public final class ManifestLists {
     }
   }
 
-  private static ManifestList load(TableFiles files, String location) {
-    try (InputStream stream = files.open(location);
-        AvroFile file = new AvroFile(stream);
-        BlockReader blocks = new BlockReader(file.compression())) {
-      Projection<Field> projection = new Projection<>(file.schema(), Field.class);
-      Entries entries = new Entries(projection);
+  private ManifestList load(TableFiles files, String location) {
+    try (MemoryPool.Account account = memory.open();
+        InputStream stream = files.open(location);
+        AvroFile file = new AvroFile(stream, account);
+        BlockReader blocks = new BlockReader(file.compression(), account)) {
+      Entries entries = new Entries(file.schema(), account.claim(0));
       for (AvroFile.Block block = file.nextBlock(); block != null; block = file.nextBlock()) {
         entries.blockBytes = 0;
         blocks.read(block, entries::read);
       }
-      return new ManifestList(List.copyOf(entries.manifests), entries.endsLikeCut);
+      int heapBytes = (int) Math.min(Integer.MAX_VALUE, entries.heapBytes);
+      return new ManifestList(List.copyOf(entries.manifests), entries.endsLikeCut, heapBytes);
     } catch (IOException | MalformedAvroException e) {
       throw new CorruptFileException(location, String.valueOf(e.getMessage()), e);
     }
   }
 
-  private static int weigh(List<Manifest> manifests) {
-    return BYTES_PER_MANIFEST
-        + manifests.stream()
-            .mapToInt(manifest -> BYTES_PER_MANIFEST + manifest.path().length())
-            .sum();
-  }
-
-  private enum Field implements Projection.Wanted {
+  private enum Field {
     MANIFEST_PATH(500),
     MANIFEST_LENGTH(501),
     PARTITION_SPEC_ID(502),
@@ -118,27 +117,21 @@ public final class ManifestLists {
     Field(int id) {
       this.id = id;
     }
-
-    @Override
-    public int id() {
-      return id;
-    }
-
-    @Override
-    public boolean isRequired() {
-      return this == MANIFEST_PATH;
-    }
   }
 
-  private static final class Entries {
+  private final class Entries {
     private final Projection<Field> projection;
     private final List<Manifest> manifests = new ArrayList<>();
-    private long heapBytes;
+    private final MemoryPool.Claim claim;
+    private long heapBytes = BYTES_PER_MANIFEST;
     private int blockBytes;
     private boolean endsLikeCut = true;
 
-    Entries(Projection<Field> projection) {
-      this.projection = projection;
+    Entries(AvroType schema, MemoryPool.Claim claim) {
+      this.projection =
+          new Projection<>(
+              schema, Field.values(), field -> field.id, EnumSet.of(Field.MANIFEST_PATH));
+      this.claim = claim;
     }
 
     void read(AvroInput in) {
@@ -152,10 +145,11 @@ public final class ManifestLists {
           (before < SMALL_BLOCK_BYTES && blockBytes >= SMALL_BLOCK_BYTES)
               || (before < JAVA_BLOCK_BYTES && blockBytes >= JAVA_BLOCK_BYTES);
       heapBytes += BYTES_PER_MANIFEST + entry.path.length();
-      if (heapBytes > MAX_LIST_BYTES) {
+      if (heapBytes > memory.heapBytes() / 3) {
         throw new MalformedAvroException(
             "its manifests take more than the limit of a third of the heap");
       }
+      claim.growTo(heapBytes);
     }
   }
 

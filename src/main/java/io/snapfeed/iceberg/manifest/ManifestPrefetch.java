@@ -2,6 +2,7 @@ package io.snapfeed.iceberg.manifest;
 
 import io.snapfeed.concurrent.Prefetch;
 import io.snapfeed.iceberg.storage.TableFiles;
+import io.snapfeed.memory.MemoryPool;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,13 +10,15 @@ import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
- * Opens manifests in order, while the next few small ones are already on their way. For one thread.
+ * Opens manifests in order, while the next few small ones are already on their way, if there is
+ * memory to spare. For one thread.
  */
 final class ManifestPrefetch implements AutoCloseable {
   private static final int WINDOW = 16;
-  private static final int LARGEST_BYTES = 2 << 20;
+  private static final int MAX_MANIFEST_BYTES = 2 << 20;
 
   private final TableFiles files;
   private final ReadResources resources;
@@ -23,7 +26,12 @@ final class ManifestPrefetch implements AutoCloseable {
   private final Map<Integer, Fetch> fetches = new HashMap<>();
   private int nextToFetch = 1;
 
-  private record Fetch(int permits, Prefetch<byte[]> bytes) {}
+  private record Fetch(int maxBytes, MemoryPool.Account memory, Prefetch<byte[]> bytes) {
+    void close() {
+      bytes.cancel();
+      memory.close();
+    }
+  }
 
   ManifestPrefetch(TableFiles files, List<Manifest> manifests, ReadResources resources) {
     this.files = files;
@@ -31,51 +39,46 @@ final class ManifestPrefetch implements AutoCloseable {
     this.resources = resources;
   }
 
-  /** Must be called with rising indexes. */
+  /** Must be called with each index in turn. */
   InputStream open(int index) {
     for (; nextToFetch < Math.min(manifests.size(), index + WINDOW); nextToFetch++) {
       fetch(nextToFetch);
     }
-    Fetch fetch = fetches.remove(index);
-    if (fetch != null) {
-      resources.prefetchBytes().release(fetch.permits());
-      byte[] bytes = fetch.bytes().get();
-      // A full buffer means that the list understated the length.
-      if (bytes.length < fetch.permits()) {
-        return new ByteArrayInputStream(bytes);
-      }
-    }
-    return files.open(manifests.get(index).path());
+    Optional.ofNullable(fetches.remove(index - 1)).ifPresent(Fetch::close);
+    Fetch fetch = fetches.get(index);
+    // A full buffer means that the list understated the length.
+    return fetch != null && fetch.bytes().get().length < fetch.maxBytes()
+        ? new ByteArrayInputStream(fetch.bytes().get())
+        : files.open(manifests.get(index).path());
   }
 
   @Override
   public void close() {
-    for (Fetch fetch : fetches.values()) {
-      fetch.bytes().cancel();
-      resources.prefetchBytes().release(fetch.permits());
-    }
+    fetches.values().forEach(Fetch::close);
   }
 
   private void fetch(int index) {
     Manifest manifest = manifests.get(index);
-    if (manifest.length() < 0 || manifest.length() > LARGEST_BYTES) {
-      return;
+    if (manifest.length() >= 0 && manifest.length() <= MAX_MANIFEST_BYTES) {
+      int maxBytes = (int) manifest.length() + (32 << 10);
+      resources
+          .memory()
+          .tryReserve(maxBytes)
+          .ifPresent(
+              memory -> fetches.put(index, new Fetch(maxBytes, memory, start(manifest, maxBytes))));
     }
-    int permits = (int) manifest.length() + (32 << 10);
-    if (resources.prefetchBytes().tryAcquire(permits)) {
-      fetches.put(
-          index,
-          new Fetch(
-              permits,
-              Prefetch.start(
-                  resources.fetchers(),
-                  () -> {
-                    try (InputStream in = files.open(manifest.path())) {
-                      return in.readNBytes(permits);
-                    } catch (IOException e) {
-                      throw new UncheckedIOException(e);
-                    }
-                  })));
-    }
+  }
+
+  private Prefetch<byte[]> start(Manifest manifest, int maxBytes) {
+    return Prefetch.start(
+        resources.fetchers(),
+        () -> {
+          try (InputStream in = files.open(manifest.path())) {
+            return in.readNBytes(maxBytes);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        },
+        unread -> {});
   }
 }

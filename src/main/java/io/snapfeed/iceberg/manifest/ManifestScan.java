@@ -10,6 +10,7 @@ import io.snapfeed.iceberg.avro.BlockReader;
 import io.snapfeed.iceberg.avro.MalformedAvroException;
 import io.snapfeed.iceberg.storage.CorruptFileException;
 import io.snapfeed.iceberg.storage.TableFiles;
+import io.snapfeed.memory.MemoryPool.Account;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayDeque;
@@ -17,70 +18,85 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.Executor;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Streams the live files of manifests, in the order of the list and then of each manifest's
- * entries. Blocks are decoded side by side, a few at a time, so memory does not depend on the
- * manifests' size.
+ * entries. Where the pool has memory to spare, a few batches of blocks are decoded side by side.
+ * Otherwise the caller decodes, and holds one file at a time.
  */
 public final class ManifestScan {
   private static final int BATCH_BYTES = 256 << 10;
   private static final int BATCH_RECORDS = 2048;
 
+  // What a decoded file takes on the heap, and one column's statistics in it.
+  private static final int FILE_BYTES = 400;
+  private static final int COLUMN_BYTES = 220;
+
   private final TableFiles files;
   private final TableTypes types;
   private final ReadResources resources;
+  private final Account memory;
   private final Consumer<ContentFile> sink;
   private final Deque<Batch> inFlight = new ArrayDeque<>();
 
-  private record Batch(Reading reading, Prefetch<List<ContentFile>> files) {}
+  private record Batch(
+      Consumer<ContentFile> sink, Account memory, Prefetch<List<ContentFile>> files) {}
 
   private ManifestScan(
-      TableFiles files, TableTypes types, ReadResources resources, Consumer<ContentFile> sink) {
+      TableFiles files,
+      TableTypes types,
+      ReadResources resources,
+      Account memory,
+      Consumer<ContentFile> sink) {
     this.files = files;
     this.types = types;
     this.resources = resources;
+    this.memory = memory;
     this.sink = sink;
   }
 
-  /** Calls the sink on the caller's thread. If it returns, every manifest was read whole. */
+  /**
+   * Calls the sink on the caller's thread. If it returns, every manifest was read whole. Large
+   * blocks are claimed on the account.
+   */
   public static void read(
       TableFiles files,
       List<Manifest> manifests,
       TableTypes types,
       ReadResources resources,
+      Account memory,
       Consumer<ContentFile> sink) {
-    ManifestScan scan = new ManifestScan(files, types, resources, sink);
+    ManifestScan scan = new ManifestScan(files, types, resources, memory, sink);
     try (ManifestPrefetch prefetch = new ManifestPrefetch(files, manifests, resources)) {
       for (int i = 0; i < manifests.size(); i++) {
         scan.read(manifests.get(i), prefetch.open(i));
       }
       scan.drainTo(0);
     } finally {
-      scan.inFlight.forEach(batch -> batch.files().cancel());
+      for (Batch batch : scan.inFlight) {
+        batch.files().cancel();
+        batch.memory().close();
+      }
     }
   }
 
   private void read(Manifest manifest, InputStream opened) {
     try (InputStream stream = opened;
-        AvroFile avro = new AvroFile(stream)) {
+        AvroFile avro = new AvroFile(stream, memory)) {
       ManifestLayout layout = ManifestLayout.of(manifest, avro, types);
-      Reading reading = new Reading(manifest);
-      List<AvroFile.Block> blocks = new ArrayList<>();
-      long batchStart = avro.bytesRead();
+      RowIds rowIds = new RowIds(manifest);
+      Consumer<ContentFile> numbered = file -> sink.accept(rowIds.assign(file));
       long records = 0;
-      long batchFirstRecord = 0;
-      for (AvroFile.Block block = avro.nextBlock(); block != null; block = avro.nextBlock()) {
-        blocks.add(block);
-        records += block.records();
-        if (avro.bytesRead() - batchStart >= BATCH_BYTES
-            || records - batchFirstRecord >= BATCH_RECORDS) {
-          submit(reading, layout, blocks, resources.decoders());
-          blocks = new ArrayList<>();
-          batchStart = avro.bytesRead();
-          batchFirstRecord = records;
+      for (var blocks = nextBatch(avro); !blocks.isEmpty(); blocks = nextBatch(avro)) {
+        long count = blocks.stream().mapToLong(AvroFile.Block::records).sum();
+        records += count;
+        // Handing a few entries to another thread costs more than decoding them.
+        if (records < BATCH_RECORDS / 8 || !decodeAhead(layout, blocks, count, numbered)) {
+          drainTo(0);
+          decode(layout, blocks, numbered);
         }
       }
       // Avro cannot tell a file that was cut between blocks. Either claim may be false, but not
@@ -89,51 +105,78 @@ public final class ManifestScan {
         throw new MalformedAvroException(
             "it is cut off after " + avro.bytesRead() + " of " + manifest.length() + " bytes");
       }
-      // Handing a few entries to another thread costs more than decoding them.
-      submit(
-          reading, layout, blocks, records < BATCH_RECORDS / 8 ? task -> {} : resources.decoders());
     } catch (IOException | MalformedAvroException e) {
       throw corrupt(manifest, e);
     }
   }
 
-  private void submit(
-      Reading reading, ManifestLayout layout, List<AvroFile.Block> blocks, Executor executor) {
-    inFlight.add(new Batch(reading, Prefetch.start(executor, () -> decode(layout, blocks))));
-    drainTo(3 * resources.decoderCount());
-  }
-
-  private List<ContentFile> decode(ManifestLayout layout, List<AvroFile.Block> blocks) {
-    if (layout.mayPrefixFixed()) {
-      try {
-        return decode(layout, blocks, /* prefixedFixed= */ true);
-      } catch (CorruptFileException e) {
-        // Then it follows the specification.
+  private static List<AvroFile.Block> nextBatch(AvroFile avro) throws IOException {
+    List<AvroFile.Block> blocks = new ArrayList<>();
+    long end = avro.bytesRead() + BATCH_BYTES;
+    for (long records = 0; records < BATCH_RECORDS && avro.bytesRead() < end; ) {
+      AvroFile.Block block = avro.nextBlock();
+      if (block == null) {
+        break;
       }
+      blocks.add(block);
+      records += block.records();
     }
-    return decode(layout, blocks, /* prefixedFixed= */ false);
+    return blocks;
   }
 
-  private List<ContentFile> decode(
-      ManifestLayout layout, List<AvroFile.Block> blocks, boolean prefixedFixed) {
-    List<ContentFile> live = new ArrayList<>();
-    try (BlockReader reader = new BlockReader(layout.compression())) {
+  /** Returns false if there is no other thread or no memory for it. */
+  private boolean decodeAhead(
+      ManifestLayout layout,
+      List<AvroFile.Block> blocks,
+      long records,
+      Consumer<ContentFile> numbered) {
+    long columns = resources.withStatistics() ? types.columnCount() : 0;
+    long bytes =
+        records * (FILE_BYTES + COLUMN_BYTES * columns)
+            + blocks.stream().mapToLong(block -> block.compressed().capacity()).sum();
+    Optional<Account> room =
+        resources.decoderCount() > 1 ? resources.memory().tryReserve(bytes) : Optional.empty();
+    if (room.isPresent()) {
+      Supplier<List<ContentFile>> work =
+          () -> {
+            List<ContentFile> live = new ArrayList<>();
+            decode(layout, blocks, live::add);
+            return live;
+          };
+      inFlight.add(
+          new Batch(
+              numbered, room.get(), Prefetch.start(resources.decoders(), work, unread -> {})));
+      drainTo(3 * resources.decoderCount());
+    }
+    return room.isPresent();
+  }
+
+  private void decode(
+      ManifestLayout layout, List<AvroFile.Block> blocks, Consumer<ContentFile> live) {
+    decode(layout, blocks, layout.mayPrefixFixed() && prefixesFixed(layout, blocks), live);
+  }
+
+  private boolean prefixesFixed(ManifestLayout layout, List<AvroFile.Block> blocks) {
+    try {
+      decode(layout, blocks, /* prefixedFixed= */ true, file -> {});
+      return true;
+    } catch (CorruptFileException followsTheSpecification) {
+      return false;
+    }
+  }
+
+  private void decode(
+      ManifestLayout layout,
+      List<AvroFile.Block> blocks,
+      boolean prefixedFixed,
+      Consumer<ContentFile> live) {
+    try (BlockReader reader = new BlockReader(layout.compression(), memory)) {
       EntryDecoder entries =
           new EntryDecoder(layout, types, resources.withStatistics(), prefixedFixed);
-      for (AvroFile.Block block : blocks) {
-        reader.read(
-            block,
-            in -> {
-              ContentFile file = entries.read(in);
-              if (file != null) {
-                live.add(file);
-              }
-            });
-      }
+      blocks.forEach(block -> reader.read(block, in -> entries.read(in, live)));
     } catch (MalformedAvroException e) {
       throw corrupt(layout.manifest(), e);
     }
-    return live;
   }
 
   private void drainTo(int size) {
@@ -144,11 +187,8 @@ public final class ManifestScan {
           !oldest.files().isDone() && next.hasNext(); ) {
         next.next().files().help();
       }
-      inFlight
-          .removeFirst()
-          .files()
-          .get()
-          .forEach(file -> sink.accept(oldest.reading().withRowId(file)));
+      oldest.files().get().forEach(oldest.sink());
+      inFlight.removeFirst().memory().close();
     }
   }
 
@@ -158,16 +198,16 @@ public final class ManifestScan {
   }
 
   /** Hands out a manifest's row ids: each live data file that has none takes the next ones. */
-  private static final class Reading {
+  private static final class RowIds {
     private final boolean hasRowIds;
     private long nextRowId;
 
-    Reading(Manifest manifest) {
+    RowIds(Manifest manifest) {
       hasRowIds = manifest.firstRowId() != null;
       nextRowId = requireNonNullElse(manifest.firstRowId(), 0L);
     }
 
-    ContentFile withRowId(ContentFile file) {
+    ContentFile assign(ContentFile file) {
       if (!hasRowIds || file.content() != Content.DATA) {
         return file.firstRowId() == null ? file : file.withFirstRowId(null);
       } else if (file.firstRowId() != null) {

@@ -1,7 +1,7 @@
 package io.snapfeed.iceberg.manifest;
 
+import io.snapfeed.memory.MemoryPool;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Semaphore;
 
 /**
  * What all reads of one process share, so that their threads and memory are bounded together. Work
@@ -10,13 +10,12 @@ import java.util.concurrent.Semaphore;
  *
  * @param fetchers for requests that wait on storage
  * @param decoders for inflating and decoding
- * @param decoderCount how many blocks to keep in flight for them
- * @param prefetchBytes permits for manifests that are fetched ahead
+ * @param decoderCount how many threads may decode for one read; with 1, only the caller does
  * @param withStatistics whether files carry their column statistics
  */
 public record ReadResources(
     Executor fetchers,
     Executor decoders,
     int decoderCount,
-    Semaphore prefetchBytes,
+    MemoryPool memory,
     boolean withStatistics) {}

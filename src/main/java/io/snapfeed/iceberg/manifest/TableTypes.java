@@ -33,6 +33,10 @@ public final class TableTypes {
     return Optional.ofNullable(snapshots.get(snapshotId));
   }
 
+  int columnCount() {
+    return description.schema().columns().size();
+  }
+
   Optional<PartitionSpec> spec(int specId) {
     return description.partitionSpecs().stream()
         .filter(spec -> spec.specId() == specId)

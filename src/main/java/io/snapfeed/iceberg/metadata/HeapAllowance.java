@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.snapfeed.memory.MemoryPool;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +22,11 @@ final class HeapAllowance implements AutoCloseable {
   private static final int SHORT_TEXT = 1024;
 
   private final long maxBytes;
-  private final SharedHeap.Account.Claim claim;
+  private final MemoryPool.Claim claim;
   private long spent;
 
-  HeapAllowance(long maxBytes, SharedHeap.Account account) {
-    this.maxBytes = maxBytes;
+  HeapAllowance(MemoryPool.Account account) {
+    this.maxBytes = account.pool().maxBytes();
     this.claim = account.claim(0);
   }
 

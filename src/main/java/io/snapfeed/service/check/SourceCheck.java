@@ -10,6 +10,7 @@ import io.snapfeed.iceberg.manifest.Manifest;
 import io.snapfeed.iceberg.manifest.ManifestLists;
 import io.snapfeed.iceberg.storage.FileGoneException;
 import io.snapfeed.iceberg.storage.TableFiles;
+import io.snapfeed.service.MemoryBudget;
 import io.snapfeed.service.Units;
 import java.io.IOException;
 import java.io.InputStream;
@@ -77,7 +78,9 @@ public final class SourceCheck {
     List<Manifest> manifests =
         head == null
             ? List.of()
-            : new ManifestLists(0).read(found.files(), head.pointer()).manifests();
+            : new ManifestLists(MemoryBudget.pool())
+                .read(found.files(), head.pointer())
+                .manifests();
     if (manifests.isEmpty()) {
       return false;
     }

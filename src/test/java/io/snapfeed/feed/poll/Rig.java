@@ -18,13 +18,13 @@ import io.snapfeed.history.BaselinePolicy;
 import io.snapfeed.history.Cursor;
 import io.snapfeed.history.Start;
 import io.snapfeed.iceberg.catalog.CatalogConfig;
+import io.snapfeed.iceberg.catalog.Lookup;
 import io.snapfeed.iceberg.catalog.Selection;
 import io.snapfeed.iceberg.catalog.SourceContext;
 import io.snapfeed.iceberg.catalog.Sources;
 import io.snapfeed.iceberg.catalog.TableSource;
 import io.snapfeed.iceberg.metadata.MetadataReader;
 import io.snapfeed.iceberg.metadata.Redaction;
-import io.snapfeed.iceberg.metadata.SharedHeap;
 import io.snapfeed.iceberg.storage.RequestMeter;
 import io.snapfeed.kafka.publish.CursorTopicInMemory;
 import io.snapfeed.memory.MemoryPool;
@@ -63,6 +63,7 @@ final class Rig implements Outlet, AutoCloseable {
   volatile Runnable beforeRequest = () -> {};
   TableOrigin origin = TableOrigin.OLD;
   long baselineRequestedAtMs;
+  Clock clock = Clock.systemUTC();
 
   private final Lake lake;
   private final String table;
@@ -108,7 +109,7 @@ final class Rig implements Outlet, AutoCloseable {
             new JsonCodec(),
             new FeedMetrics(new SimpleMeterRegistry()),
             Path.of(System.getProperty("java.io.tmpdir")),
-            Clock.systemUTC());
+            clock);
     source =
         Sources.of(
             new CatalogConfig("lake", lake.properties()),
@@ -122,8 +123,21 @@ final class Rig implements Outlet, AutoCloseable {
     restart(options);
   }
 
-  SharedHeap heap() {
-    return engine.metadata().heap();
+  /** Reads the table's latest version, as a poll does. */
+  TableReader reader() {
+    return new TableReader(engine, (Lookup.Found) source.lookup(table, null));
+  }
+
+  TableSource source() {
+    return source;
+  }
+
+  Engine engine() {
+    return engine;
+  }
+
+  MemoryPool memory() {
+    return engine.metadata().memory();
   }
 
   /** Loses the cursor, and makes it again from the log. */

@@ -8,7 +8,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.feed.FeedMetrics;
 import io.snapfeed.feed.watch.FailureStreak;
-import io.snapfeed.iceberg.metadata.SharedHeap;
+import io.snapfeed.memory.MemoryPool;
 import io.snapfeed.testing.Lake;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
@@ -59,7 +59,7 @@ class TableHeapTest {
         .hasSize(11)
         .filteredOn(event -> event.startsWith("snapshot.committed"))
         .hasSize(10);
-    try (SharedHeap.Account all = rig.heap().open()) {
+    try (MemoryPool.Account all = rig.memory().open()) {
       all.claim(ROOM_FOR_ONE_VERSION);
     }
   }
@@ -67,7 +67,7 @@ class TableHeapTest {
   @Test
   void aTableThatWaitsForOthersIsNotStuckAndLosesNothing() {
     commit(1);
-    try (SharedHeap.Account other = rig.heap().open()) {
+    try (MemoryPool.Account other = rig.memory().open()) {
       other.claim(ROOM_FOR_ONE_VERSION);
       failTwice();
     }

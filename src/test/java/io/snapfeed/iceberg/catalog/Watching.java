@@ -57,7 +57,7 @@ public final class Watching implements AutoCloseable {
 
   /** Opens main's manifest list through the table's files, and gives its manifests. */
   public static List<String> manifests(Lookup.Found table) {
-    return new ManifestLists(0)
+    return new ManifestLists(MemoryBudget.pool())
         .read(table.files(), table.version().head("main").pointer()).manifests().stream()
             .map(Manifest::path)
             .toList();

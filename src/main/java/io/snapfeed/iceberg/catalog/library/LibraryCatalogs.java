@@ -14,13 +14,9 @@ import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.aws.AwsClientProperties;
 import org.apache.iceberg.aws.AwsProperties;
 import org.apache.iceberg.catalog.Catalog;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Opens catalogs with Iceberg's own clients, on the feed's choice of {@code FileIO}. */
 public final class LibraryCatalogs {
-  private static final Logger LOG = LoggerFactory.getLogger(LibraryCatalogs.class);
-
   private LibraryCatalogs() {}
 
   public static boolean isInstalled(String className) {
@@ -43,21 +39,21 @@ public final class LibraryCatalogs {
 
   static Catalog open(CatalogConfig config) {
     Map<String, String> forCatalogOnly = new HashMap<>();
+    Map<String, String> defaults = new HashMap<>();
     if (config.type().equals("glue")) {
       forCatalogOnly.putAll(GlueCredentials.forLibrary(config));
       config
           .find("glue.region")
           .ifPresent(region -> forCatalogOnly.put(AwsClientProperties.CLIENT_REGION, region));
+      // Glue takes names, such as those with a hyphen, that the library would say do not exist.
+      defaults.put(AwsProperties.GLUE_CATALOG_SKIP_NAME_VALIDATION, "true");
+    } else if (config.type().equals("jdbc")) {
+      defaults.put("jdbc.init-catalog-tables", "false");
+      // The library insists on a warehouse, but only new tables use it.
+      defaults.put(CatalogProperties.WAREHOUSE_LOCATION, "unused");
     }
     Map<String, String> properties = SchemeFileIO.chosenIn(config.properties(), forCatalogOnly);
-    if (config.type().equals("glue")) {
-      // Glue takes names, such as those with a hyphen, that the library would say do not exist.
-      properties.putIfAbsent(AwsProperties.GLUE_CATALOG_SKIP_NAME_VALIDATION, "true");
-    } else if (config.type().equals("jdbc")) {
-      properties.putIfAbsent("jdbc.init-catalog-tables", "false");
-      // The library insists on a warehouse, but only new tables use it.
-      properties.putIfAbsent(CatalogProperties.WAREHOUSE_LOCATION, "unused");
-    }
+    defaults.forEach(properties::putIfAbsent);
     String prefix = "Cannot open catalog " + config.name() + ": ";
     try {
       return CatalogUtil.loadCatalog(
@@ -70,16 +66,6 @@ public final class LibraryCatalogs {
           e);
     } catch (RuntimeException e) {
       throw new RetryLaterException(prefix + SnapfeedException.rootMessage(e), e);
-    }
-  }
-
-  static void close(Catalog catalog) {
-    try {
-      if (catalog instanceof AutoCloseable closeable) {
-        closeable.close();
-      }
-    } catch (Exception e) {
-      LOG.debug("Cannot close catalog {}", catalog.name(), e);
     }
   }
 }

@@ -13,6 +13,7 @@ import io.snapfeed.iceberg.catalog.folder.HadoopSource;
 import io.snapfeed.iceberg.catalog.folder.MetadataFolder;
 import io.snapfeed.iceberg.catalog.pointer.PointerCatalog;
 import io.snapfeed.iceberg.metadata.MetadataReader;
+import io.snapfeed.iceberg.storage.Closeables;
 import io.snapfeed.iceberg.storage.Locations;
 import io.snapfeed.iceberg.storage.RequestMeter;
 import io.snapfeed.iceberg.storage.Storage;
@@ -128,7 +129,7 @@ public final class LibraryTables implements AutoCloseable {
       }
     }
     Catalog catalog = LibraryCatalogs.open(config);
-    opened.push(() -> LibraryCatalogs.close(catalog));
+    opened.push(() -> Closeables.closeQuietly(catalog));
     return catalog.loadTable(
         TableIdentifier.of(Namespace.of(table.namespace().toArray(String[]::new)), table.name()));
   }

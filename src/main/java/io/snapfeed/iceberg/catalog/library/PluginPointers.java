@@ -14,6 +14,7 @@ import io.snapfeed.iceberg.catalog.remote.DeniedException;
 import io.snapfeed.iceberg.catalog.remote.NamespaceWalk;
 import io.snapfeed.iceberg.catalog.remote.RequestGate;
 import io.snapfeed.iceberg.catalog.remote.SharedConnection;
+import io.snapfeed.iceberg.storage.Closeables;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -64,7 +65,7 @@ public final class PluginPointers implements PointerCatalog {
     this.gate = gate;
     this.namespaces = new NamespaceWalk(name, selection);
     this.catalog =
-        new SharedConnection<>(() -> LibraryCatalogs.open(config), LibraryCatalogs::close);
+        new SharedConnection<>(() -> LibraryCatalogs.open(config), Closeables::closeQuietly);
   }
 
   @Override

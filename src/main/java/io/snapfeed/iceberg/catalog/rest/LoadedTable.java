@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.snapfeed.history.TableVersion;
 import io.snapfeed.iceberg.metadata.MetadataReader;
+import io.snapfeed.iceberg.metadata.ParsedMetadata;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -20,9 +21,9 @@ record LoadedTable(
   private static final ObjectMapper JSON = new ObjectMapper();
 
   static LoadedTable read(InputStream body, MetadataReader reader) throws IOException {
-    MetadataReader.Unlocated metadata = null;
+    ParsedMetadata metadata = null;
     var fields = JSON.createObjectNode();
-    try (JsonParser json = MetadataReader.parserOf(body)) {
+    try (JsonParser json = reader.parserOf(body)) {
       json.nextToken();
       for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
         if (json.nextToken() == JsonToken.VALUE_NULL) {

@@ -18,8 +18,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SharedHeapTest {
-  private static final int LIMIT = 10_000_000;
+class MetadataMemoryTest {
+  private static final int LIMIT = 9_999_999;
 
   /** They take about half the limit. */
   private static final String LONG_HISTORY = history(12_000);
@@ -29,7 +29,7 @@ class SharedHeapTest {
 
   @Test
   void aLongHistoryTriesAgainLaterWhileAnotherIsKept() {
-    try (SharedHeap.Account.Claim other = claim(LIMIT / 4 * 3)) {
+    try (MemoryPool.Claim other = claim(LIMIT / 4 * 3)) {
       assertThatThrownBy(() -> read(LONG_HISTORY, Map.of()))
           .isInstanceOf(RetryLaterException.class)
           .hasMessageContaining("raise -Xmx");
@@ -40,7 +40,7 @@ class SharedHeapTest {
 
   @Test
   void aShortHistoryIsReadWhateverTheOthersKeep() {
-    try (SharedHeap.Account.Claim other = claim(LIMIT)) {
+    try (MemoryPool.Claim other = claim(LIMIT)) {
       assertThat(read(history(200), Map.of()).snapshots()).hasSize(200);
     }
   }
@@ -52,21 +52,21 @@ class SharedHeapTest {
         .isInstanceOf(CorruptFileException.class);
     assertThatThrownBy(() -> claim(LIMIT + 1)).isInstanceOf(ActionRequiredException.class);
 
-    try (SharedHeap.Account.Claim all = claim(LIMIT)) {
+    try (MemoryPool.Claim all = claim(LIMIT)) {
       assertThatThrownBy(() -> claim(LIMIT / 10)).isInstanceOf(RetryLaterException.class);
     }
   }
 
   @Test
   void aClaimThatOutlivesItsAccountCountsNothing() {
-    SharedHeap.Account account = reader.heap().open();
-    SharedHeap.Account.Claim early = account.claim(LIMIT / 2);
+    MemoryPool.Account account = reader.memory().open();
+    MemoryPool.Claim early = account.claim(LIMIT / 2);
     account.close();
     account.claim(LIMIT / 2);
     early.close();
 
-    try (SharedHeap.Account.Claim all = claim(LIMIT)) {
-      assertThatThrownBy(() -> claim(LIMIT / 10)).isInstanceOf(SharedHeap.BusyException.class);
+    try (MemoryPool.Claim all = claim(LIMIT)) {
+      assertThatThrownBy(() -> claim(LIMIT / 10)).isInstanceOf(MemoryPool.BusyException.class);
     }
   }
 
@@ -74,7 +74,7 @@ class SharedHeapTest {
   void anEarlierVersionFitsBesideTheLatestBySharingItsSnapshots() {
     TableVersion latest = read(history(12_001), Map.of());
 
-    try (SharedHeap.Account.Claim kept = claim(LIMIT / 4 * 3)) {
+    try (MemoryPool.Claim kept = claim(LIMIT / 4 * 3)) {
       assertThat(read(LONG_HISTORY, latest.snapshots()).snapshots().values())
           .hasSize(12_000)
           .allSatisfy(
@@ -99,8 +99,8 @@ class SharedHeapTest {
         .isNotEqualTo(latest);
   }
 
-  private SharedHeap.Account.Claim claim(long bytes) {
-    return reader.heap().open().claim(bytes);
+  private MemoryPool.Claim claim(long bytes) {
+    return reader.memory().open().claim(bytes);
   }
 
   private TableVersion read(String json, Map<Long, SnapshotInfo> inMemory) {
@@ -108,7 +108,7 @@ class SharedHeapTest {
         new ByteArrayInputStream(json.getBytes(UTF_8)),
         "/t/v1.metadata.json",
         inMemory,
-        reader.heap().open());
+        reader.memory().open());
   }
 
   private static String history(int snapshots) {

@@ -23,6 +23,7 @@ import io.snapfeed.iceberg.metadata.Redaction;
 import io.snapfeed.iceberg.storage.RequestMeter;
 import io.snapfeed.iceberg.storage.Storage;
 import io.snapfeed.iceberg.storage.TableFiles;
+import io.snapfeed.memory.MemoryPool;
 import io.snapfeed.service.MemoryBudget;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -53,13 +54,12 @@ enum Target {
   MANIFEST {
     @Override
     void parse(byte[] input, Path file) throws IOException {
-      ManifestScan.read(
-          store(input, file),
-          List.of(new Manifest(file.toString(), input.length, null, 1, null, 0L, 0)),
-          TYPES,
-          new ReadResources(task -> {}, task -> {}, 1, MemoryBudget.pool(), true),
-          MemoryBudget.pool().open(),
-          entry -> {});
+      MemoryPool pool = MemoryBudget.pool();
+      ReadResources resources = new ReadResources(task -> {}, task -> {}, 1, pool, true);
+      new ManifestScan(store(input, file), TYPES, resources, pool.open())
+          .read(
+              List.of(new Manifest(file.toString(), input.length, null, 1, null, 0L, 0)),
+              entry -> {});
     }
   },
   JSON_RECORD {

@@ -3,6 +3,7 @@ package io.snapfeed.feed.poll;
 import io.snapfeed.event.Reason;
 import io.snapfeed.history.Hole;
 import io.snapfeed.history.TableVersion;
+import io.snapfeed.history.TableVersion.Previous;
 import io.snapfeed.history.VersionPosition;
 import io.snapfeed.iceberg.storage.Locations;
 import java.util.ArrayDeque;
@@ -29,7 +30,7 @@ final class MetadataLog {
    *
    * @param hole what is missing before the first of them
    */
-  record Earlier(List<TableVersion.Previous> versions, Hole hole) {}
+  record Earlier(List<Previous> versions, Hole hole) {}
 
   /** The reader returns empty for a version that is gone. */
   MetadataLog(
@@ -44,17 +45,16 @@ final class MetadataLog {
     if (TableVersion.sameFile(position.metadataLocation(), latest.location())) {
       return new Earlier(List.of(), Hole.NONE);
     }
-    Predicate<TableVersion.Previous> isPosition =
+    Predicate<Previous> isPosition =
         entry -> TableVersion.sameFile(entry.location(), position.metadataLocation());
-    List<TableVersion.Previous> log = back(isPosition);
-    int found =
-        IntStream.range(0, log.size()).filter(i -> isPosition.test(log.get(i))).max().orElse(-1);
+    List<Previous> log = back(isPosition);
+    int found = lastIndexOf(log, isPosition);
     if (found >= 0) {
       return limited(log.subList(position.finished() ? found + 1 : found, log.size()), Hole.NONE);
     }
     // The log may have forked from the position, as when a catalog is restored; what is older than
     // that is not news.
-    List<TableVersion.Previous> later =
+    List<Previous> later =
         log.stream().dropWhile(entry -> entry.timestampMs() <= position.changedAtMs()).toList();
     // A catalog that keeps no log at all is judged by the parents of its snapshots.
     return limited(later, log.isEmpty() ? Hole.NONE : Hole.of(Reason.VERSIONS_GONE));
@@ -62,16 +62,17 @@ final class MetadataLog {
 
   /** The versions from one that was current at this time on, or as many as can be found. */
   Earlier from(long epochMillis) {
-    List<TableVersion.Previous> log = back(entry -> entry.timestampMs() <= epochMillis);
-    int start =
-        IntStream.range(0, log.size())
-            .filter(i -> log.get(i).timestampMs() <= epochMillis)
-            .max()
-            .orElse(0);
+    Predicate<Previous> isOldEnough = entry -> entry.timestampMs() <= epochMillis;
+    List<Previous> log = back(isOldEnough);
+    int start = Math.max(0, lastIndexOf(log, isOldEnough));
     return limited(log.subList(start, log.size()), Hole.NONE);
   }
 
-  private Earlier limited(List<TableVersion.Previous> versions, Hole hole) {
+  private static int lastIndexOf(List<Previous> log, Predicate<Previous> test) {
+    return IntStream.range(0, log.size()).filter(i -> test.test(log.get(i))).max().orElse(-1);
+  }
+
+  private Earlier limited(List<Previous> versions, Hole hole) {
     return versions.size() < maxVersions
         ? new Earlier(versions, hole)
         : new Earlier(
@@ -79,11 +80,11 @@ final class MetadataLog {
             Hole.of(Reason.VERSIONS_SKIPPED));
   }
 
-  private List<TableVersion.Previous> back(Predicate<TableVersion.Previous> isFarEnough) {
-    Deque<List<TableVersion.Previous>> stretches = new ArrayDeque<>();
+  private List<Previous> back(Predicate<Previous> isFarEnough) {
+    Deque<List<Previous>> stretches = new ArrayDeque<>();
     Set<String> seen = new HashSet<>(Set.of(Locations.fileName(latest.location())));
-    for (List<TableVersion.Previous> log = latest.previousVersions(); !log.isEmpty(); ) {
-      List<TableVersion.Previous> stretch =
+    for (List<Previous> log = latest.previousVersions(); !log.isEmpty(); ) {
+      List<Previous> stretch =
           log.stream().filter(entry -> seen.add(Locations.fileName(entry.location()))).toList();
       stretches.addFirst(stretch);
       boolean done = stretch.stream().anyMatch(isFarEnough) || seen.size() > maxVersions;
@@ -92,8 +93,8 @@ final class MetadataLog {
     return stretches.stream().flatMap(List::stream).toList();
   }
 
-  private List<TableVersion.Previous> logOfOldestReadable(List<TableVersion.Previous> stretch) {
-    for (TableVersion.Previous entry : stretch) {
+  private List<Previous> logOfOldestReadable(List<Previous> stretch) {
+    for (Previous entry : stretch) {
       Optional<TableVersion> version = reader.apply(entry.location());
       if (version.isPresent()) {
         return version.get().previousVersions();

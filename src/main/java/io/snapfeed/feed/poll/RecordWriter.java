@@ -15,8 +15,10 @@ import io.snapfeed.feed.OutletClosedException;
 import io.snapfeed.history.Cursor;
 import io.snapfeed.history.Listing;
 import io.snapfeed.history.OpenEvent;
+import io.snapfeed.history.Planner;
 import io.snapfeed.history.Step;
 import io.snapfeed.history.TableState;
+import io.snapfeed.history.VersionPosition;
 import io.snapfeed.iceberg.diff.FileDiff;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -84,15 +86,21 @@ final class RecordWriter {
     write(withoutFiles.toEvent());
   }
 
-  /** Closes the open event as one that cannot be finished. */
-  void abort(OpenEvent open) {
-    write(
-        new Event(
-            open.envelope(),
-            Details.NONE,
-            Tally.NONE,
-            /* aborted= */ true,
-            /* endOfCommit= */ false));
+  /** Closes the open event, if there is one, as one that cannot be finished, and adds a gap. */
+  void abortOpenEvent(List<Long> lostSnapshots) {
+    OpenEvent open = cursor.open();
+    if (open != null) {
+      VersionPosition lastWhole = state().position();
+      write(
+          new Event(
+              open.envelope(),
+              Details.NONE,
+              Tally.NONE,
+              /* aborted= */ true,
+              /* endOfCommit= */ false));
+      write(Planner.gapAfter(open.envelope(), lostSnapshots, lastWhole, nowMs()));
+      endVersion();
+    }
   }
 
   private void write(Event event) {

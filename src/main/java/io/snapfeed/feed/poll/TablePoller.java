@@ -99,7 +99,7 @@ public final class TablePoller {
   public static Cursor unwatch(Engine engine, Cursor cursor, Outlet outlet) {
     RecordWriter writer =
         new RecordWriter(engine, outlet, cursor, new CatchUpProgress(cursor.table()));
-    abortOpenEvent(writer);
+    writer.abortOpenEvent(List.of());
     writer.write(Planner.unwatch(writer.state(), writer.nowMs()));
     writer.endVersion();
     return writer.close();
@@ -186,17 +186,10 @@ public final class TablePoller {
   }
 
   private static void drop(RecordWriter writer, Reason reason) {
-    abortOpenEvent(writer);
+    writer.abortOpenEvent(List.of());
     if (writer.cursor().sequence() > 0 && writer.state().presence() != Presence.DROPPED) {
       writer.write(Planner.drop(writer.state(), reason, writer.nowMs()));
       writer.endVersion();
-    }
-  }
-
-  private static void abortOpenEvent(RecordWriter writer) {
-    OpenEvent open = writer.cursor().open();
-    if (open != null) {
-      VersionPublisher.abort(writer, open, List.of());
     }
   }
 }

@@ -14,7 +14,6 @@ import io.snapfeed.history.Planner;
 import io.snapfeed.history.Step;
 import io.snapfeed.history.TableState;
 import io.snapfeed.history.TableVersion;
-import io.snapfeed.history.VersionPosition;
 import io.snapfeed.iceberg.diff.FileDiff;
 import io.snapfeed.iceberg.diff.SnapshotGoneException;
 import io.snapfeed.memory.MemoryPool.Claim;
@@ -88,14 +87,7 @@ final class VersionPublisher {
         lost = e.snapshot().sameAs(listing.target()) ? List.of(e.snapshot().snapshotId()) : lost;
       }
     }
-    abort(writer, open, lost);
-  }
-
-  static void abort(RecordWriter writer, OpenEvent open, List<Long> lostSnapshots) {
-    VersionPosition lastWhole = writer.state().position();
-    writer.abort(open);
-    writer.write(Planner.gapAfter(open.envelope(), lostSnapshots, lastWhole, writer.nowMs()));
-    writer.endVersion();
+    writer.abortOpenEvent(lost);
   }
 
   private boolean defer(TableVersion version, List<Step> steps) {

@@ -8,29 +8,24 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.apache.iceberg.CatalogUtil;
 
 /** One catalog's name in the feed, and its properties in the spelling of Iceberg's Java library. */
 public record CatalogConfig(String name, Map<String, String> properties) {
   static final String TIMEOUT = "request-timeout-ms";
 
+  private static final Pattern NUMBER = Pattern.compile("\\d{1,9}(\\.\\d{1,3})?");
   private static final Duration USUAL_TIMEOUT = Duration.ofSeconds(30);
   private static final Map<String, String> CLASS_OF_TYPE =
       Map.of(
-          "rest",
-          CatalogUtil.ICEBERG_CATALOG_REST,
-          "jdbc",
-          CatalogUtil.ICEBERG_CATALOG_JDBC,
-          "glue",
-          CatalogUtil.ICEBERG_CATALOG_GLUE,
-          "hive",
-          CatalogUtil.ICEBERG_CATALOG_HIVE,
-          "hadoop",
-          CatalogUtil.ICEBERG_CATALOG_HADOOP,
-          "nessie",
-          CatalogUtil.ICEBERG_CATALOG_NESSIE,
-          "bigquery",
-          CatalogUtil.ICEBERG_CATALOG_BIGQUERY);
+          "rest", CatalogUtil.ICEBERG_CATALOG_REST,
+          "jdbc", CatalogUtil.ICEBERG_CATALOG_JDBC,
+          "glue", CatalogUtil.ICEBERG_CATALOG_GLUE,
+          "hive", CatalogUtil.ICEBERG_CATALOG_HIVE,
+          "hadoop", CatalogUtil.ICEBERG_CATALOG_HADOOP,
+          "nessie", CatalogUtil.ICEBERG_CATALOG_NESSIE,
+          "bigquery", CatalogUtil.ICEBERG_CATALOG_BIGQUERY);
 
   /** Groups keys of the form {@code NAME.KEY} by catalog. */
   public static List<CatalogConfig> group(Map<String, String> settings) {
@@ -101,7 +96,7 @@ public record CatalogConfig(String name, Map<String, String> properties) {
     String value = properties.getOrDefault(key, "");
     if (value.isEmpty()) {
       throw new UsageException(
-          "Catalog " + name + " of type " + type() + " needs catalog." + name + "." + key + ".");
+          "Catalog " + name + " of type " + type() + " needs " + setting(key) + ".");
     }
     return value;
   }
@@ -113,14 +108,7 @@ public record CatalogConfig(String name, Map<String, String> properties) {
   public String requireUri(String pattern, String example) {
     String uri = require("uri");
     if (!uri.matches(pattern)) {
-      throw new UsageException(
-          "Cannot use catalog."
-              + name
-              + ".uri: for type "
-              + type()
-              + " it looks like "
-              + example
-              + ".");
+      throw unusable("uri", "for type " + type() + " it looks like " + example);
     }
     return uri;
   }
@@ -130,28 +118,26 @@ public record CatalogConfig(String name, Map<String, String> properties) {
   }
 
   public Optional<Double> positiveNumber(String key) {
-    return find(key)
-        .map(
-            text -> {
-              if (!text.matches("\\d{1,9}(\\.\\d{1,3})?") || Double.parseDouble(text) == 0) {
-                throw new UsageException(
-                    "Cannot use catalog."
-                        + name
-                        + "."
-                        + key
-                        + "="
-                        + text
-                        + ": expected a number above 0.");
-              }
-              return Double.parseDouble(text);
-            });
+    Optional<String> text = find(key);
+    if (text.isPresent()
+        && (!NUMBER.matcher(text.get()).matches() || Double.parseDouble(text.get()) == 0)) {
+      throw unusable(key + "=" + text.get(), "expected a number above 0");
+    }
+    return text.map(Double::parseDouble);
   }
 
   /** How long a request waits for the catalog. */
   public Duration timeout() {
-    return positiveNumber(TIMEOUT)
-        .map(millis -> Duration.ofMillis((long) Math.ceil(millis)))
-        .orElse(USUAL_TIMEOUT);
+    return millis(TIMEOUT).orElse(USUAL_TIMEOUT);
+  }
+
+  public Optional<Duration> millis(String key) {
+    return positiveNumber(key).map(millis -> Duration.ofMillis((long) Math.ceil(millis)));
+  }
+
+  /** A property's name in the feed's settings, for messages. */
+  public String setting(String key) {
+    return "catalog." + name + "." + key;
   }
 
   /** The class by which Iceberg's library reaches this catalog. */
@@ -159,6 +145,10 @@ public record CatalogConfig(String name, Map<String, String> properties) {
     return find("catalog-impl")
         .or(() -> Optional.ofNullable(CLASS_OF_TYPE.get(type())))
         .orElseGet(() -> require("catalog-impl"));
+  }
+
+  private UsageException unusable(String key, String why) {
+    return new UsageException("Cannot use " + setting(key) + ": " + why + ".");
   }
 
   /** Hides the secrets. */

@@ -7,7 +7,6 @@ import io.snapfeed.iceberg.catalog.glue.GlueMetastore;
 import io.snapfeed.iceberg.catalog.hive.HiveMetastore;
 import io.snapfeed.iceberg.catalog.jdbc.JdbcPointers;
 import io.snapfeed.iceberg.catalog.library.PluginPointers;
-import io.snapfeed.iceberg.catalog.pointer.MetastorePointers;
 import io.snapfeed.iceberg.catalog.pointer.PointerCatalog;
 import io.snapfeed.iceberg.catalog.pointer.PointerSource;
 import io.snapfeed.iceberg.catalog.remote.RequestGate;
@@ -49,10 +48,8 @@ public final class Sources {
     RequestGate gate = new RequestGate(config, meter);
     return switch (config.type()) {
       case "jdbc" -> new JdbcPointers(config, gate);
-      case "glue" ->
-          new MetastorePointers(config.name(), new GlueMetastore(config, gate), selection);
-      case "hive" ->
-          new MetastorePointers(config.name(), new HiveMetastore(config, gate), selection);
+      case "glue" -> new GlueMetastore(config, gate, selection);
+      case "hive" -> new HiveMetastore(config, gate, selection);
       case "custom", "nessie", "bigquery" -> new PluginPointers(config, gate, selection);
       default ->
           throw new UsageException(
@@ -61,12 +58,11 @@ public final class Sources {
                   + (config.type().isEmpty()
                       ? " without a type"
                       : " of type '" + config.type() + "'")
-                  + ". Set catalog."
-                  + config.name()
-                  + ".type to rest, jdbc, glue, hive or hadoop, or name a plug-in's class in"
-                  + " catalog."
-                  + config.name()
-                  + ".catalog-impl.");
+                  + ". Set "
+                  + config.setting("type")
+                  + " to rest, jdbc, glue, hive or hadoop, or name a plug-in's class in "
+                  + config.setting("catalog-impl")
+                  + ".");
     };
   }
 

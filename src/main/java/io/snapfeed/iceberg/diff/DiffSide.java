@@ -1,15 +1,14 @@
 package io.snapfeed.iceberg.diff;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.snapfeed.event.ContentFile;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.function.IntPredicate;
+import java.util.function.ObjIntConsumer;
 import org.apache.commons.codec.digest.MurmurHash3;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The live files of the manifests that only one of two snapshots has, numbered in the order in
@@ -32,19 +31,21 @@ final class DiffSide implements AutoCloseable {
 
   private final FileRecords records = new FileRecords();
   private final Spool files;
-  private final @Nullable Spool keys;
+  private final Spool keys;
+  private final boolean withKeys;
   private int size;
 
   /** Keys are needed only if there is another side to match. */
   DiffSide(Path scratch, boolean withKeys) {
     this.files = new Spool(scratch);
-    this.keys = withKeys ? new Spool(scratch) : null;
+    this.keys = new Spool(scratch);
+    this.withKeys = withKeys;
   }
 
   void add(ContentFile file) {
     byte[] path = file.path().getBytes(UTF_8);
     records.write(file, path, files);
-    if (keys != null) {
+    if (withKeys) {
       // Two paths share a 128-bit hash far less often than memory flips a bit.
       long[] hash = MurmurHash3.hash128x64(path);
       long offset = file.contentOffset() == null ? 0 : file.contentOffset() + 1;
@@ -62,38 +63,31 @@ final class DiffSide implements AutoCloseable {
     return size;
   }
 
-  /** Takes each file's number and key. The array is reused. */
-  interface KeyVisitor {
-    void visit(int number, long[] key);
-  }
-
-  void forEachKey(KeyVisitor visitor) {
-    Spool.Reader reader = requireNonNull(keys).reader();
+  /** Visits one of so many shares of the keys, with their files' numbers. The array is reused. */
+  void forEachKey(int share, int shares, ObjIntConsumer<long[]> visitor) {
+    Spool.Reader reader = keys.reader();
     long[] key = new long[KEY_LONGS];
     for (int number = 0; number < size; number++) {
       ByteBuffer in = reader.next(KEY_LONGS * Long.BYTES);
       for (int i = 0; i < KEY_LONGS; i++) {
         key[i] = in.getLong();
       }
-      visitor.visit(number, key);
+      if (Math.floorMod(key[ID_LOW], shares) == share) {
+        visitor.accept(key, number);
+      }
     }
-  }
-
-  /** Takes a file and its number. */
-  interface FileVisitor {
-    void visit(int number, ContentFile file);
   }
 
   /**
    * Visits the files whose numbers are wanted, and passes over the others without decoding them.
    */
-  void forEachFile(IntPredicate isWanted, FileVisitor visitor) {
+  void forEachFile(IntPredicate isWanted, ObjIntConsumer<ContentFile> visitor) {
     Spool.Reader reader = files.reader();
     for (int number = 0; number < size; number++) {
       int length = reader.next(Integer.BYTES).getInt();
       ByteBuffer in = reader.next(length);
       if (isWanted.test(number)) {
-        visitor.visit(number, records.read(in));
+        visitor.accept(records.read(in), number);
       } else {
         in.position(in.position() + length);
       }
@@ -103,8 +97,6 @@ final class DiffSide implements AutoCloseable {
   @Override
   public void close() {
     files.close();
-    if (keys != null) {
-      keys.close();
-    }
+    keys.close();
   }
 }

@@ -55,12 +55,12 @@ public final class FileDiff implements AutoCloseable {
   }
 
   public void forEach(BiConsumer<Kind, ContentFile> visitor) {
-    base.forEachFile(matching::isRemoved, (number, file) -> visitor.accept(Kind.REMOVED, file));
-    target.forEachFile(matching::isAdded, (number, file) -> visitor.accept(Kind.ADDED, file));
+    base.forEachFile(matching::isRemoved, (file, number) -> visitor.accept(Kind.REMOVED, file));
+    target.forEachFile(matching::isAdded, (file, number) -> visitor.accept(Kind.ADDED, file));
     if (matching.hasUpdates()) {
       target.forEachFile(
           matching::isUpdated,
-          (number, file) ->
+          (file, number) ->
               visitor.accept(
                   Kind.UPDATED,
                   file.withPreviousDataSequenceNumber(matching.previousSequence(number))));

@@ -20,7 +20,7 @@ final class KeyTable {
     next = new int[slots];
   }
 
-  void add(int number, long[] key) {
+  void add(long[] key, int number) {
     int slot = ++lastSlot;
     if (slot == next.length) {
       keys = Arrays.copyOf(keys, 2 * keys.length);

@@ -56,31 +56,24 @@ final class Matching {
 
   private void matchShare(DiffSide base, DiffSide target, int share, int shares) {
     KeyTable table = new KeyTable(base.size() / shares);
-    base.forEachKey(
-        (number, key) -> {
-          if (Math.floorMod(key[DiffSide.ID_LOW], shares) == share) {
-            table.add(number, key);
-          }
-        });
+    base.forEachKey(share, shares, table::add);
     // Unchanged copies pair first, so that of a file that is live twice the right copy counts as
     // changed.
     target.forEachKey(
-        (number, key) -> {
-          int slot =
-              Math.floorMod(key[DiffSide.ID_LOW], shares) == share
-                  ? table.take(key, DiffSide.ATTRIBUTES + 1)
-                  : KeyTable.NONE;
+        share,
+        shares,
+        (key, number) -> {
+          int slot = table.take(key, DiffSide.ATTRIBUTES + 1);
           if (slot != KeyTable.NONE) {
             pair(table.number(slot), number);
             rowIdsDiffer |= table.key(slot, DiffSide.ROW_ID) != key[DiffSide.ROW_ID];
           }
         });
     target.forEachKey(
-        (number, key) -> {
-          int slot =
-              isAdded(number) && Math.floorMod(key[DiffSide.ID_LOW], shares) == share
-                  ? table.take(key, DiffSide.ID_LOW + 1)
-                  : KeyTable.NONE;
+        share,
+        shares,
+        (key, number) -> {
+          int slot = isAdded(number) ? table.take(key, DiffSide.ID_LOW + 1) : KeyTable.NONE;
           if (slot != KeyTable.NONE) {
             pair(table.number(slot), number);
             if (updated.isEmpty()) {

@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -154,12 +155,7 @@ public final class SnapshotDiffer {
       if (snapshot == null) {
         return List.of();
       }
-      ManifestList list;
-      try {
-        list = lists.read(files, snapshot);
-      } catch (FileGoneException e) {
-        throw new SnapshotGoneException(snapshot, e);
-      }
+      ManifestList list = from(snapshot, () -> lists.read(files, snapshot));
       Optional<SnapshotInfo> info =
           types.snapshot(snapshot.snapshotId()).filter(held -> held.pointer().sameAs(snapshot));
       if (checked
@@ -190,22 +186,18 @@ public final class SnapshotDiffer {
 
     /** Returns the target's totals less the base's. */
     private Totals read(Account memory, Consumer<ContentFile> target, Consumer<ContentFile> base) {
-      return read(listing.target(), manifests.onlyInTarget(), memory, target)
-          .minus(read(listing.base(), manifests.onlyInBase(), memory, base));
+      ManifestScan scan = new ManifestScan(files, types, resources, memory);
+      Totals gained = from(listing.target(), () -> scan.read(manifests.onlyInTarget(), target));
+      return gained.minus(from(listing.base(), () -> scan.read(manifests.onlyInBase(), base)));
     }
+  }
 
-    private Totals read(
-        @Nullable SnapshotPointer snapshot,
-        List<Manifest> own,
-        Account memory,
-        Consumer<ContentFile> sink) {
-      RunningTotals sum = new RunningTotals();
-      try {
-        ManifestScan.read(files, own, types, resources, memory, sink.andThen(sum::add));
-      } catch (FileGoneException e) {
-        throw new SnapshotGoneException(requireNonNull(snapshot), e);
-      }
-      return sum.totals();
+  /** Reads files of a snapshot, and names it if one is gone. */
+  private static <T> T from(@Nullable SnapshotPointer snapshot, Supplier<T> reader) {
+    try {
+      return reader.get();
+    } catch (FileGoneException e) {
+      throw new SnapshotGoneException(requireNonNull(snapshot), e);
     }
   }
 

@@ -4,6 +4,7 @@ import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.Counts;
 import io.snapfeed.event.PartitionChange;
 import io.snapfeed.event.Partitions;
+import io.snapfeed.event.Totals;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -15,14 +16,15 @@ final class TallyCounter {
 
   private record Partition(int specId, Map<String, @Nullable String> values) {}
 
-  private record Sums(RunningTotals added, RunningTotals removed) {
-    Sums() {
-      this(new RunningTotals(), new RunningTotals());
-    }
+  private static final class Sums {
+    private Totals added = Totals.ZERO;
+    private Totals removed = Totals.ZERO;
 
     void add(FileDiff.Kind kind, ContentFile file) {
-      if (kind != FileDiff.Kind.UPDATED) {
-        (kind == FileDiff.Kind.ADDED ? added : removed).add(file);
+      if (kind == FileDiff.Kind.ADDED) {
+        added = added.plus(Totals.of(file));
+      } else if (kind == FileDiff.Kind.REMOVED) {
+        removed = removed.plus(Totals.of(file));
       }
     }
   }
@@ -48,7 +50,7 @@ final class TallyCounter {
   }
 
   Counts counts() {
-    return new Counts(all.added().totals(), all.removed().totals(), updatedFiles);
+    return new Counts(all.added, all.removed, updatedFiles);
   }
 
   Partitions partitions() {
@@ -59,8 +61,8 @@ final class TallyCounter {
                     new PartitionChange(
                         entry.getKey().specId(),
                         entry.getKey().values(),
-                        entry.getValue().added().totals(),
-                        entry.getValue().removed().totals()))
+                        entry.getValue().added,
+                        entry.getValue().removed))
             .toList(),
         truncated);
   }

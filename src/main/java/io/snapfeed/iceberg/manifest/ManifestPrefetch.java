@@ -42,7 +42,7 @@ final class ManifestPrefetch implements AutoCloseable {
   /** Must be called with each index in turn. */
   InputStream open(int index) {
     for (; nextToFetch < Math.min(manifests.size(), index + WINDOW); nextToFetch++) {
-      fetch(nextToFetch);
+      fetch(nextToFetch, manifests.get(nextToFetch));
     }
     Optional.ofNullable(fetches.remove(index - 1)).ifPresent(Fetch::close);
     Fetch fetch = fetches.get(index);
@@ -57,28 +57,23 @@ final class ManifestPrefetch implements AutoCloseable {
     fetches.values().forEach(Fetch::close);
   }
 
-  private void fetch(int index) {
-    Manifest manifest = manifests.get(index);
-    if (manifest.length() >= 0 && manifest.length() <= MAX_MANIFEST_BYTES) {
-      int maxBytes = (int) manifest.length() + (32 << 10);
-      resources
-          .memory()
-          .tryReserve(maxBytes)
-          .ifPresent(
-              memory -> fetches.put(index, new Fetch(maxBytes, memory, start(manifest, maxBytes))));
+  private void fetch(int index, Manifest manifest) {
+    if (manifest.length() < 0 || manifest.length() > MAX_MANIFEST_BYTES) {
+      return;
+    }
+    int maxBytes = (int) manifest.length() + (32 << 10);
+    MemoryPool.Account room = resources.memory().tryReserve(maxBytes).orElse(null);
+    if (room != null) {
+      var bytes = Prefetch.start(resources.fetchers(), () -> read(manifest, maxBytes), any -> {});
+      fetches.put(index, new Fetch(maxBytes, room, bytes));
     }
   }
 
-  private Prefetch<byte[]> start(Manifest manifest, int maxBytes) {
-    return Prefetch.start(
-        resources.fetchers(),
-        () -> {
-          try (InputStream in = files.open(manifest.path())) {
-            return in.readNBytes(maxBytes);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        },
-        unread -> {});
+  private byte[] read(Manifest manifest, int maxBytes) {
+    try (InputStream in = files.open(manifest.path())) {
+      return in.readNBytes(maxBytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

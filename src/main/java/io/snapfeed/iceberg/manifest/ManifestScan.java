@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import io.snapfeed.concurrent.Prefetch;
 import io.snapfeed.event.Content;
 import io.snapfeed.event.ContentFile;
+import io.snapfeed.event.Totals;
 import io.snapfeed.iceberg.avro.AvroFile;
+import io.snapfeed.iceberg.avro.AvroFile.Block;
 import io.snapfeed.iceberg.avro.BlockReader;
 import io.snapfeed.iceberg.avro.MalformedAvroException;
 import io.snapfeed.iceberg.storage.CorruptFileException;
@@ -18,7 +20,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -39,59 +40,50 @@ public final class ManifestScan {
   private final TableTypes types;
   private final ReadResources resources;
   private final Account memory;
-  private final Consumer<ContentFile> sink;
   private final Deque<Batch> inFlight = new ArrayDeque<>();
+  private Totals totals = Totals.ZERO;
 
   private record Batch(
       Consumer<ContentFile> sink, Account memory, Prefetch<List<ContentFile>> files) {}
 
-  private ManifestScan(
-      TableFiles files,
-      TableTypes types,
-      ReadResources resources,
-      Account memory,
-      Consumer<ContentFile> sink) {
+  /** For one thread. Large blocks are claimed on the account. */
+  public ManifestScan(TableFiles files, TableTypes types, ReadResources resources, Account memory) {
     this.files = files;
     this.types = types;
     this.resources = resources;
     this.memory = memory;
-    this.sink = sink;
   }
 
-  /**
-   * Calls the sink on the caller's thread. If it returns, every manifest was read whole. Large
-   * blocks are claimed on the account.
-   */
-  public static void read(
-      TableFiles files,
-      List<Manifest> manifests,
-      TableTypes types,
-      ReadResources resources,
-      Account memory,
-      Consumer<ContentFile> sink) {
-    ManifestScan scan = new ManifestScan(files, types, resources, memory, sink);
+  /** Calls the sink on this thread, and sums the files. If it returns, every manifest was whole. */
+  public Totals read(List<Manifest> manifests, Consumer<ContentFile> sink) {
+    totals = Totals.ZERO;
     try (ManifestPrefetch prefetch = new ManifestPrefetch(files, manifests, resources)) {
       for (int i = 0; i < manifests.size(); i++) {
-        scan.read(manifests.get(i), prefetch.open(i));
+        read(manifests.get(i), prefetch.open(i), sink);
       }
-      scan.drainTo(0);
+      drainTo(0);
+      return totals;
     } finally {
-      for (Batch batch : scan.inFlight) {
+      for (Batch batch : inFlight) {
         batch.files().cancel();
         batch.memory().close();
       }
     }
   }
 
-  private void read(Manifest manifest, InputStream opened) {
+  private void read(Manifest manifest, InputStream opened, Consumer<ContentFile> sink) {
     try (InputStream stream = opened;
         AvroFile avro = new AvroFile(stream, memory)) {
       ManifestLayout layout = ManifestLayout.of(manifest, avro, types);
       RowIds rowIds = new RowIds(manifest);
-      Consumer<ContentFile> numbered = file -> sink.accept(rowIds.assign(file));
+      Consumer<ContentFile> numbered =
+          file -> {
+            totals = totals.plus(Totals.of(file));
+            sink.accept(rowIds.assign(file));
+          };
       long records = 0;
       for (var blocks = nextBatch(avro); !blocks.isEmpty(); blocks = nextBatch(avro)) {
-        long count = blocks.stream().mapToLong(AvroFile.Block::records).sum();
+        long count = blocks.stream().mapToLong(Block::records).sum();
         records += count;
         // Handing a few entries to another thread costs more than decoding them.
         if (records < BATCH_RECORDS / 8 || !decodeAhead(layout, blocks, count, numbered)) {
@@ -110,11 +102,11 @@ public final class ManifestScan {
     }
   }
 
-  private static List<AvroFile.Block> nextBatch(AvroFile avro) throws IOException {
-    List<AvroFile.Block> blocks = new ArrayList<>();
+  private static List<Block> nextBatch(AvroFile avro) throws IOException {
+    List<Block> blocks = new ArrayList<>();
     long end = avro.bytesRead() + BATCH_BYTES;
     for (long records = 0; records < BATCH_RECORDS && avro.bytesRead() < end; ) {
-      AvroFile.Block block = avro.nextBlock();
+      Block block = avro.nextBlock();
       if (block == null) {
         break;
       }
@@ -126,37 +118,32 @@ public final class ManifestScan {
 
   /** Returns false if there is no other thread or no memory for it. */
   private boolean decodeAhead(
-      ManifestLayout layout,
-      List<AvroFile.Block> blocks,
-      long records,
-      Consumer<ContentFile> numbered) {
+      ManifestLayout layout, List<Block> blocks, long records, Consumer<ContentFile> sink) {
     long columns = resources.withStatistics() ? types.columnCount() : 0;
     long bytes =
         records * (FILE_BYTES + COLUMN_BYTES * columns)
             + blocks.stream().mapToLong(block -> block.compressed().capacity()).sum();
-    Optional<Account> room =
-        resources.decoderCount() > 1 ? resources.memory().tryReserve(bytes) : Optional.empty();
-    if (room.isPresent()) {
-      Supplier<List<ContentFile>> work =
-          () -> {
-            List<ContentFile> live = new ArrayList<>();
-            decode(layout, blocks, live::add);
-            return live;
-          };
-      inFlight.add(
-          new Batch(
-              numbered, room.get(), Prefetch.start(resources.decoders(), work, unread -> {})));
-      drainTo(3 * resources.decoderCount());
+    Account room =
+        resources.decoderCount() > 1 ? resources.memory().tryReserve(bytes).orElse(null) : null;
+    if (room == null) {
+      return false;
     }
-    return room.isPresent();
+    Supplier<List<ContentFile>> work =
+        () -> {
+          List<ContentFile> live = new ArrayList<>();
+          decode(layout, blocks, live::add);
+          return live;
+        };
+    inFlight.add(new Batch(sink, room, Prefetch.start(resources.decoders(), work, unread -> {})));
+    drainTo(3 * resources.decoderCount());
+    return true;
   }
 
-  private void decode(
-      ManifestLayout layout, List<AvroFile.Block> blocks, Consumer<ContentFile> live) {
+  private void decode(ManifestLayout layout, List<Block> blocks, Consumer<ContentFile> live) {
     decode(layout, blocks, layout.mayPrefixFixed() && prefixesFixed(layout, blocks), live);
   }
 
-  private boolean prefixesFixed(ManifestLayout layout, List<AvroFile.Block> blocks) {
+  private boolean prefixesFixed(ManifestLayout layout, List<Block> blocks) {
     try {
       decode(layout, blocks, /* prefixedFixed= */ true, file -> {});
       return true;
@@ -167,7 +154,7 @@ public final class ManifestScan {
 
   private void decode(
       ManifestLayout layout,
-      List<AvroFile.Block> blocks,
+      List<Block> blocks,
       boolean prefixedFixed,
       Consumer<ContentFile> live) {
     try (BlockReader reader = new BlockReader(layout.compression(), memory)) {

@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes partition tuples. Files of one partition get the same map. For one thread. */
@@ -36,19 +37,14 @@ final class PartitionDecoder {
       // Avro's names are sanitised, so the spec's are better. Old writers numbered each spec's
       // fields from 1000.
       Optional<PartitionSpec.Field> field =
-          spec.stream()
-              .filter(candidate -> Objects.equals(encoded.id(), candidate.fieldId()))
-              .findFirst()
-              .or(
-                  () ->
-                      spec.stream()
-                          .filter(candidate -> candidate.name().equals(encoded.name()))
-                          .findFirst())
-              .or(
-                  () ->
-                      spec.size() == tuple.fields().size()
-                          ? Optional.of(spec.get(slots.size()))
-                          : Optional.empty());
+          Stream.of(
+                  spec.stream().filter(one -> Objects.equals(encoded.id(), one.fieldId())),
+                  spec.stream().filter(one -> one.name().equals(encoded.name())),
+                  spec.stream()
+                      .skip(slots.size())
+                      .filter(one -> spec.size() == tuple.fields().size()))
+              .flatMap(candidates -> candidates)
+              .findFirst();
       String declared = field.map(found -> resultType(found, types)).orElse("");
       slots.add(
           new Slot(

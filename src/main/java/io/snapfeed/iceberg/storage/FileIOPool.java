@@ -3,7 +3,6 @@ package io.snapfeed.iceberg.storage;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.io.FileIO;
@@ -16,50 +15,38 @@ final class FileIOPool implements AutoCloseable {
   private static final int MAX_IDLE = 64;
 
   /** Least recently leased first. */
-  private final Map<Key, Shared> open = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
+  private final Map<Key, Lease> open = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
 
   private record Key(String implementation, Map<String, String> properties) {}
 
-  private static final class Shared {
+  /** Keeps a {@code FileIO} open until the pool is closed, or each user has closed this once. */
+  static final class Lease implements AutoCloseable {
     private final FileIO io;
     private final AtomicInteger users = new AtomicInteger();
 
-    Shared(FileIO io) {
+    private Lease(FileIO io) {
       this.io = io;
-    }
-  }
-
-  /** Keeps a {@code FileIO} open until the lease or the pool is closed. */
-  static final class Lease implements AutoCloseable {
-    private final Shared shared;
-    private final AtomicBoolean closed = new AtomicBoolean();
-
-    private Lease(Shared shared) {
-      this.shared = shared;
-      shared.users.incrementAndGet();
     }
 
     FileIO io() {
-      return shared.io;
+      return io;
     }
 
     @Override
     public void close() {
-      if (!closed.getAndSet(true)) {
-        shared.users.decrementAndGet();
-      }
+      users.decrementAndGet();
     }
   }
 
   synchronized Lease lease(String implementation, Map<String, String> properties) {
     Lease lease =
-        new Lease(
-            open.computeIfAbsent(
-                new Key(implementation, properties),
-                key -> new Shared(CatalogUtil.loadFileIO(implementation, properties, null))));
-    for (Iterator<Shared> oldest = open.values().iterator();
+        open.computeIfAbsent(
+            new Key(implementation, properties),
+            key -> new Lease(CatalogUtil.loadFileIO(implementation, properties, null)));
+    lease.users.incrementAndGet();
+    for (Iterator<Lease> oldest = open.values().iterator();
         open.size() > MAX_IDLE && oldest.hasNext(); ) {
-      Shared candidate = oldest.next();
+      Lease candidate = oldest.next();
       if (candidate.users.get() == 0) {
         oldest.remove();
         candidate.io.close();
@@ -70,7 +57,7 @@ final class FileIOPool implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    open.values().forEach(shared -> shared.io.close());
+    open.values().forEach(lease -> lease.io.close());
     open.clear();
   }
 }

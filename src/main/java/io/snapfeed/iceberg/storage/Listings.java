@@ -19,8 +19,10 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** Lists one level of a folder on each kind of storage. */
 final class Listings {
@@ -63,22 +65,14 @@ final class Listings {
     List<FolderEntry> entries = new ArrayList<>();
     for (ListObjectsV2Response page : client.listObjectsV2Paginator(request)) {
       meter.count("storage", "list");
-      page.contents()
-          .forEach(
-              object ->
-                  entries.add(
-                      new FolderEntry(
-                          object.key().substring(prefix.length()),
-                          false,
-                          object.eTag() + object.size())));
-      page.commonPrefixes()
-          .forEach(
-              child ->
-                  entries.add(
-                      new FolderEntry(
-                          child.prefix().substring(prefix.length(), child.prefix().length() - 1),
-                          true,
-                          "")));
+      for (S3Object object : page.contents()) {
+        String name = object.key().substring(prefix.length());
+        entries.add(new FolderEntry(name, false, object.eTag() + object.size()));
+      }
+      for (CommonPrefix child : page.commonPrefixes()) {
+        String name = child.prefix().substring(prefix.length(), child.prefix().length() - 1);
+        entries.add(new FolderEntry(name, true, ""));
+      }
       if (ordered && entries.size() >= limit) {
         break;
       }

@@ -62,8 +62,7 @@ public final class Storage implements AutoCloseable {
     meter.count("storage", "read");
     try {
       return Locations.isLocal(location)
-          ? new StorageStream(
-              Files.newInputStream(Locations.localPath(location)), location, () -> {})
+          ? new StorageStream(Files.newInputStream(Locations.localPath(location)), location, null)
           : openRemote(location);
     } catch (IOException | RuntimeException e) {
       throw StorageErrors.explain("read", location, e);
@@ -108,8 +107,7 @@ public final class Storage implements AutoCloseable {
   private InputStream openRemote(String location) {
     FileIOPool.Lease lease = lease(location);
     try {
-      return new StorageStream(
-          lease.io().newInputFile(location).newStream(), location, lease::close);
+      return new StorageStream(lease.io().newInputFile(location).newStream(), location, lease);
     } catch (RuntimeException e) {
       lease.close();
       throw e;

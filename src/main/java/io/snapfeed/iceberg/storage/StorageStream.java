@@ -2,20 +2,17 @@ package io.snapfeed.iceberg.storage;
 
 import java.io.IOException;
 import java.io.InputStream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the failures of a stream from storage into errors that name its file. */
 final class StorageStream extends InputStream {
-  private static final Logger LOG = LoggerFactory.getLogger(StorageStream.class);
-
   private final InputStream stream;
   private final String location;
-  private final Runnable onClose;
+  private FileIOPool.@Nullable Lease lease;
 
-  StorageStream(InputStream stream, String location, Runnable onClose) {
+  StorageStream(InputStream stream, String location, FileIOPool.@Nullable Lease lease) {
     this.stream = stream;
-    this.onClose = onClose;
+    this.lease = lease;
     this.location = location;
   }
 
@@ -39,12 +36,8 @@ final class StorageStream extends InputStream {
 
   @Override
   public void close() {
-    try {
-      stream.close();
-    } catch (IOException | RuntimeException e) {
-      LOG.debug("Cannot close {}; what was read stands", location, e);
-    } finally {
-      onClose.run();
-    }
+    Closeables.closeQuietly(stream);
+    Closeables.closeQuietly(lease);
+    lease = null;
   }
 }

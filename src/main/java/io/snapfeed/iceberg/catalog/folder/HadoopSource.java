@@ -3,9 +3,7 @@ package io.snapfeed.iceberg.catalog.folder;
 import io.snapfeed.event.TableName;
 import io.snapfeed.iceberg.catalog.CatalogConfig;
 import io.snapfeed.iceberg.catalog.Lookup;
-import io.snapfeed.iceberg.catalog.Selection;
 import io.snapfeed.iceberg.catalog.SourceContext;
-import io.snapfeed.iceberg.catalog.TableSource;
 import io.snapfeed.iceberg.storage.Locations;
 import io.snapfeed.iceberg.storage.Storage;
 import java.util.HashSet;
@@ -17,19 +15,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A Hadoop catalog, read without Hadoop: a warehouse whose folders name the namespaces and tables.
  */
-public final class HadoopSource implements TableSource {
+public final class HadoopSource extends FolderSource {
   private final String name;
-  private final String root;
-  private final Storage storage;
-  private final Selection selection;
-  private final Warehouse warehouse;
 
   public HadoopSource(CatalogConfig config, Storage storage, SourceContext context) {
+    super(Locations.normalize(config.require("warehouse")), storage, context);
     this.name = config.name();
-    this.root = Locations.normalize(config.require("warehouse"));
-    this.storage = storage;
-    this.selection = context.selection();
-    this.warehouse = new Warehouse(root, storage, context.metadata());
   }
 
   /** The folder of a table. Empty for a name that would lead out of the warehouse. */
@@ -54,34 +45,22 @@ public final class HadoopSource implements TableSource {
   public Set<String> list() {
     Set<String> tables = new HashSet<>(selection.exactNames(name));
     if (!selection.roots(name).isEmpty()) {
-      warehouse.tableFolders().stream()
-          .filter(folder -> !folder.equals(root))
-          .map(folder -> List.of(folder.substring(root.length() + 1).split("/", -1)))
-          .map(
-              steps ->
-                  new TableName(
-                          name, steps.subList(0, steps.size() - 1), steps.get(steps.size() - 1))
-                      .toString())
-          .filter(selection::selects)
-          .forEach(tables::add);
+      for (String folder : tableFolders()) {
+        if (!folder.equals(root)) {
+          List<String> steps = List.of(folder.substring(root.length() + 1).split("/", -1));
+          int last = steps.size() - 1;
+          tables.add(new TableName(name, steps.subList(0, last), steps.get(last)).toString());
+        }
+      }
+      tables.removeIf(table -> !selection.selects(table));
     }
     return tables;
   }
 
   @Override
-  public List<String> omissions() {
-    return warehouse.omissions();
-  }
-
-  @Override
   public Lookup lookup(String table, @Nullable String token) {
     return folderOf(root, TableName.parse(table).orElseThrow())
-        .map(folder -> warehouse.lookup(folder, token))
+        .map(folder -> lookupFolder(folder, token))
         .orElse(Lookup.Nothing.NOT_FOUND);
-  }
-
-  @Override
-  public void close() {
-    storage.close();
   }
 }

@@ -4,6 +4,7 @@ import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.iceberg.catalog.CatalogConfig;
+import io.snapfeed.iceberg.catalog.Selection;
 import io.snapfeed.iceberg.catalog.pointer.Metastore;
 import io.snapfeed.iceberg.catalog.remote.DeniedException;
 import io.snapfeed.iceberg.catalog.remote.RequestGate;
@@ -31,17 +32,16 @@ import software.amazon.awssdk.services.glue.model.GetTableRequest;
 import software.amazon.awssdk.services.glue.model.GetTablesRequest;
 
 /** AWS Glue's data catalog. One request gives a hundred tables. */
-public final class GlueMetastore implements Metastore {
+public final class GlueMetastore extends Metastore {
   private static final int PAGE = 100;
 
-  private final String name;
   private final @Nullable String catalogId;
   private final RequestGate gate;
   private final AwsRequestOverrideConfiguration timeout;
   private final SharedConnection<GlueClient> client;
 
-  public GlueMetastore(CatalogConfig config, RequestGate gate) {
-    this.name = config.name();
+  public GlueMetastore(CatalogConfig config, RequestGate gate, Selection selection) {
+    super(config.name(), selection);
     this.catalogId = config.properties().get("glue.id");
     this.gate = gate;
     this.timeout =
@@ -50,7 +50,7 @@ public final class GlueMetastore implements Metastore {
   }
 
   @Override
-  public List<String> databases() {
+  protected List<String> databases() {
     List<String> names = new ArrayList<>();
     var request =
         GetDatabasesRequest.builder()
@@ -73,7 +73,7 @@ public final class GlueMetastore implements Metastore {
   }
 
   @Override
-  public Map<String, Map<String, String>> tables(String database) {
+  protected Map<String, Map<String, String>> tablesOf(String database) {
     Map<String, Map<String, String>> tables = new HashMap<>();
     var request =
         GetTablesRequest.builder()
@@ -94,7 +94,7 @@ public final class GlueMetastore implements Metastore {
   }
 
   @Override
-  public Optional<Map<String, String>> table(String database, String table) {
+  protected Optional<Map<String, String>> table(String database, String table) {
     var request =
         GetTableRequest.builder()
             .catalogId(catalogId)

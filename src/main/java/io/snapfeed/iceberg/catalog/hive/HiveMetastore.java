@@ -4,6 +4,7 @@ import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.iceberg.catalog.CatalogConfig;
+import io.snapfeed.iceberg.catalog.Selection;
 import io.snapfeed.iceberg.catalog.pointer.Metastore;
 import io.snapfeed.iceberg.catalog.remote.ConnectionPool;
 import io.snapfeed.iceberg.catalog.remote.DeniedException;
@@ -22,7 +23,7 @@ import org.apache.thrift.TException;
  * A Hive metastore, by four calls that it has had since version 2.3. The numbers are the field ids
  * of Hive's {@code hive_metastore.thrift}.
  */
-public final class HiveMetastore implements Metastore {
+public final class HiveMetastore extends Metastore {
   private static final int DEFAULT_PORT = 9083;
   private static final int BATCH = 100;
   private static final int RESULT = 0;
@@ -34,14 +35,13 @@ public final class HiveMetastore implements Metastore {
   /** Without INSERT_ONLY_TABLES, a batch that holds one such table is refused whole. */
   private static final ThriftStruct CAPABILITIES = new ThriftStruct(Map.of(1, List.of(2)));
 
-  private final String name;
   private final RequestGate gate;
   private final List<URI> servers;
   private final ConnectionPool<ThriftConnection> connections;
   private volatile int preferred;
 
-  public HiveMetastore(CatalogConfig config, RequestGate gate) {
-    this.name = config.name();
+  public HiveMetastore(CatalogConfig config, RequestGate gate, Selection selection) {
+    super(config.name(), selection);
     this.gate = gate;
     String server =
         "\\s*thrift://([A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?|\\[[\\p{XDigit}:]+])(:[1-5]?\\d{1,4}|:6[0-5]\\d{3})?/?\\s*";
@@ -61,12 +61,12 @@ public final class HiveMetastore implements Metastore {
   }
 
   @Override
-  public List<String> databases() {
+  protected List<String> databases() {
     return value(call("list", "get_all_databases", Map.of())).list(RESULT, String.class);
   }
 
   @Override
-  public Map<String, Map<String, String>> tables(String database) {
+  protected Map<String, Map<String, String>> tablesOf(String database) {
     ThriftStruct listing = call("list", "get_all_tables", Map.of(1, database));
     if (!listing.has(RESULT) && databases().stream().noneMatch(database::equalsIgnoreCase)) {
       return Map.of();
@@ -88,7 +88,7 @@ public final class HiveMetastore implements Metastore {
   }
 
   @Override
-  public Optional<Map<String, String>> table(String database, String table) {
+  protected Optional<Map<String, String>> table(String database, String table) {
     ThriftStruct result = call("load", "get_table_req", request(database, table));
     return result.has(NO_SUCH_OBJECT)
         ? Optional.empty()

@@ -21,7 +21,7 @@ import org.apache.thrift.protocol.TType;
  * skipped.
  */
 record ThriftStruct(Map<Integer, Object> fields) {
-  private static final int DEEPEST = 16;
+  private static final int MAX_DEPTH = 16;
 
   static ThriftStruct read(TProtocol in) throws TException {
     return readStruct(in, 0);
@@ -79,7 +79,7 @@ record ThriftStruct(Map<Integer, Object> fields) {
   }
 
   private static Object readValue(TProtocol in, byte type, int depth) throws TException {
-    if (depth > DEEPEST) {
+    if (depth > MAX_DEPTH) {
       throw new TException("the answer is nested too deeply");
     } else if (type == TType.STRING) {
       return in.readString();
@@ -103,7 +103,7 @@ record ThriftStruct(Map<Integer, Object> fields) {
       in.readMapEnd();
       return map;
     }
-    TProtocolUtil.skip(in, type, DEEPEST);
+    TProtocolUtil.skip(in, type, MAX_DEPTH);
     return Optional.empty();
   }
 

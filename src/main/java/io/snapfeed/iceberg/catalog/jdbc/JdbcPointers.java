@@ -36,10 +36,11 @@ public final class JdbcPointers implements PointerCatalog {
   private static final String ALL = "SELECT * FROM iceberg_tables WHERE catalog_name = ?";
 
   private static final String ONE = ALL + " AND table_namespace = ? AND table_name = ?";
+  private static final String OTHER_NAMES =
+      "SELECT DISTINCT catalog_name FROM iceberg_tables WHERE catalog_name <> ? ORDER BY 1";
 
   private final String name;
   private final String storedName;
-
   private final int timeoutSeconds;
   private final RequestGate gate;
   private final ConnectionPool<Connection> connections;
@@ -61,10 +62,9 @@ public final class JdbcPointers implements PointerCatalog {
   @Override
   public Map<TableName, String> pointers() {
     gate.admit("list");
-    Map<TableName, String> pointers =
-        connections.run(connection -> query(connection, ALL, storedName), this::explain);
+    Map<TableName, String> pointers = query(ALL, this::read, storedName);
     List<String> others =
-        pointers.isEmpty() ? connections.run(this::otherNames, this::explain) : List.of();
+        pointers.isEmpty() ? query(OTHER_NAMES, JdbcPointers::names, storedName) : List.of();
     List<String> now =
         others.isEmpty()
             ? List.of()
@@ -89,12 +89,7 @@ public final class JdbcPointers implements PointerCatalog {
   public Optional<String> pointer(TableName table) {
     gate.admit("load");
     String namespace = String.join(".", table.namespace());
-    return connections
-        .run(
-            connection -> query(connection, ONE, storedName, namespace, table.name()),
-            this::explain)
-        .values()
-        .stream()
+    return query(ONE, this::read, storedName, namespace, table.name()).values().stream()
         .findFirst();
   }
 
@@ -121,17 +116,20 @@ public final class JdbcPointers implements PointerCatalog {
     };
   }
 
-  private Map<TableName, String> query(Connection connection, String sql, String... arguments)
-      throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      statement.setQueryTimeout(timeoutSeconds);
-      for (int i = 0; i < arguments.length; i++) {
-        statement.setString(i + 1, arguments[i]);
-      }
-      try (ResultSet rows = statement.executeQuery()) {
-        return read(rows);
-      }
-    }
+  private <T> T query(String sql, ConnectionPool.Work<ResultSet, T> reader, String... arguments) {
+    return connections.run(
+        connection -> {
+          try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            statement.setQueryTimeout(timeoutSeconds);
+            for (int i = 0; i < arguments.length; i++) {
+              statement.setString(i + 1, arguments[i]);
+            }
+            try (ResultSet rows = statement.executeQuery()) {
+              return reader.on(rows);
+            }
+          }
+        },
+        this::explain);
   }
 
   private Map<TableName, String> read(ResultSet rows) throws SQLException {
@@ -155,21 +153,12 @@ public final class JdbcPointers implements PointerCatalog {
     return pointers;
   }
 
-  private List<String> otherNames(Connection connection) throws SQLException {
-    try (PreparedStatement statement =
-        connection.prepareStatement(
-            "SELECT DISTINCT catalog_name FROM iceberg_tables WHERE catalog_name <> ? ORDER BY"
-                + " 1")) {
-      statement.setQueryTimeout(timeoutSeconds);
-      statement.setString(1, storedName);
-      List<String> names = new ArrayList<>();
-      try (ResultSet rows = statement.executeQuery()) {
-        while (rows.next()) {
-          names.add(rows.getString(1));
-        }
-      }
-      return names;
+  private static List<String> names(ResultSet rows) throws SQLException {
+    List<String> names = new ArrayList<>();
+    while (rows.next()) {
+      names.add(rows.getString(1));
     }
+    return names;
   }
 
   private SnapfeedException explain(Exception failure) {

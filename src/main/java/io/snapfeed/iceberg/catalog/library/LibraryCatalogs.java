@@ -4,16 +4,20 @@ import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.error.UsageException;
+import io.snapfeed.event.TableName;
 import io.snapfeed.iceberg.catalog.CatalogConfig;
 import io.snapfeed.iceberg.catalog.glue.GlueCredentials;
 import io.snapfeed.iceberg.storage.SchemeFileIO;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.aws.AwsClientProperties;
 import org.apache.iceberg.aws.AwsProperties;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
 
 /** Opens catalogs with Iceberg's own clients, on the feed's choice of {@code FileIO}. */
 public final class LibraryCatalogs {
@@ -24,6 +28,14 @@ public final class LibraryCatalogs {
             .getClassLoader()
             .getResource(className.replace('.', '/') + ".class")
         != null;
+  }
+
+  public static TableIdentifier identifier(TableName table) {
+    return TableIdentifier.of(namespace(table.namespace()), table.name());
+  }
+
+  public static Namespace namespace(List<String> levels) {
+    return Namespace.of(levels.toArray(String[]::new));
   }
 
   static void requireClass(CatalogConfig config) {

@@ -28,8 +28,6 @@ import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 
 /**
@@ -40,7 +38,7 @@ public final class LibraryTables implements AutoCloseable {
   private final List<CatalogConfig> catalogs;
   private final Map<String, String> storageProperties;
   private final MetadataReader reader;
-  private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+  private final Deque<Object> opened = new ArrayDeque<>();
 
   public LibraryTables(
       List<CatalogConfig> catalogs, Map<String, String> storageProperties, MetadataReader reader) {
@@ -85,35 +83,12 @@ public final class LibraryTables implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
-      while (!opened.isEmpty()) {
-        opened.pop().close();
-      }
-    } catch (Exception e) {
-      throw new RetryLaterException(
-          "Cannot close a catalog: " + SnapfeedException.rootMessage(e), e);
-    }
+    opened.forEach(Closeables::closeQuietly);
+    opened.clear();
   }
 
   private Table fromCatalog(TableName table) {
-    CatalogConfig config =
-        catalogs.stream()
-            .filter(candidate -> candidate.name().equals(table.catalog()))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new UsageException(
-                        "The settings have no catalog "
-                            + table.catalog()
-                            + (catalogs.isEmpty()
-                                ? ". Pass its catalog."
-                                    + table.catalog()
-                                    + ".* settings with --config."
-                                : ". A table's name starts with its catalog's, as in "
-                                    + catalogs.get(0).name()
-                                    + "."
-                                    + table
-                                    + ".")));
+    CatalogConfig config = catalogOf(table);
     if (config.type().equals("hadoop")) {
       return byLocation(
           HadoopSource.folderOf(Locations.normalize(config.require("warehouse")), table)
@@ -129,9 +104,25 @@ public final class LibraryTables implements AutoCloseable {
       }
     }
     Catalog catalog = LibraryCatalogs.open(config);
-    opened.push(() -> Closeables.closeQuietly(catalog));
-    return catalog.loadTable(
-        TableIdentifier.of(Namespace.of(table.namespace().toArray(String[]::new)), table.name()));
+    opened.push(catalog);
+    return catalog.loadTable(LibraryCatalogs.identifier(table));
+  }
+
+  private CatalogConfig catalogOf(TableName table) {
+    for (CatalogConfig config : catalogs) {
+      if (config.name().equals(table.catalog())) {
+        return config;
+      }
+    }
+    String advice =
+        catalogs.isEmpty()
+            ? "Pass its catalog." + table.catalog() + ".* settings with --config."
+            : "A table's name starts with its catalog's, as in "
+                + catalogs.get(0).name()
+                + "."
+                + table
+                + ".";
+    throw new UsageException("The settings have no catalog " + table.catalog() + ". " + advice);
   }
 
   private Table byLocation(String folder, Map<String, String> properties) {

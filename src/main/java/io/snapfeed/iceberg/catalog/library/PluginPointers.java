@@ -1,8 +1,11 @@
 package io.snapfeed.iceberg.catalog.library;
 
+import static io.snapfeed.iceberg.catalog.library.LibraryCatalogs.identifier;
+import static io.snapfeed.iceberg.catalog.library.LibraryCatalogs.namespace;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.snapfeed.concurrent.Threads;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.error.SnapfeedException;
@@ -23,7 +26,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -32,7 +34,6 @@ import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -49,14 +50,7 @@ public final class PluginPointers implements PointerCatalog {
   private final RequestGate gate;
   private final NamespaceWalk namespaces;
   private final SharedConnection<Catalog> catalog;
-  private final ExecutorService calls =
-      Executors.newFixedThreadPool(
-          MAX_CALLS,
-          task -> {
-            Thread thread = new Thread(task, "catalog-plugin");
-            thread.setDaemon(true);
-            return thread;
-          });
+  private final ExecutorService calls = Threads.pool("catalog-plugin", MAX_CALLS);
 
   public PluginPointers(CatalogConfig config, RequestGate gate, Selection selection) {
     LibraryCatalogs.requireClass(config);
@@ -95,8 +89,7 @@ public final class PluginPointers implements PointerCatalog {
     return call(
         "load",
         library -> {
-          if (library.loadTable(TableIdentifier.of(namespace(table.namespace()), table.name()))
-              instanceof HasTableOperations loaded) {
+          if (library.loadTable(identifier(table)) instanceof HasTableOperations loaded) {
             return requireNonNull(
                 loaded.operations().current().metadataFileLocation(), "it names no metadata file");
           }
@@ -171,9 +164,5 @@ public final class PluginPointers implements PointerCatalog {
     } finally {
       answer.cancel(/* mayInterruptIfRunning= */ true);
     }
-  }
-
-  private static Namespace namespace(List<String> levels) {
-    return Namespace.of(levels.toArray(String[]::new));
   }
 }

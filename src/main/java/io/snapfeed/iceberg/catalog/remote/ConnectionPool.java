@@ -1,6 +1,7 @@
 package io.snapfeed.iceberg.catalog.remote;
 
 import io.snapfeed.error.SnapfeedException;
+import io.snapfeed.iceberg.storage.Closeables;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.sql.SQLTimeoutException;
@@ -63,7 +64,7 @@ public final class ConnectionPool<C extends AutoCloseable> implements AutoClosea
   public void close() {
     closed = true;
     for (C connection = idle.poll(); connection != null; connection = idle.poll()) {
-      discard(connection);
+      Closeables.closeQuietly(connection);
     }
   }
 
@@ -92,7 +93,7 @@ public final class ConnectionPool<C extends AutoCloseable> implements AutoClosea
       if (keep) {
         idle.add(connection);
       } else {
-        discard(connection);
+        Closeables.closeQuietly(connection);
       }
     }
   }
@@ -102,13 +103,5 @@ public final class ConnectionPool<C extends AutoCloseable> implements AutoClosea
         .anyMatch(
             cause ->
                 cause instanceof SocketTimeoutException || cause instanceof SQLTimeoutException);
-  }
-
-  private static void discard(AutoCloseable connection) {
-    try {
-      connection.close();
-    } catch (Exception e) {
-      LOG.debug("Cannot close a connection", e);
-    }
   }
 }

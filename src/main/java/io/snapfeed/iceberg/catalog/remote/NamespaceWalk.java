@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class NamespaceWalk {
   private static final Logger LOG = LoggerFactory.getLogger(NamespaceWalk.class);
-  private static final int DEEPEST = 16;
+  private static final int MAX_DEPTH = 16;
 
   private final String catalog;
   private final Selection selection;
@@ -52,7 +52,7 @@ public final class NamespaceWalk {
       }
       try {
         children.apply(namespace).stream()
-            .filter(child -> child.size() <= DEEPEST && selection.mayReach(catalog, child))
+            .filter(child -> child.size() <= MAX_DEPTH && selection.mayReach(catalog, child))
             .filter(seen::add)
             .forEach(queue::add);
       } catch (DeniedException e) {

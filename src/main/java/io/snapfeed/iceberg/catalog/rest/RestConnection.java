@@ -1,5 +1,8 @@
 package io.snapfeed.iceberg.catalog.rest;
 
+import static io.snapfeed.iceberg.catalog.library.LibraryCatalogs.identifier;
+import static io.snapfeed.iceberg.catalog.library.LibraryCatalogs.namespace;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
@@ -9,6 +12,7 @@ import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.event.TableName;
 import io.snapfeed.iceberg.catalog.CatalogConfig;
 import io.snapfeed.iceberg.metadata.MetadataReader;
+import io.snapfeed.iceberg.storage.Closeables;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayDeque;
@@ -21,8 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.HTTPClient;
 import org.apache.iceberg.rest.HTTPHeaders;
 import org.apache.iceberg.rest.HTTPRequest;
@@ -36,8 +38,6 @@ import org.apache.iceberg.rest.auth.AuthSession;
 import org.apache.iceberg.rest.responses.ConfigResponseParser;
 import org.apache.iceberg.util.EnvironmentUtil;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One sign-in to a REST catalog by Iceberg's authentication, and the read-only calls made with it.
@@ -45,8 +45,6 @@ import org.slf4j.LoggerFactory;
  * and its ETag cache holds whole tables.
  */
 final class RestConnection implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(RestConnection.class);
-
   /** For one page of a listing, or the configuration. That is some 200,000 names. */
   private static final StreamReadConstraints PAGE =
       StreamReadConstraints.builder().maxDocumentLength(32 << 20).maxTokenCount(2_000_000).build();
@@ -142,13 +140,7 @@ final class RestConnection implements AutoCloseable {
       RestHttp.Answer<LoadedTable> answer =
           http.get(
               "load",
-              () ->
-                  session.authenticate(
-                      request(
-                          properties,
-                          paths.table(identifier(table)),
-                          Map.of("snapshots", "all"),
-                          headers)),
+              signed(paths.table(identifier(table)), Map.of("snapshots", "all"), headers),
               body -> LoadedTable.read(body, reader));
       if (answer.body() == null && etag == null) {
         throw new IOException("it answers \"not modified\" to a request without a condition");
@@ -171,11 +163,7 @@ final class RestConnection implements AutoCloseable {
   @Override
   public void close() {
     while (!opened.isEmpty()) {
-      try {
-        opened.pop().close();
-      } catch (Exception e) {
-        LOG.debug("Cannot close a catalog session", e);
-      }
+      Closeables.closeQuietly(opened.pop());
     }
   }
 
@@ -195,8 +183,7 @@ final class RestConnection implements AutoCloseable {
         throw new IOException("one namespace lists more than " + MAX_NAMES + " names");
       }
       parameters.put("pageToken", token);
-      JsonNode page =
-          json("list", () -> session.authenticate(request(properties, path, parameters, Map.of())));
+      JsonNode page = json("list", signed(path, parameters, Map.of()));
       page.path(field).forEach(items::add);
       token = page.path("next-page-token").asText("");
     } while (!token.isEmpty());
@@ -217,6 +204,11 @@ final class RestConnection implements AutoCloseable {
       throw new IOException("its answer is not a JSON object");
     }
     return body;
+  }
+
+  private Supplier<HTTPRequest> signed(
+      String path, Map<String, String> query, Map<String, String> headers) {
+    return () -> session.authenticate(request(properties, path, query, headers));
   }
 
   private static HTTPRequest request(
@@ -248,13 +240,5 @@ final class RestConnection implements AutoCloseable {
   private <T extends AutoCloseable> T own(T resource) {
     opened.push(resource);
     return resource;
-  }
-
-  private static TableIdentifier identifier(TableName table) {
-    return TableIdentifier.of(namespace(table.namespace()), table.name());
-  }
-
-  private static Namespace namespace(List<String> levels) {
-    return Namespace.of(levels.toArray(String[]::new));
   }
 }

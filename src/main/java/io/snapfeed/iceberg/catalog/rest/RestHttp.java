@@ -58,7 +58,7 @@ public final class RestHttp implements AutoCloseable {
 
   RestHttp(CatalogConfig config, RequestGate gate) {
     this.gate = gate;
-    Timeout socket = timeout(config, SOCKET_TIMEOUT, config.timeout());
+    Timeout socket = timeout(config, SOCKET_TIMEOUT);
     var connections =
         PoolingHttpClientConnectionManagerBuilder.create()
             .useSystemProperties()
@@ -66,7 +66,7 @@ public final class RestHttp implements AutoCloseable {
             .setMaxConnPerRoute(MAX_CONNECTIONS)
             .setDefaultConnectionConfig(
                 ConnectionConfig.custom()
-                    .setConnectTimeout(timeout(config, CONNECT_TIMEOUT, config.timeout()))
+                    .setConnectTimeout(timeout(config, CONNECT_TIMEOUT))
                     .setSocketTimeout(socket)
                     .build());
     config
@@ -146,29 +146,22 @@ public final class RestHttp implements AutoCloseable {
         .filter(delay -> delay.compareTo(Duration.ZERO) > 0);
   }
 
-  private static Timeout timeout(CatalogConfig config, String key, Duration usual) {
-    return Timeout.ofMilliseconds(
-        config
-            .positiveNumber(key)
-            .map(millis -> (long) Math.ceil(millis))
-            .orElse(usual.toMillis()));
+  private static Timeout timeout(CatalogConfig config, String key) {
+    return Timeout.of(config.millis(key).orElse(config.timeout()));
   }
 
   private static void useProxy(HttpClientBuilder builder, String host, CatalogConfig config) {
     HttpHost proxy =
         new HttpHost(host, config.positiveNumber("rest.client.proxy.port").orElse(80.0).intValue());
     builder.setProxy(proxy);
-    config
-        .find("rest.client.proxy.username")
-        .ifPresent(
-            user ->
-                builder.setDefaultCredentialsProvider(
-                    CredentialsProviderBuilder.create()
-                        .add(
-                            new AuthScope(proxy),
-                            user,
-                            config.require("rest.client.proxy.password").toCharArray())
-                        .build()));
+    Optional<String> user = config.find("rest.client.proxy.username");
+    if (user.isPresent()) {
+      char[] password = config.require("rest.client.proxy.password").toCharArray();
+      builder.setDefaultCredentialsProvider(
+          CredentialsProviderBuilder.create()
+              .add(new AuthScope(proxy), user.get(), password)
+              .build());
+    }
   }
 
   private static DefaultClientTlsStrategy tls(String className, CatalogConfig config) {

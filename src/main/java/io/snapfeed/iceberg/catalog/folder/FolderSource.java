@@ -6,6 +6,9 @@ import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.event.TableName;
 import io.snapfeed.history.TableVersion;
 import io.snapfeed.iceberg.catalog.Lookup;
+import io.snapfeed.iceberg.catalog.Selection;
+import io.snapfeed.iceberg.catalog.SourceContext;
+import io.snapfeed.iceberg.catalog.TableSource;
 import io.snapfeed.iceberg.metadata.MetadataReader;
 import io.snapfeed.iceberg.storage.FolderEntry;
 import io.snapfeed.iceberg.storage.Locations;
@@ -31,9 +34,9 @@ import org.slf4j.LoggerFactory;
  * The tables under one folder, found and read without a catalog. A table is a folder whose {@code
  * metadata} folder holds metadata files.
  */
-final class Warehouse {
-  private static final Logger LOG = LoggerFactory.getLogger(Warehouse.class);
-  private static final int DEEPEST = 8;
+abstract class FolderSource implements TableSource {
+  private static final Logger LOG = LoggerFactory.getLogger(FolderSource.class);
+  private static final int MAX_DEPTH = 8;
 
   /**
    * On S3, how long a short listing is trusted before a whole one looks for a table that was
@@ -42,9 +45,10 @@ final class Warehouse {
   private static final Duration FULL_LISTING_INTERVAL = Duration.ofMinutes(5);
 
   /** A folder's time is trusted only once it is older than any file system's resolution. */
-  private static final Duration SETTLED = Duration.ofSeconds(3);
+  private static final Duration MIN_FOLDER_AGE = Duration.ofSeconds(3);
 
-  private final String root;
+  final String root;
+  final Selection selection;
   private final Storage storage;
   private final MetadataReader reader;
   private final Set<String> knownTables = ConcurrentHashMap.newKeySet();
@@ -53,10 +57,11 @@ final class Warehouse {
 
   private record Seen(MetadataFile file, Optional<FileTime> folderTime, long listedWholeAtNanos) {}
 
-  Warehouse(String root, Storage storage, MetadataReader reader) {
+  FolderSource(String root, Storage storage, SourceContext context) {
     this.root = root;
     this.storage = storage;
-    this.reader = reader;
+    this.selection = context.selection();
+    this.reader = context.metadata();
   }
 
   /** The folders of the tables. It does not look inside a table, so data files are never listed. */
@@ -79,15 +84,20 @@ final class Warehouse {
     return tables;
   }
 
-  /** The folders that the last search could not look into, and why. */
-  List<String> omissions() {
+  @Override
+  public List<String> omissions() {
     return omissions;
+  }
+
+  @Override
+  public void close() {
+    storage.close();
   }
 
   /**
    * A token is the current file's name and stamp, since a table that is created again reuses names.
    */
-  Lookup lookup(String tableFolder, @Nullable String token) {
+  Lookup lookupFolder(String tableFolder, @Nullable String token) {
     MetadataFolder folder =
         new MetadataFolder(tableFolder + "/" + Locations.METADATA_FOLDER, storage, reader);
     Optional<MetadataFile> current = current(tableFolder, folder);
@@ -151,7 +161,7 @@ final class Warehouse {
           : Optional.of(
                   Files.getLastModifiedTime(
                       Locations.localPath(tableFolder).resolve(Locations.METADATA_FOLDER)))
-              .filter(time -> time.toInstant().isBefore(Instant.now().minus(SETTLED)));
+              .filter(time -> time.toInstant().isBefore(Instant.now().minus(MIN_FOLDER_AGE)));
     } catch (IOException e) {
       return Optional.empty();
     }
@@ -197,7 +207,7 @@ final class Warehouse {
         && !MetadataFile.among(storage.list(folder + "/" + Locations.METADATA_FOLDER)).isEmpty()) {
       knownTables.add(folder);
       tables.add(folder);
-    } else if (depth < DEEPEST && !children.contains("_delta_log")) {
+    } else if (depth < MAX_DEPTH && !children.contains("_delta_log")) {
       // Hidden folders and Hive partitions hold no tables, and there may be very many.
       children.stream()
           .filter(

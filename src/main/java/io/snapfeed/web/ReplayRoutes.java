@@ -111,12 +111,8 @@ final class ReplayRoutes {
         logs.read(table, log -> new TableHistory(log, budget).difference(from, to));
     List<FileRow> rows = rows(difference.files().size(), index -> row(difference.files(), index));
     if (download.isPresent()) {
-      download
-          .get()
-          .send(
-              exchange,
-              table + "-diff-" + difference.from().sequence() + "-" + difference.to().sequence(),
-              rows);
+      String points = difference.from().sequence() + "-" + difference.to().sequence();
+      download.get().send(exchange, table + "-diff-" + points, rows);
       return;
     }
     int skip = Math.min(cursor.map(pinned -> pinned.count(0)).orElse(0), rows.size());

@@ -25,6 +25,7 @@ import java.util.concurrent.ExecutorService;
  */
 public final class Engine implements AutoCloseable {
   private static final int FETCHERS = 64;
+  private static final int SMALL_BATCH_BYTES = 64 << 10;
 
   private final FeedOptions options;
   private final MetadataReader metadata;
@@ -109,8 +110,8 @@ public final class Engine implements AutoCloseable {
   }
 
   /**
-   * Hands a batch over. If the pool has no memory to spare for it, this returns only once it is
-   * stored or lost, so memory stays bounded while Kafka is slow or down.
+   * Hands a batch over. If the pool has no memory to spare for a large one, this returns only once
+   * it is stored or lost, so memory stays bounded while Kafka is slow or down.
    */
   CompletableFuture<Void> publish(Outlet outlet, Batch batch) {
     // The producer copies the records.
@@ -130,7 +131,7 @@ public final class Engine implements AutoCloseable {
                 metrics.published(batch);
               }
             });
-    if (room.isEmpty()) {
+    if (room.isEmpty() && batch.bytes() > SMALL_BATCH_BYTES) {
       stored.exceptionally(leftToTheCaller -> null).join();
     }
     return stored;

@@ -139,14 +139,10 @@ final class RecordWriter {
     if (value.length > outlet.largestRecord()) {
       // Kafka would refuse the whole transaction, with the other tables' records.
       throw new ActionRequiredException(
-          "Record "
-              + sequence
-              + " takes "
-              + value.length
-              + " bytes, and Kafka accepts "
-              + outlet.largestRecord()
-              + ". Raise the events topic's max.message.bytes and kafka.max.request.size and"
-              + " restart, or lower part.size, or turn files.statistics off.");
+          ("Record %s takes %s bytes, and Kafka accepts %s. Raise the events topic's"
+                  + " max.message.bytes and kafka.max.request.size and restart, or lower part.size,"
+                  + " or turn files.statistics off.")
+              .formatted(sequence, value.length, outlet.largestRecord()));
     }
     pending.add(
         new Batch.Entry(

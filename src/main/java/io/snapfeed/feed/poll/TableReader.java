@@ -74,19 +74,17 @@ final class TableReader implements AutoCloseable {
   Prefetch<Optional<KeptVersion>> prefetchVersion(String location, long previousVersionMs) {
     return Prefetch.start(
         engine.fetchers(),
-        () -> {
-          Optional<TableVersion> found = read(location);
-          found.ifPresent(
-              version -> {
-                SnapshotInfo head = version.head(Ref.MAIN);
-                SnapshotInfo parent = head == null ? null : version.parentOf(head);
-                if (head != null && parent != null && head.timestampMs() > previousVersionMs) {
-                  prefetchDiff(version, new Listing(parent.pointer(), head.pointer()));
-                }
-              });
-          return found.map(version -> new KeptVersion(version, heap.claimForKeeping(version)));
-        },
+        () -> read(location).map(version -> keep(version, previousVersionMs)),
         unused -> unused.ifPresent(kept -> kept.claim().close()));
+  }
+
+  private KeptVersion keep(TableVersion version, long previousVersionMs) {
+    SnapshotInfo head = version.head(Ref.MAIN);
+    SnapshotInfo parent = head == null ? null : version.parentOf(head);
+    if (head != null && parent != null && head.timestampMs() > previousVersionMs) {
+      prefetchDiff(version, new Listing(parent.pointer(), head.pointer()));
+    }
+    return new KeptVersion(version, heap.claimForKeeping(version));
   }
 
   /**
@@ -170,15 +168,11 @@ final class TableReader implements AutoCloseable {
       return Optional.empty();
     }
     try {
-      return Optional.of(
-              engine
-                  .metadata()
-                  .read(
-                      files.open(location),
-                      files.resolve(location),
-                      latest.snapshots(),
-                      heap.account()))
-          .filter(version -> version.isSameTable(latest.uuid()));
+      TableVersion version =
+          engine
+              .metadata()
+              .read(files.open(location), resolve(location), latest.snapshots(), heap.account());
+      return version.isSameTable(latest.uuid()) ? Optional.of(version) : Optional.empty();
     } catch (FileGoneException e) {
       goneVersions.add(location);
       return Optional.empty();

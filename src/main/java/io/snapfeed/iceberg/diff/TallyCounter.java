@@ -5,7 +5,9 @@ import io.snapfeed.event.Counts;
 import io.snapfeed.event.PartitionChange;
 import io.snapfeed.event.Partitions;
 import io.snapfeed.event.Totals;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -54,17 +56,11 @@ final class TallyCounter {
   }
 
   Partitions partitions() {
-    return new Partitions(
-        partitions.entrySet().stream()
-            .map(
-                entry ->
-                    new PartitionChange(
-                        entry.getKey().specId(),
-                        entry.getKey().values(),
-                        entry.getValue().added,
-                        entry.getValue().removed))
-            .toList(),
-        truncated);
+    List<PartitionChange> changes = new ArrayList<>();
+    partitions.forEach(
+        (key, sums) ->
+            changes.add(new PartitionChange(key.specId(), key.values(), sums.added, sums.removed)));
+    return new Partitions(List.copyOf(changes), truncated);
   }
 
   private @Nullable Sums sumsOf(Partition partition) {

@@ -88,7 +88,7 @@ public final class ManifestScan {
         // Handing a few entries to another thread costs more than decoding them.
         if (records < BATCH_RECORDS / 8 || !decodeAhead(layout, blocks, count, numbered)) {
           drainTo(0);
-          decode(layout, blocks, numbered);
+          decode(layout, blocks, memory, numbered);
         }
       }
       // Avro cannot tell a file that was cut between blocks. Either claim may be false, but not
@@ -131,7 +131,7 @@ public final class ManifestScan {
     Supplier<List<ContentFile>> work =
         () -> {
           List<ContentFile> live = new ArrayList<>();
-          decode(layout, blocks, live::add);
+          decode(layout, blocks, room, live::add);
           return live;
         };
     inFlight.add(new Batch(sink, room, Prefetch.start(resources.decoders(), work, unread -> {})));
@@ -139,30 +139,25 @@ public final class ManifestScan {
     return true;
   }
 
-  private void decode(ManifestLayout layout, List<Block> blocks, Consumer<ContentFile> live) {
-    decode(layout, blocks, layout.mayPrefixFixed() && prefixesFixed(layout, blocks), live);
-  }
-
-  private boolean prefixesFixed(ManifestLayout layout, List<Block> blocks) {
-    try {
-      decode(layout, blocks, /* prefixedFixed= */ true, file -> {});
-      return true;
-    } catch (CorruptFileException followsTheSpecification) {
-      return false;
-    }
-  }
-
   private void decode(
-      ManifestLayout layout,
-      List<Block> blocks,
-      boolean prefixedFixed,
-      Consumer<ContentFile> live) {
-    try (BlockReader reader = new BlockReader(layout.compression(), memory)) {
-      EntryDecoder entries =
-          new EntryDecoder(layout, types, resources.withStatistics(), prefixedFixed);
+      ManifestLayout layout, List<Block> blocks, Account account, Consumer<ContentFile> live) {
+    try (BlockReader reader = new BlockReader(layout.compression(), account)) {
+      boolean prefixed = layout.mayPrefixFixed() && prefixesFixed(layout, blocks, reader);
+      EntryDecoder entries = new EntryDecoder(layout, types, resources.withStatistics(), prefixed);
       blocks.forEach(block -> reader.read(block, in -> entries.read(in, live)));
     } catch (MalformedAvroException e) {
       throw corrupt(layout.manifest(), e);
+    }
+  }
+
+  /** Only a trial tells whether the writer put a length before {@code fixed} values. */
+  private boolean prefixesFixed(ManifestLayout layout, List<Block> blocks, BlockReader reader) {
+    try {
+      EntryDecoder trial = new EntryDecoder(layout, types, false, /* prefixedFixed= */ true);
+      blocks.forEach(block -> reader.read(block, in -> trial.read(in, file -> {})));
+      return true;
+    } catch (MalformedAvroException followsTheSpecification) {
+      return false;
     }
   }
 

@@ -76,16 +76,13 @@ public final class MetadataReader {
         return metadata.at(location);
       }
     } catch (JsonProcessingException e) {
-      JsonLocation at = e.getLocation();
       String why = e.getOriginalMessage().lines().findFirst().orElse("");
-      throw new CorruptFileException(
-          location,
-          "it is not valid table metadata: "
-              + JACKSON_ADVICE.matcher(why).replaceAll("")
-              + (at == null
-                  ? ""
-                  : " (line " + at.getLineNr() + ", column " + at.getColumnNr() + ")"),
-          e);
+      why = JACKSON_ADVICE.matcher(why).replaceAll("");
+      JsonLocation at = e.getLocation();
+      if (at != null) {
+        why += " (line " + at.getLineNr() + ", column " + at.getColumnNr() + ")";
+      }
+      throw new CorruptFileException(location, "it is not valid table metadata: " + why, e);
     } catch (IOException | NumberFormatException e) {
       throw new CorruptFileException(location, SnapfeedException.rootMessage(e), e);
     }

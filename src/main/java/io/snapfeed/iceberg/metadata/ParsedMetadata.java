@@ -74,13 +74,9 @@ public final class ParsedMetadata {
       int format = MetadataFields.integer(rest, "format-version");
       if (format < 1 || format > LATEST_FORMAT) {
         throw new ActionRequiredException(
-            "Cannot read "
-                + location
-                + ": it has format version "
-                + format
-                + ", and this release reads 1 to "
-                + LATEST_FORMAT
-                + ". Upgrade snapfeed, or leave the table out with tables.exclude.");
+            ("Cannot read %s: it has format version %s, and this release reads 1 to %s. Upgrade"
+                    + " snapfeed, or leave the table out with tables.exclude.")
+                .formatted(location, format, LATEST_FORMAT));
       }
       Map<Integer, TableSchema> schemas = DescriptionParser.schemas(rest);
       return new TableVersion(
@@ -101,16 +97,13 @@ public final class ParsedMetadata {
 
   private SortedMap<String, TableVersion.Head> refs() {
     SortedMap<String, TableVersion.Head> refs = new TreeMap<>();
-    rest.path("refs")
-        .forEachEntry(
-            (name, ref) -> {
-              SnapshotInfo snapshot = snapshots.get(MetadataFields.number(ref, "snapshot-id"));
-              // A tag or side branch that expiry left dangling leads nowhere; it must not stop
-              // the table's feed.
-              if (snapshot != null) {
-                refs.put(name, new TableVersion.Head(ref(name, ref), snapshot));
-              }
-            });
+    for (Map.Entry<String, JsonNode> ref : rest.path("refs").properties()) {
+      SnapshotInfo snapshot = snapshots.get(MetadataFields.number(ref.getValue(), "snapshot-id"));
+      // A tag or side branch that expiry left dangling leads nowhere; it must not stop the feed.
+      if (snapshot != null) {
+        refs.put(ref.getKey(), new TableVersion.Head(ref(ref.getKey(), ref.getValue()), snapshot));
+      }
+    }
     Optional<Long> named =
         optionalNumber(rest.path("refs").path(Ref.MAIN), "snapshot-id")
             .filter(id -> id != NO_SNAPSHOT);
@@ -121,16 +114,14 @@ public final class ParsedMetadata {
       throw new IllegalArgumentException(
           "current-snapshot-id is " + current.get() + " but main is at " + named.get());
     }
-    named
-        .or(() -> current)
-        .ifPresent(
-            id -> {
-              SnapshotInfo snapshot = snapshots.get(id);
-              if (snapshot == null) {
-                throw new IllegalArgumentException("it does not hold its current snapshot, " + id);
-              }
-              refs.putIfAbsent(Ref.MAIN, new TableVersion.Head(Ref.branch(Ref.MAIN), snapshot));
-            });
+    Long mainId = named.or(() -> current).orElse(null);
+    if (mainId != null) {
+      SnapshotInfo snapshot = snapshots.get(mainId);
+      if (snapshot == null) {
+        throw new IllegalArgumentException("it does not hold its current snapshot, " + mainId);
+      }
+      refs.putIfAbsent(Ref.MAIN, new TableVersion.Head(Ref.branch(Ref.MAIN), snapshot));
+    }
     return refs;
   }
 

@@ -98,11 +98,8 @@ final class Listings {
           file.location()
               .substring(Math.min(file.location().length(), folder.length() + 1))
               .split("/", 2);
-      entries.add(
-          new FolderEntry(
-              steps[0],
-              steps.length > 1,
-              steps.length > 1 ? "" : file.createdAtMillis() + "/" + file.size()));
+      String stamp = steps.length > 1 ? "" : file.createdAtMillis() + "/" + file.size();
+      entries.add(new FolderEntry(steps[0], steps.length > 1, stamp));
     }
     return window(entries, after, limit);
   }
@@ -110,11 +107,8 @@ final class Listings {
   private static Optional<FolderEntry> describe(Path path, String name) throws IOException {
     try {
       BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
-      return Optional.of(
-          new FolderEntry(
-              name,
-              attributes.isDirectory(),
-              attributes.lastModifiedTime() + "/" + attributes.size()));
+      String stamp = attributes.lastModifiedTime() + "/" + attributes.size();
+      return Optional.of(new FolderEntry(name, attributes.isDirectory(), stamp));
     } catch (NoSuchFileException e) {
       return Optional.empty();
     }

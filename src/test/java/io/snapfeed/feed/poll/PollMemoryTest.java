@@ -129,7 +129,7 @@ class PollMemoryTest {
   }
 
   @Test
-  void withoutMemoryToSpareAPollMakesNoSecondBatchUntilTheFirstIsStored() throws Exception {
+  void withoutMemoryToSpareAPollStopsAtItsFirstLargeBatchUntilThatIsStored() throws Exception {
     appendMany(table, 20_000);
     CompletableFuture<Void> kafka = new CompletableFuture<>();
     Outlet slow =
@@ -148,7 +148,7 @@ class PollMemoryTest {
 
     Thread thread = Threads.start("test", scan);
     await().atMost(Snapfeed.PATIENCE).until(() -> waitsIn(thread, "publish"));
-    assertThat(rig.log).hasSize(1);
+    assertThat(rig.log.stream().mapToInt(record -> record.length).sum()).isLessThan(3 << 19);
     kafka.complete(null);
 
     scan.get();

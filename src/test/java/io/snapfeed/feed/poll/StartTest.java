@@ -1,6 +1,5 @@
 package io.snapfeed.feed.poll;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -9,7 +8,10 @@ import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.history.Start;
 import io.snapfeed.testing.Lake;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.Table;
@@ -50,6 +52,18 @@ class StartTest {
     assertThat(start(Start.Mode.CURRENT))
         .containsExactly(
             "table.discovered start", "table.baseline main start =3", "ref.updated v1 END");
+  }
+
+  @Test
+  void recordsAreObservedByTheEnginesClock() {
+    try (Rig rig = rig(Start.Mode.EARLIEST)) {
+      rig.clock = Clock.fixed(Instant.ofEpochMilli(1234), ZoneOffset.UTC);
+      rig.restart(Rig.OPTIONS);
+
+      assertThat(rig.poll())
+          .extracting(record -> record.envelope().observedAtMs())
+          .containsOnly(1234L);
+    }
   }
 
   @Test

@@ -188,14 +188,6 @@ abstract class FolderSource implements TableSource {
     }
   }
 
-  private void walkChild(String folder, int depth, Set<String> tables, List<String> skipped) {
-    try {
-      walk(folder, depth, tables, skipped);
-    } catch (ActionRequiredException e) {
-      skipped.add("Tables under " + folder + " may be missed. " + e.getMessage());
-    }
-  }
-
   private void walk(String folder, int depth, Set<String> tables, List<String> skipped) {
     if (knownTables.contains(folder)) {
       tables.add(folder);
@@ -208,12 +200,16 @@ abstract class FolderSource implements TableSource {
       knownTables.add(folder);
       tables.add(folder);
     } else if (depth < MAX_DEPTH && !children.contains("_delta_log")) {
-      // Hidden folders and Hive partitions hold no tables, and there may be very many.
-      children.stream()
-          .filter(
-              child ->
-                  !child.startsWith(".") && !child.contains("=") && !child.equals("lost+found"))
-          .forEach(child -> walkChild(folder + "/" + child, depth + 1, tables, skipped));
+      for (String child : children) {
+        try {
+          // Hidden folders and Hive partitions hold no tables, and there may be very many.
+          if (!child.startsWith(".") && !child.contains("=") && !child.equals("lost+found")) {
+            walk(folder + "/" + child, depth + 1, tables, skipped);
+          }
+        } catch (ActionRequiredException e) {
+          skipped.add("Tables under " + folder + "/" + child + " may be missed. " + e.getMessage());
+        }
+      }
     }
   }
 }

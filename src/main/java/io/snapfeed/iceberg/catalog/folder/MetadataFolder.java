@@ -138,14 +138,8 @@ public final class MetadataFolder {
 
   private ActionRequiredException ambiguous(List<MetadataFile> files, String why) {
     return new ActionRequiredException(
-        "Cannot tell which metadata file in "
-            + folder
-            + " is current: "
-            + files.get(0).name()
-            + " and "
-            + files.get(1).name()
-            + " "
-            + why
-            + ". Use the table's catalog, name the metadata file itself, or remove the leftovers.");
+        ("Cannot tell which metadata file in %s is current: %s and %s %s. Use the table's catalog,"
+                + " name the metadata file itself, or remove the leftovers.")
+            .formatted(folder, files.get(0).name(), files.get(1).name(), why));
   }
 }

@@ -65,19 +65,11 @@ public final class JdbcPointers implements PointerCatalog {
     Map<TableName, String> pointers = query(ALL, this::read, storedName);
     List<String> others =
         pointers.isEmpty() ? query(OTHER_NAMES, JdbcPointers::names, storedName) : List.of();
-    List<String> now =
-        others.isEmpty()
-            ? List.of()
-            : List.of(
-                "The database of catalog "
-                    + name
-                    + " holds no table under the name "
-                    + storedName
-                    + ", only under "
-                    + String.join(", ", others)
-                    + ". Set catalog."
-                    + name
-                    + ".name to the writers' name for it.");
+    String advice =
+        ("The database of catalog %1$s holds no table under the name %2$s, only under %3$s. Set"
+                + " catalog.%1$s.name to the writers' name for it.")
+            .formatted(name, storedName, String.join(", ", others));
+    List<String> now = others.isEmpty() ? List.of() : List.of(advice);
     if (!now.equals(omissions)) {
       now.forEach(LOG::warn);
     }

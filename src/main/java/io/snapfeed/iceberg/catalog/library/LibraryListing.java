@@ -78,14 +78,9 @@ public final class LibraryListing {
         }
       }
     } catch (IOException | RuntimeException e) {
+      String why = SnapfeedException.rootMessage(e);
       throw new RetryLaterException(
-          "Cannot list snapshot "
-              + snapshotId
-              + " of "
-              + name
-              + ": "
-              + SnapfeedException.rootMessage(e),
-          e);
+          "Cannot list snapshot " + snapshotId + " of " + name + ": " + why, e);
     }
   }
 

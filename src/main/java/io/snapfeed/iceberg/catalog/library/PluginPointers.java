@@ -32,7 +32,6 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
@@ -114,25 +113,20 @@ public final class PluginPointers implements PointerCatalog {
   }
 
   private List<List<String>> children(List<String> parent) {
-    return call(
-            "list",
-            library -> {
-              if (library instanceof SupportsNamespaces nested) {
-                return nested.listNamespaces(namespace(parent));
-              } else if (parent.isEmpty()) {
-                throw new ActionRequiredException(
-                    "Catalog "
-                        + name
-                        + " cannot list its namespaces. Name them, as in tables="
-                        + name
-                        + ".db.*");
-              }
-              return List.<Namespace>of();
-            })
-        .orElse(List.of())
-        .stream()
-        .map(child -> List.of(child.levels()))
-        .toList();
+    return call("list", library -> childrenIn(library, parent)).orElse(List.of());
+  }
+
+  private List<List<String>> childrenIn(Catalog library, List<String> parent) {
+    if (library instanceof SupportsNamespaces nested) {
+      return nested.listNamespaces(namespace(parent)).stream()
+          .map(child -> List.of(child.levels()))
+          .toList();
+    } else if (parent.isEmpty()) {
+      throw new ActionRequiredException(
+          "Catalog %1$s cannot list its namespaces. Name them, as in tables=%1$s.db.*"
+              .formatted(name));
+    }
+    return List.of();
   }
 
   /** Empty if the catalog says that there is no such table or namespace. */

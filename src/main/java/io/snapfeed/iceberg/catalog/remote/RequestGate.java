@@ -62,15 +62,9 @@ public final class RequestGate {
 
   public RetryLaterException throttled() {
     return new RetryLaterException(
-        "Catalog "
-            + catalog
-            + " asks for fewer requests, so the next is sent in "
-            + (TimeUnit.NANOSECONDS.toSeconds(pauseLeftNanos()) + 1)
-            + " s. If this recurs, raise poll.interval or set catalog."
-            + catalog
-            + "."
-            + BUDGET
-            + ".");
+        ("Catalog %1$s asks for fewer requests, so the next is sent in %2$s s. If this recurs,"
+                + " raise poll.interval or set catalog.%1$s.%3$s.")
+            .formatted(catalog, TimeUnit.NANOSECONDS.toSeconds(pauseLeftNanos()) + 1, BUDGET));
   }
 
   private synchronized long reserve() {

@@ -23,14 +23,8 @@ final class RestErrors {
         failure instanceof JsonProcessingException json
             ? "its answer is not an Iceberg catalog's (" + json.getOriginalMessage() + ")"
             : SnapfeedException.rootMessage(failure).replaceFirst("\\.$", "");
-    String message =
-        "Cannot "
-            + attempt
-            + " in catalog "
-            + catalog
-            + ": "
-            + why.substring(0, Math.min(why.length(), MAX_QUOTE))
-            + ".";
+    String quote = why.substring(0, Math.min(why.length(), MAX_QUOTE));
+    String message = "Cannot " + attempt + " in catalog " + catalog + ": " + quote + ".";
     int status = failure instanceof RestRefusal refusal ? refusal.status() : 0;
     if (failure instanceof RestRefusal refusal && refusal.meansDenied()) {
       return new DeniedException(

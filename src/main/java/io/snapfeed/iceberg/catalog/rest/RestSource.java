@@ -125,13 +125,12 @@ public final class RestSource implements TableSource {
 
   private StorageAccess freshAccess(TableName table) {
     return call(
-        "renew the table's storage credentials",
-        catalog ->
-            catalog
-                .load(table, null)
-                .map(answer -> access(catalog, table, requireNonNull(answer.body())))
-                .orElseThrow(
-                    () -> new RetryLaterException("The table was dropped while it was read.")));
+            "renew the table's storage credentials",
+            catalog ->
+                catalog
+                    .load(table, null)
+                    .map(answer -> access(catalog, table, requireNonNull(answer.body()))))
+        .orElseThrow(() -> new RetryLaterException("The table was dropped while it was read."));
   }
 
   private static StorageAccess access(RestConnection catalog, TableName table, LoadedTable loaded) {

@@ -26,7 +26,8 @@ final class ManifestPrefetch implements AutoCloseable {
   private final Map<Integer, Fetch> fetches = new HashMap<>();
   private int nextToFetch = 1;
 
-  private record Fetch(int maxBytes, MemoryPool.Account memory, Prefetch<byte[]> bytes) {
+  private record Fetch(
+      int maxBytes, MemoryPool.Account memory, Prefetch<ByteArrayInputStream> bytes) {
     void close() {
       bytes.cancel();
       memory.close();
@@ -47,8 +48,8 @@ final class ManifestPrefetch implements AutoCloseable {
     Optional.ofNullable(fetches.remove(index - 1)).ifPresent(Fetch::close);
     Fetch fetch = fetches.get(index);
     // A full buffer means that the list understated the length.
-    return fetch != null && fetch.bytes().get().length < fetch.maxBytes()
-        ? new ByteArrayInputStream(fetch.bytes().get())
+    return fetch != null && fetch.bytes().get().available() < fetch.maxBytes()
+        ? fetch.bytes().get()
         : files.open(manifests.get(index).path());
   }
 
@@ -69,9 +70,10 @@ final class ManifestPrefetch implements AutoCloseable {
     }
   }
 
-  private byte[] read(Manifest manifest, int maxBytes) {
+  private ByteArrayInputStream read(Manifest manifest, int maxBytes) {
     try (InputStream in = files.open(manifest.path())) {
-      return in.readNBytes(maxBytes);
+      byte[] buffer = new byte[maxBytes];
+      return new ByteArrayInputStream(buffer, 0, in.readNBytes(buffer, 0, maxBytes));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -118,8 +118,9 @@ public final class MemoryPool {
 
   private BusyException busy() {
     return new BusyException(
-        "Its history waits for other tables to leave room in %s. If that lasts, raise -Xmx in JAVA_OPTS or expire snapshots."
-            .formatted(describe()));
+        "Its history waits for other tables to leave room in "
+            + describe()
+            + ". If that lasts, raise -Xmx in JAVA_OPTS or expire snapshots.");
   }
 
   private String describe() {

@@ -8,6 +8,7 @@ import io.snapfeed.views.ViewStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The read-only API, as {@code openapi.yaml} describes it.
@@ -38,49 +39,29 @@ public record Api(
     RequestLimit replaying = new RequestLimit("replays", 2, 6, PATIENCE);
     RequestLimit streams = new RequestLimit("live streams", 48, 0, Duration.ZERO);
     return List.of(
-        Route.get(
-            "/api/tables",
-            queries.around(tables::list),
-            "search",
-            "health",
-            "sort",
-            "limit",
-            "cursor"),
+        paged("/api/tables", queries.around(tables::list), "search", "health", "sort"),
         Route.get(TABLE, queries.around(tables::show)),
-        Route.get(
+        paged(
             TABLE + "/events",
             queries.around(history::events),
             "ref",
             "kind",
             "from",
             "to",
-            "after",
-            "limit",
-            "cursor"),
+            "after"),
         Route.get(TABLE + "/events/{sequence}", queries.around(history::event)),
-        Route.get(
-            TABLE + "/events/{sequence}/files", reads.around(commits::files), "limit", "cursor"),
+        paged(TABLE + "/events/{sequence}/files", reads.around(commits::files)),
         Route.get(TABLE + "/events/{sequence}/partitions", reads.around(commits::partitions)),
-        Route.get(
-            TABLE + "/trend",
-            queries.around(history::trend),
-            "ref",
-            "from",
-            "to",
-            "after",
-            "limit",
-            "cursor"),
-        Route.get(
+        paged(TABLE + "/trend", queries.around(history::trend), "ref", "from", "to", "after"),
+        paged(
             TABLE + "/files",
             replaying.around(budgeted(replays::files)),
             "ref",
             "snapshot",
             "sequence",
             "time",
-            "download",
-            "limit",
-            "cursor"),
-        Route.get(
+            "download"),
+        paged(
             TABLE + "/diff",
             replaying.around(budgeted(replays::diff)),
             "from_ref",
@@ -91,14 +72,18 @@ public record Api(
             "to_snapshot",
             "to_sequence",
             "to_time",
-            "download",
-            "limit",
-            "cursor"),
+            "download"),
         Route.get(
             "/api/stream",
             streams.around(exchange -> EventStream.serve(exchange, views, links)),
             "table"),
         Route.get("/api/openapi.json", queries.around(OpenApi::serve)));
+  }
+
+  /** A route whose answer comes in pages. */
+  private static Route paged(String path, Route.Endpoint endpoint, String... parameters) {
+    Stream<String> all = Stream.concat(Stream.of(parameters), Stream.of("limit", "cursor"));
+    return Route.get(path, endpoint, all.toArray(String[]::new));
   }
 
   private interface ReplayEndpoint {

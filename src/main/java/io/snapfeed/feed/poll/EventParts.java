@@ -1,6 +1,7 @@
 package io.snapfeed.feed.poll;
 
 import io.snapfeed.codec.Overflow;
+import io.snapfeed.event.ColumnStatistics;
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.Details;
 import io.snapfeed.event.Event;
@@ -130,12 +131,9 @@ final class EventParts {
       size += value.getKey().length() + lengthOf(value.getValue()) + 6;
     }
     if (file.statistics() != null) {
-      size +=
-          file.statistics().stream()
-              .mapToInt(
-                  column ->
-                      COLUMN_BYTES + lengthOf(column.lowerBound()) + lengthOf(column.upperBound()))
-              .sum();
+      for (ColumnStatistics column : file.statistics()) {
+        size += COLUMN_BYTES + lengthOf(column.lowerBound()) + lengthOf(column.upperBound());
+      }
     }
     return size;
   }

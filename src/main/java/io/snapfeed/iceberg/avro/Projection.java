@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,15 +31,12 @@ public final class Projection<F extends Enum<F>> {
     this.required = required;
     types = record.fields().stream().map(AvroType.Field::type).toArray(AvroType[]::new);
     for (AvroType.Field field : record.fields()) {
-      targets.add(
-          Stream.of(wanted)
-              .filter(
-                  choice ->
-                      field.id() == null
-                          ? choice.name().equalsIgnoreCase(field.name())
-                          : field.id() == id.applyAsInt(choice))
-              .findFirst()
-              .orElse(null));
+      Predicate<F> isField =
+          one ->
+              field.id() == null
+                  ? one.name().equalsIgnoreCase(field.name())
+                  : field.id() == id.applyAsInt(one);
+      targets.add(Stream.of(wanted).filter(isField).findFirst().orElse(null));
     }
     for (F choice : required) {
       if (!targets.contains(choice)) {

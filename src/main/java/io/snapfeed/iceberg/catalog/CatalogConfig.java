@@ -30,21 +30,16 @@ public record CatalogConfig(String name, Map<String, String> properties) {
   /** Groups keys of the form {@code NAME.KEY} by catalog. */
   public static List<CatalogConfig> group(Map<String, String> settings) {
     Map<String, Map<String, String>> catalogs = new TreeMap<>();
-    settings.forEach(
-        (key, value) -> {
-          String[] nameAndKey = key.split("\\.", 2);
-          if (nameAndKey.length < 2 || nameAndKey[0].isEmpty()) {
-            throw new UsageException(
-                "Cannot use catalog."
-                    + key
-                    + ": a catalog's settings need its name, as in catalog.lake."
-                    + key
-                    + ".");
-          }
-          catalogs
-              .computeIfAbsent(nameAndKey[0], name -> new TreeMap<>())
-              .put(nameAndKey[1], value);
-        });
+    for (String key : settings.keySet()) {
+      String[] nameAndKey = key.split("\\.", 2);
+      if (nameAndKey.length < 2 || nameAndKey[0].isEmpty()) {
+        String why = "a catalog's settings need its name, as in catalog.lake." + key;
+        throw new UsageException("Cannot use catalog." + key + ": " + why + ".");
+      }
+      catalogs
+          .computeIfAbsent(nameAndKey[0], name -> new TreeMap<>())
+          .put(nameAndKey[1], settings.get(key));
+    }
     return catalogs.entrySet().stream()
         .map(
             catalog -> new CatalogConfig(catalog.getKey(), CatalogKeys.respell(catalog.getValue())))
@@ -96,7 +91,7 @@ public record CatalogConfig(String name, Map<String, String> properties) {
     String value = properties.getOrDefault(key, "");
     if (value.isEmpty()) {
       throw new UsageException(
-          "Catalog " + name + " of type " + type() + " needs " + setting(key) + ".");
+          "Catalog " + name + " of type " + type() + " needs catalog." + name + "." + key + ".");
     }
     return value;
   }
@@ -135,11 +130,6 @@ public record CatalogConfig(String name, Map<String, String> properties) {
     return positiveNumber(key).map(millis -> Duration.ofMillis((long) Math.ceil(millis)));
   }
 
-  /** A property's name in the feed's settings, for messages. */
-  public String setting(String key) {
-    return "catalog." + name + "." + key;
-  }
-
   /** The class by which Iceberg's library reaches this catalog. */
   public String implementation() {
     return find("catalog-impl")
@@ -148,7 +138,7 @@ public record CatalogConfig(String name, Map<String, String> properties) {
   }
 
   private UsageException unusable(String key, String why) {
-    return new UsageException("Cannot use " + setting(key) + ": " + why + ".");
+    return new UsageException("Cannot use catalog." + name + "." + key + ": " + why + ".");
   }
 
   /** Hides the secrets. */

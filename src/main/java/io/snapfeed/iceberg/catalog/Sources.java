@@ -45,6 +45,7 @@ public final class Sources {
 
   public static PointerCatalog pointers(
       CatalogConfig config, Selection selection, RequestMeter meter) {
+    String kind = config.type().isEmpty() ? "without a type" : "of type '" + config.type() + "'";
     RequestGate gate = new RequestGate(config, meter);
     return switch (config.type()) {
       case "jdbc" -> new JdbcPointers(config, gate);
@@ -53,16 +54,9 @@ public final class Sources {
       case "custom", "nessie", "bigquery" -> new PluginPointers(config, gate, selection);
       default ->
           throw new UsageException(
-              "Cannot use catalog "
-                  + config.name()
-                  + (config.type().isEmpty()
-                      ? " without a type"
-                      : " of type '" + config.type() + "'")
-                  + ". Set "
-                  + config.setting("type")
-                  + " to rest, jdbc, glue, hive or hadoop, or name a plug-in's class in "
-                  + config.setting("catalog-impl")
-                  + ".");
+              ("Cannot use catalog %1$s %2$s. Set catalog.%1$s.type to rest, jdbc, glue, hive or"
+                      + " hadoop, or name a plug-in's class in catalog.%1$s.catalog-impl.")
+                  .formatted(config.name(), kind));
     };
   }
 

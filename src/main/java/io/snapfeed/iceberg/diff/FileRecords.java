@@ -165,11 +165,9 @@ final class FileRecords {
   private static int variableBytes(ContentFile file, int number) {
     int bytes = maxBytes(file.referencedDataFile());
     if (file.statistics() != null) {
-      bytes +=
-          file.statistics().stream()
-              .mapToInt(
-                  column -> 40 + maxBytes(column.lowerBound()) + maxBytes(column.upperBound()))
-              .sum();
+      for (ColumnStatistics column : file.statistics()) {
+        bytes += 40 + maxBytes(column.lowerBound()) + maxBytes(column.upperBound());
+      }
     }
     if (number == NOT_SHARED) {
       bytes +=

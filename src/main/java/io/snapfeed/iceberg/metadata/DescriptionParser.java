@@ -57,16 +57,13 @@ public final class DescriptionParser {
                 .sorted(Comparator.comparingInt(PartitionSpec::specId))
                 .toList();
     Map<String, String> properties = new TreeMap<>();
-    table
-        .path("properties")
-        .forEachEntry(
-            (key, value) -> {
-              if (!value.isNull()) {
-                properties.put(
-                    key,
-                    redaction.apply(key, value.isValueNode() ? value.asText() : value.toString()));
-              }
-            });
+    for (Map.Entry<String, JsonNode> property : table.path("properties").properties()) {
+      JsonNode value = property.getValue();
+      if (!value.isNull()) {
+        String text = value.isValueNode() ? value.asText() : value.toString();
+        properties.put(property.getKey(), redaction.apply(property.getKey(), text));
+      }
+    }
     return new TableDescription(
         MetadataFields.integer(table, "format-version"),
         MetadataFields.text(table, "location"),

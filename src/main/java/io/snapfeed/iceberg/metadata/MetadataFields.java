@@ -1,12 +1,8 @@
 package io.snapfeed.iceberg.metadata;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads fields of metadata JSON. A field of the wrong kind is an {@link IllegalArgumentException}
@@ -14,18 +10,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class MetadataFields {
   private MetadataFields() {}
-
-  /**
-   * Moves to the value of the next field that is not an explicit null, which some writers use for
-   * "absent". Returns its name, or null at the object's end.
-   */
-  static @Nullable String nextField(JsonParser json) throws IOException {
-    String name = json.nextFieldName();
-    while (name != null && json.nextToken() == JsonToken.VALUE_NULL) {
-      name = json.nextFieldName();
-    }
-    return name;
-  }
 
   static String text(JsonNode object, String name) {
     return optionalText(object, name).orElseThrow(() -> missing(name));

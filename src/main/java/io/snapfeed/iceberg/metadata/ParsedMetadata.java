@@ -1,6 +1,5 @@
 package io.snapfeed.iceberg.metadata;
 
-import static io.snapfeed.iceberg.metadata.MetadataFields.nextField;
 import static io.snapfeed.iceberg.metadata.MetadataFields.optionalNumber;
 
 import com.fasterxml.jackson.core.JsonParseException;
@@ -41,7 +40,8 @@ public final class ParsedMetadata {
       throws IOException {
     this.redaction = redaction;
     SnapshotParser history = new SnapshotParser(json, redaction, heap);
-    for (String name = nextField(json); name != null; name = nextField(json)) {
+    FieldNames names = new FieldNames(json);
+    for (String name = names.first(); name != null; name = names.next()) {
       switch (name) {
         case "snapshots" -> snapshots = history.snapshots(inMemory);
         case "snapshot-log" -> snapshotLog = history.snapshotLog();

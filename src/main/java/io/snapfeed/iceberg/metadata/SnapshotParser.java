@@ -1,7 +1,5 @@
 package io.snapfeed.iceberg.metadata;
 
-import static io.snapfeed.iceberg.metadata.MetadataFields.nextField;
-
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -37,12 +35,13 @@ final class SnapshotParser {
   /** A snapshot that is in memory already is not kept twice. */
   Map<Long, SnapshotInfo> snapshots(Map<Long, SnapshotInfo> inMemory) throws IOException {
     List<SnapshotInfo> snapshots = new ArrayList<>();
+    FieldNames names = new FieldNames(json);
     expect(JsonToken.START_ARRAY);
     while (json.nextToken() != JsonToken.END_ARRAY) {
       heap.spend(MAP_ENTRY_BYTES, 0);
       long spentBefore = heap.spent();
       heap.spend(SNAPSHOT_BYTES, 0);
-      SnapshotInfo snapshot = snapshot();
+      SnapshotInfo snapshot = snapshot(names);
       SnapshotInfo twin = inMemory.get(snapshot.snapshotId());
       if (twin != null && isSame(twin, snapshot)) {
         heap.refundTo(spentBefore);
@@ -68,13 +67,14 @@ final class SnapshotParser {
   private <V, E> List<E> log(String field, Reader<V> reader, BiFunction<V, Long, E> entry)
       throws IOException {
     List<E> entries = new ArrayList<>();
+    FieldNames names = new FieldNames(json);
     expect(JsonToken.START_ARRAY);
     while (json.nextToken() != JsonToken.END_ARRAY) {
       expect(JsonToken.START_OBJECT);
       heap.spend(LOG_ENTRY_BYTES, 0);
       V value = null;
       long timestampMs = 0;
-      for (String name = nextField(json); name != null; name = nextField(json)) {
+      for (String name = names.first(); name != null; name = names.next()) {
         if (name.equals(field)) {
           value = reader.read();
         } else if (name.equals("timestamp-ms")) {
@@ -88,7 +88,7 @@ final class SnapshotParser {
     return entries;
   }
 
-  private SnapshotInfo snapshot() throws IOException {
+  private SnapshotInfo snapshot(FieldNames names) throws IOException {
     expect(JsonToken.START_OBJECT);
     Long id = null;
     Long parentId = null;
@@ -101,7 +101,7 @@ final class SnapshotParser {
     Long firstRowId = null;
     Long addedRows = null;
     String keyId = null;
-    for (String name = nextField(json); name != null; name = nextField(json)) {
+    for (String name = names.first(); name != null; name = names.next()) {
       switch (name) {
         case "snapshot-id" -> id = number();
         case "parent-snapshot-id" -> parentId = number() == NO_SNAPSHOT ? null : number();

@@ -1,7 +1,5 @@
 package io.snapfeed.iceberg.metadata;
 
-import static io.snapfeed.iceberg.metadata.MetadataFields.nextField;
-
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -21,6 +19,7 @@ final class SummaryParser {
   private static final int KEY_BYTES = 48;
 
   private final JsonParser json;
+  private final FieldNames names;
   private final Redaction redaction;
   private final HeapAllowance heap;
   private final Map<List<String>, PackedSummary.Model> models = new HashMap<>();
@@ -37,6 +36,7 @@ final class SummaryParser {
 
   SummaryParser(JsonParser json, Redaction redaction, HeapAllowance heap) {
     this.json = json;
+    this.names = new FieldNames(json);
     this.redaction = redaction;
     this.heap = heap;
   }
@@ -46,7 +46,7 @@ final class SummaryParser {
     String operation = null;
     keys.clear();
     length = 0;
-    for (String name = nextField(json); name != null; name = nextField(json)) {
+    for (String name = names.first(); name != null; name = names.next()) {
       JsonToken token = json.currentToken();
       if (name.equals("operation")) {
         if (token != JsonToken.VALUE_STRING) {

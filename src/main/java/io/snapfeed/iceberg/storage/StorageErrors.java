@@ -23,33 +23,27 @@ final class StorageErrors {
     String prefix = "Cannot " + verb + " " + location + ": ";
     String why = SnapfeedException.rootMessage(failure);
     int status = failure instanceof AwsServiceException aws ? aws.statusCode() : 0;
+    String advice;
     if (failure instanceof AccessDeniedException) {
-      return new ActionRequiredException(
-          prefix + "permission denied. Let the feed's user read it.", failure);
+      advice = "permission denied. Let the feed's user read it.";
     } else if (status == 401 || status == 403) {
-      return new ActionRequiredException(
-          prefix
-              + why
+      advice =
+          why
               + ". Check the credentials. They need s3:GetObject, and s3:ListBucket to tell a"
-              + " missing file from a forbidden one.",
-          failure);
+              + " missing file from a forbidden one.";
     } else if (status == 404 || status == 301) {
-      return new ActionRequiredException(
-          prefix + why + ". Check the bucket's name, client.region and s3.endpoint.", failure);
+      advice = why + ". Check the bucket's name, client.region and s3.endpoint.";
     } else if (why.startsWith("Unable to load region")) {
-      return new ActionRequiredException(
-          prefix
-              + "no AWS region is set. Set client.region for the catalog or the storage, or"
-              + " AWS_REGION.",
-          failure);
+      advice =
+          "no AWS region is set. Set client.region for the catalog or the storage, or AWS_REGION.";
     } else if (why.startsWith("Unable to load credentials")) {
-      return new ActionRequiredException(
-          prefix
-              + "no AWS credentials were found. Set s3.access-key-id and s3.secret-access-key for"
-              + " the catalog or the storage, or the AWS SDK's variables.",
-          failure);
+      advice =
+          "no AWS credentials were found. Set s3.access-key-id and s3.secret-access-key for"
+              + " the catalog or the storage, or the AWS SDK's variables.";
+    } else {
+      return new RetryLaterException(prefix + why, failure);
     }
-    return new RetryLaterException(prefix + why, failure);
+    return new ActionRequiredException(prefix + advice, failure);
   }
 
   /** Iceberg asks S3 for the bytes from 0 on, which an empty object does not have. */

@@ -90,11 +90,9 @@ public sealed interface TagTarget {
         .min(Comparator.comparingLong(Snapshot::timestampMillis))
         .map(
             snapshot ->
-                " The oldest that can be tagged is "
-                    + snapshot.snapshotId()
-                    + ", of "
-                    + Instant.ofEpochMilli(snapshot.timestampMillis())
-                    + ".")
+                " The oldest that can be tagged is %s, of %s."
+                    .formatted(
+                        snapshot.snapshotId(), Instant.ofEpochMilli(snapshot.timestampMillis())))
         .orElse("");
   }
 }

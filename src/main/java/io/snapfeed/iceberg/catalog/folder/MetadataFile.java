@@ -40,6 +40,10 @@ public record MetadataFile(String name, String stamp, OptionalLong number, Strin
     return BARE_UUID.matcher(name).matches();
   }
 
+  boolean isNamedBy(String hint) {
+    return name.equals(hint) || name.startsWith(hint + ".") || name.startsWith("v" + hint + ".");
+  }
+
   /** Unnumbered files rank below all others. */
   long rank() {
     return number.orElse(-1);

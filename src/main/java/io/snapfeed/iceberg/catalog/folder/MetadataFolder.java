@@ -94,26 +94,17 @@ public final class MetadataFolder {
   }
 
   private Optional<MetadataFile> hinted(List<FolderEntry> entries, List<MetadataFile> files) {
-    return entries.stream()
-        .map(FolderEntry::name)
-        .filter(name -> name.matches("version-hint\\.te?xt"))
-        .findFirst()
-        .flatMap(
-            name -> {
-              try (InputStream in = storage.open(folder + "/" + name)) {
-                String hint =
-                    Locations.fileName(new String(in.readNBytes(MAX_HINT), UTF_8).strip());
-                return files.stream()
-                    .filter(
-                        file ->
-                            file.name().equals(hint)
-                                || file.name().startsWith(hint + ".")
-                                || file.name().startsWith("v" + hint + "."))
-                    .findFirst();
-              } catch (IOException e) {
-                throw new UncheckedIOException(e);
-              }
-            });
+    for (FolderEntry entry : entries) {
+      if (entry.name().matches("version-hint\\.te?xt")) {
+        try (InputStream in = storage.open(folder + "/" + entry.name())) {
+          String hint = Locations.fileName(new String(in.readNBytes(MAX_HINT), UTF_8).strip());
+          return files.stream().filter(file -> file.isNamedBy(hint)).findFirst();
+        } catch (IOException e) {
+          throw new UncheckedIOException(e);
+        }
+      }
+    }
+    return Optional.empty();
   }
 
   /**

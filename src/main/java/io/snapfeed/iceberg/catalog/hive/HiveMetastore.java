@@ -127,12 +127,8 @@ public final class HiveMetastore extends Metastore {
   }
 
   private SnapfeedException explain(Exception failure) {
-    String message =
-        "Cannot read catalog "
-            + name
-            + ": "
-            + SnapfeedException.rootMessage(failure).replaceFirst("\\.$", "")
-            + ". ";
+    String why = SnapfeedException.rootMessage(failure).replaceFirst("\\.$", "");
+    String message = "Cannot read catalog " + name + ": " + why + ". ";
     return failure instanceof TApplicationException refusal
             && refusal.getType() == TApplicationException.UNKNOWN_METHOD
         ? new ActionRequiredException(

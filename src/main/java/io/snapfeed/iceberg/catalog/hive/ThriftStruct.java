@@ -53,7 +53,7 @@ record ThriftStruct(Map<Integer, Object> fields) {
     return texts;
   }
 
-  /** Writes integers and booleans too. An empty list is written as one of structs. */
+  /** Writes integers too. An empty list is written as one of structs. */
   void write(TProtocol out) throws TException {
     out.writeStructBegin(new TStruct());
     for (Map.Entry<Integer, Object> field : new TreeMap<>(fields).entrySet()) {
@@ -112,8 +112,6 @@ record ThriftStruct(Map<Integer, Object> fields) {
       out.writeString(text);
     } else if (value instanceof Integer number) {
       out.writeI32(number);
-    } else if (value instanceof Boolean flag) {
-      out.writeBool(flag);
     } else if (value instanceof List<?> list) {
       out.writeListBegin(
           new TList(list.isEmpty() ? TType.STRUCT : typeOf(list.get(0)), list.size()));
@@ -138,8 +136,6 @@ record ThriftStruct(Map<Integer, Object> fields) {
       return TType.STRING;
     } else if (value instanceof Integer) {
       return TType.I32;
-    } else if (value instanceof Boolean) {
-      return TType.BOOL;
     } else if (value instanceof List) {
       return TType.LIST;
     }

@@ -114,7 +114,7 @@ class HiveCatalogIT extends MetastoreContract {
 
   @Override
   protected void remove(TableIdentifier table) throws Exception {
-    call("drop_table", Map.of(1, table.namespace().level(0), 2, table.name(), 3, false));
+    call("drop_table", Map.of(1, table.namespace().level(0), 2, table.name()));
   }
 
   @Test

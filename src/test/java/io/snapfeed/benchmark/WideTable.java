@@ -72,12 +72,7 @@ public final class WideTable implements TableOperations {
       }
       WideTable operations = new WideTable(name);
       operations.commit(
-          null,
-          TableMetadata.newTableMetadata(
-              SCHEMA,
-              SPEC,
-              folder.toString(),
-              Map.of()));
+          null, TableMetadata.newTableMetadata(SCHEMA, SPEC, folder.toString(), Map.of()));
       writer.accept(new BaseTable(operations, name));
       Files.createFile(folder.resolve("done"));
     }

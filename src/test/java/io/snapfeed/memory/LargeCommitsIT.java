@@ -38,7 +38,12 @@ class LargeCommitsIT {
               .map(name -> lake.catalog().createTable(name, WideTable.SCHEMA, WideTable.SPEC))
               .toList();
       Object[] run = {
-        "-Xmx256m", "run", "--once", "--set=files.statistics=true", lake.flags(), TestKafka.flags(kafka)
+        "-Xmx256m",
+        "run",
+        "--once",
+        "--set=files.statistics=true",
+        lake.flags(),
+        TestKafka.flags(kafka)
       };
       Snapfeed.run(folder, run).result();
       List<ManifestFile> manifests = WideTable.manifests(tables.get(0), 0, FILES);

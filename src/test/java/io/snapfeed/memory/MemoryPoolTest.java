@@ -83,7 +83,7 @@ class MemoryPoolTest {
 
   @Test
   void nobodyWaitsForMetadataOrOptionalWorkWhichItMayHoldItself() {
-    pool.tryReserve(100 * MB).orElseThrow();
+    assertThat(pool.tryReserve(100 * MB)).isPresent();
     pool.open().claim(500 * MB);
 
     pool.reserve(100 * MB).close();

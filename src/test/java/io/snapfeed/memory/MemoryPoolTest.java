@@ -140,7 +140,7 @@ class MemoryPoolTest {
           done++;
         }
       } catch (BusyException e) {
-        Thread.yield();
+        // It tries again, as a poll does.
       }
     }
   }

@@ -23,6 +23,7 @@ import io.snapfeed.iceberg.metadata.Redaction;
 import io.snapfeed.iceberg.storage.RequestMeter;
 import io.snapfeed.iceberg.storage.Storage;
 import io.snapfeed.iceberg.storage.TableFiles;
+import io.snapfeed.memory.MemoryPool;
 import io.snapfeed.service.MemoryBudget;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -31,7 +32,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Semaphore;
 
 /** The parsers that the project wrote. None opens a location that its input names. */
 enum Target {
@@ -47,19 +47,19 @@ enum Target {
   MANIFEST_LIST {
     @Override
     void parse(byte[] input, Path file) throws IOException {
-      new ManifestLists(0)
+      new ManifestLists(MemoryBudget.pool())
           .read(store(input, file), new SnapshotPointer(1, null, file.toString(), List.of()));
     }
   },
   MANIFEST {
     @Override
     void parse(byte[] input, Path file) throws IOException {
-      ManifestScan.read(
-          store(input, file),
-          List.of(new Manifest(file.toString(), input.length, null, 1, null, 0L, 0)),
-          TYPES,
-          new ReadResources(task -> {}, task -> {}, 0, new Semaphore(0), true),
-          entry -> {});
+      MemoryPool pool = MemoryBudget.pool();
+      ReadResources resources = new ReadResources(task -> {}, task -> {}, 1, pool, true);
+      new ManifestScan(store(input, file), TYPES, resources, pool.open())
+          .read(
+              List.of(new Manifest(file.toString(), input.length, null, 1, null, 0L, 0)),
+              entry -> {});
     }
   },
   JSON_RECORD {

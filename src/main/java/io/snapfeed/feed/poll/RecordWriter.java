@@ -15,8 +15,10 @@ import io.snapfeed.feed.OutletClosedException;
 import io.snapfeed.history.Cursor;
 import io.snapfeed.history.Listing;
 import io.snapfeed.history.OpenEvent;
+import io.snapfeed.history.Planner;
 import io.snapfeed.history.Step;
 import io.snapfeed.history.TableState;
+import io.snapfeed.history.VersionPosition;
 import io.snapfeed.iceberg.diff.FileDiff;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -50,6 +52,7 @@ final class RecordWriter {
   private int kept;
 
   private Cursor keptCursor;
+  private Cursor publishedCursor;
 
   private record InFlight(int bytes, CompletableFuture<Void> stored) {}
 
@@ -59,6 +62,7 @@ final class RecordWriter {
     this.progress = progress;
     this.cursor = cursor;
     this.keptCursor = cursor;
+    this.publishedCursor = cursor;
   }
 
   Cursor cursor() {
@@ -69,25 +73,37 @@ final class RecordWriter {
     return cursor.state();
   }
 
+  long nowMs() {
+    return engine.clock().millis();
+  }
+
   /** Changes the state without a record. It is stored with the next one. */
   void amend(TableState state) {
     cursor = cursor.withState(state);
   }
 
   void write(Step withoutFiles) {
-    Event event = withoutFiles.toEvent();
-    new EventParts(this, engine.options().partBytes(), event, null).finish(state().apply(event));
+    write(withoutFiles.toEvent());
   }
 
-  /** Closes the open event as one that cannot be finished. */
-  void abort(OpenEvent open) {
-    Event event =
-        new Event(
-            open.envelope(),
-            Details.NONE,
-            Tally.NONE,
-            /* aborted= */ true,
-            /* endOfCommit= */ false);
+  /** Closes the open event, if there is one, as one that cannot be finished, and adds a gap. */
+  void abortOpenEvent(List<Long> lostSnapshots) {
+    OpenEvent open = cursor.open();
+    if (open != null) {
+      VersionPosition lastWhole = state().position();
+      write(
+          new Event(
+              open.envelope(),
+              Details.NONE,
+              Tally.NONE,
+              /* aborted= */ true,
+              /* endOfCommit= */ false));
+      write(Planner.gapAfter(open.envelope(), lostSnapshots, lastWhole, nowMs()));
+      endVersion();
+    }
+  }
+
+  private void write(Event event) {
     new EventParts(this, engine.options().partBytes(), event, null).finish(state().apply(event));
   }
 
@@ -123,14 +139,10 @@ final class RecordWriter {
     if (value.length > outlet.largestRecord()) {
       // Kafka would refuse the whole transaction, with the other tables' records.
       throw new ActionRequiredException(
-          "Record "
-              + sequence
-              + " takes "
-              + value.length
-              + " bytes, and Kafka accepts "
-              + outlet.largestRecord()
-              + ". Raise the events topic's max.message.bytes and kafka.max.request.size and"
-              + " restart, or lower part.size, or turn files.statistics off.");
+          ("Record %s takes %s bytes, and Kafka accepts %s. Raise the events topic's"
+                  + " max.message.bytes and kafka.max.request.size and restart, or lower part.size,"
+                  + " or turn files.statistics off.")
+              .formatted(sequence, value.length, outlet.largestRecord()));
     }
     pending.add(
         new Batch.Entry(
@@ -167,10 +179,9 @@ final class RecordWriter {
   /** Publishes what is kept, forgets the rest, and returns the cursor once that is stored. */
   Cursor close() {
     pending.subList(kept, pending.size()).clear();
-    cursor = keptCursor;
     flush();
     awaitInFlight(0);
-    return cursor;
+    return publishedCursor;
   }
 
   private void keep() {
@@ -188,6 +199,7 @@ final class RecordWriter {
       kept = 0;
       awaitInFlight(engine.options().transactionBytes());
       inFlight.add(new InFlight(batch.bytes(), engine.publish(outlet, batch)));
+      publishedCursor = batch.cursor();
     }
   }
 

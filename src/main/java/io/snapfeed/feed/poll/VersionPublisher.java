@@ -14,10 +14,9 @@ import io.snapfeed.history.Planner;
 import io.snapfeed.history.Step;
 import io.snapfeed.history.TableState;
 import io.snapfeed.history.TableVersion;
-import io.snapfeed.history.VersionPosition;
 import io.snapfeed.iceberg.diff.FileDiff;
 import io.snapfeed.iceberg.diff.SnapshotGoneException;
-import io.snapfeed.iceberg.metadata.SharedHeap.Account.Claim;
+import io.snapfeed.memory.MemoryPool.Claim;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +28,6 @@ import java.util.stream.IntStream;
  * are gone.
  */
 final class VersionPublisher {
-
   private static final int STEPS_AHEAD = 16;
 
   /** Bounds one gap record, and the work of planning against an ever older cursor. */
@@ -66,8 +64,7 @@ final class VersionPublisher {
   private void planAndCarryOut(TableVersion version) {
     boolean done = false;
     while (!done) {
-      List<Step> steps =
-          planner.plan(writer.state(), version, hole, unreadable, System.currentTimeMillis());
+      List<Step> steps = planner.plan(writer.state(), version, hole, unreadable, writer.nowMs());
       try {
         done = defer(version, steps) || carryOut(version, steps);
       } catch (SnapshotGoneException e) {
@@ -90,15 +87,7 @@ final class VersionPublisher {
         lost = e.snapshot().sameAs(listing.target()) ? List.of(e.snapshot().snapshotId()) : lost;
       }
     }
-    abort(writer, open, lost);
-  }
-
-  static void abort(RecordWriter writer, OpenEvent open, List<Long> lostSnapshots) {
-    VersionPosition lastWhole = writer.state().position();
-    writer.abort(open);
-    writer.write(
-        Planner.gapAfter(open.envelope(), lostSnapshots, lastWhole, System.currentTimeMillis()));
-    writer.endVersion();
+    writer.abortOpenEvent(lost);
   }
 
   private boolean defer(TableVersion version, List<Step> steps) {
@@ -138,7 +127,7 @@ final class VersionPublisher {
     for (int i = firstListing; i < steps.size(); i++) {
       for (; expected < Math.min(steps.size(), i + STEPS_AHEAD); expected++) {
         Optional.ofNullable(steps.get(expected).listing())
-            .ifPresent(listing -> reader.expect(version, listing));
+            .ifPresent(listing -> reader.prefetchDiff(version, listing));
       }
       Listing listing = steps.get(i).listing();
       if (listing != null) {

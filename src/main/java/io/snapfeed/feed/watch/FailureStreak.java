@@ -3,7 +3,7 @@ package io.snapfeed.feed.watch;
 import io.snapfeed.concurrent.RetryState;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.feed.FeedMetrics;
-import io.snapfeed.iceberg.metadata.SharedHeap;
+import io.snapfeed.memory.MemoryPool;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
@@ -41,7 +41,7 @@ public final class FailureStreak {
   public synchronized long add(Throwable failure) {
     sinceMs = retries.failures() == 0 ? clock.millis() : sinceMs;
     Duration backoff = retries.failed();
-    isOnlyWaiting = failure instanceof SharedHeap.BusyException;
+    isOnlyWaiting = failure instanceof MemoryPool.BusyException;
     boolean expected = failure instanceof SnapfeedException;
     message =
         expected

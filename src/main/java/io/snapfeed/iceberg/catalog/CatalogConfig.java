@@ -8,48 +8,38 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.apache.iceberg.CatalogUtil;
 
 /** One catalog's name in the feed, and its properties in the spelling of Iceberg's Java library. */
 public record CatalogConfig(String name, Map<String, String> properties) {
   static final String TIMEOUT = "request-timeout-ms";
 
+  private static final Pattern NUMBER = Pattern.compile("\\d{1,9}(\\.\\d{1,3})?");
   private static final Duration USUAL_TIMEOUT = Duration.ofSeconds(30);
   private static final Map<String, String> CLASS_OF_TYPE =
       Map.of(
-          "rest",
-          CatalogUtil.ICEBERG_CATALOG_REST,
-          "jdbc",
-          CatalogUtil.ICEBERG_CATALOG_JDBC,
-          "glue",
-          CatalogUtil.ICEBERG_CATALOG_GLUE,
-          "hive",
-          CatalogUtil.ICEBERG_CATALOG_HIVE,
-          "hadoop",
-          CatalogUtil.ICEBERG_CATALOG_HADOOP,
-          "nessie",
-          CatalogUtil.ICEBERG_CATALOG_NESSIE,
-          "bigquery",
-          CatalogUtil.ICEBERG_CATALOG_BIGQUERY);
+          "rest", CatalogUtil.ICEBERG_CATALOG_REST,
+          "jdbc", CatalogUtil.ICEBERG_CATALOG_JDBC,
+          "glue", CatalogUtil.ICEBERG_CATALOG_GLUE,
+          "hive", CatalogUtil.ICEBERG_CATALOG_HIVE,
+          "hadoop", CatalogUtil.ICEBERG_CATALOG_HADOOP,
+          "nessie", CatalogUtil.ICEBERG_CATALOG_NESSIE,
+          "bigquery", CatalogUtil.ICEBERG_CATALOG_BIGQUERY);
 
   /** Groups keys of the form {@code NAME.KEY} by catalog. */
   public static List<CatalogConfig> group(Map<String, String> settings) {
     Map<String, Map<String, String>> catalogs = new TreeMap<>();
-    settings.forEach(
-        (key, value) -> {
-          String[] nameAndKey = key.split("\\.", 2);
-          if (nameAndKey.length < 2 || nameAndKey[0].isEmpty()) {
-            throw new UsageException(
-                "Cannot use catalog."
-                    + key
-                    + ": a catalog's settings need its name, as in catalog.lake."
-                    + key
-                    + ".");
-          }
-          catalogs
-              .computeIfAbsent(nameAndKey[0], name -> new TreeMap<>())
-              .put(nameAndKey[1], value);
-        });
+    for (String key : settings.keySet()) {
+      String[] nameAndKey = key.split("\\.", 2);
+      if (nameAndKey.length < 2 || nameAndKey[0].isEmpty()) {
+        String why = "a catalog's settings need its name, as in catalog.lake." + key;
+        throw new UsageException("Cannot use catalog." + key + ": " + why + ".");
+      }
+      catalogs
+          .computeIfAbsent(nameAndKey[0], name -> new TreeMap<>())
+          .put(nameAndKey[1], settings.get(key));
+    }
     return catalogs.entrySet().stream()
         .map(
             catalog -> new CatalogConfig(catalog.getKey(), CatalogKeys.respell(catalog.getValue())))
@@ -113,14 +103,7 @@ public record CatalogConfig(String name, Map<String, String> properties) {
   public String requireUri(String pattern, String example) {
     String uri = require("uri");
     if (!uri.matches(pattern)) {
-      throw new UsageException(
-          "Cannot use catalog."
-              + name
-              + ".uri: for type "
-              + type()
-              + " it looks like "
-              + example
-              + ".");
+      throw unusable("uri", "for type " + type() + " it looks like " + example);
     }
     return uri;
   }
@@ -130,28 +113,21 @@ public record CatalogConfig(String name, Map<String, String> properties) {
   }
 
   public Optional<Double> positiveNumber(String key) {
-    return find(key)
-        .map(
-            text -> {
-              if (!text.matches("\\d{1,9}(\\.\\d{1,3})?") || Double.parseDouble(text) == 0) {
-                throw new UsageException(
-                    "Cannot use catalog."
-                        + name
-                        + "."
-                        + key
-                        + "="
-                        + text
-                        + ": expected a number above 0.");
-              }
-              return Double.parseDouble(text);
-            });
+    Optional<String> text = find(key);
+    if (text.isPresent()
+        && (!NUMBER.matcher(text.get()).matches() || Double.parseDouble(text.get()) == 0)) {
+      throw unusable(key + "=" + text.get(), "expected a number above 0");
+    }
+    return text.map(Double::parseDouble);
   }
 
   /** How long a request waits for the catalog. */
   public Duration timeout() {
-    return positiveNumber(TIMEOUT)
-        .map(millis -> Duration.ofMillis((long) Math.ceil(millis)))
-        .orElse(USUAL_TIMEOUT);
+    return millis(TIMEOUT).orElse(USUAL_TIMEOUT);
+  }
+
+  public Optional<Duration> millis(String key) {
+    return positiveNumber(key).map(millis -> Duration.ofMillis((long) Math.ceil(millis)));
   }
 
   /** The class by which Iceberg's library reaches this catalog. */
@@ -159,6 +135,10 @@ public record CatalogConfig(String name, Map<String, String> properties) {
     return find("catalog-impl")
         .or(() -> Optional.ofNullable(CLASS_OF_TYPE.get(type())))
         .orElseGet(() -> require("catalog-impl"));
+  }
+
+  private UsageException unusable(String key, String why) {
+    return new UsageException("Cannot use catalog." + name + "." + key + ": " + why + ".");
   }
 
   /** Hides the secrets. */

@@ -23,7 +23,6 @@ final class SnapshotParser {
   private static final int STRING_BYTES = 48;
 
   private final JsonParser json;
-
   private final HeapAllowance heap;
   private final SummaryParser summaries;
 

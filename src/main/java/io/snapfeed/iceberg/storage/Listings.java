@@ -19,8 +19,10 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** Lists one level of a folder on each kind of storage. */
 final class Listings {
@@ -63,22 +65,14 @@ final class Listings {
     List<FolderEntry> entries = new ArrayList<>();
     for (ListObjectsV2Response page : client.listObjectsV2Paginator(request)) {
       meter.count("storage", "list");
-      page.contents()
-          .forEach(
-              object ->
-                  entries.add(
-                      new FolderEntry(
-                          object.key().substring(prefix.length()),
-                          false,
-                          object.eTag() + object.size())));
-      page.commonPrefixes()
-          .forEach(
-              child ->
-                  entries.add(
-                      new FolderEntry(
-                          child.prefix().substring(prefix.length(), child.prefix().length() - 1),
-                          true,
-                          "")));
+      for (S3Object object : page.contents()) {
+        String name = object.key().substring(prefix.length());
+        entries.add(new FolderEntry(name, false, object.eTag() + object.size()));
+      }
+      for (CommonPrefix child : page.commonPrefixes()) {
+        String name = child.prefix().substring(prefix.length(), child.prefix().length() - 1);
+        entries.add(new FolderEntry(name, true, ""));
+      }
       if (ordered && entries.size() >= limit) {
         break;
       }
@@ -104,11 +98,8 @@ final class Listings {
           file.location()
               .substring(Math.min(file.location().length(), folder.length() + 1))
               .split("/", 2);
-      entries.add(
-          new FolderEntry(
-              steps[0],
-              steps.length > 1,
-              steps.length > 1 ? "" : file.createdAtMillis() + "/" + file.size()));
+      String stamp = steps.length > 1 ? "" : file.createdAtMillis() + "/" + file.size();
+      entries.add(new FolderEntry(steps[0], steps.length > 1, stamp));
     }
     return window(entries, after, limit);
   }
@@ -116,11 +107,8 @@ final class Listings {
   private static Optional<FolderEntry> describe(Path path, String name) throws IOException {
     try {
       BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
-      return Optional.of(
-          new FolderEntry(
-              name,
-              attributes.isDirectory(),
-              attributes.lastModifiedTime() + "/" + attributes.size()));
+      String stamp = attributes.lastModifiedTime() + "/" + attributes.size();
+      return Optional.of(new FolderEntry(name, attributes.isDirectory(), stamp));
     } catch (NoSuchFileException e) {
       return Optional.empty();
     }

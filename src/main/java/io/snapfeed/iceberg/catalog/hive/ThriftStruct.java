@@ -21,7 +21,7 @@ import org.apache.thrift.protocol.TType;
  * skipped.
  */
 record ThriftStruct(Map<Integer, Object> fields) {
-  private static final int DEEPEST = 16;
+  private static final int MAX_DEPTH = 16;
 
   static ThriftStruct read(TProtocol in) throws TException {
     return readStruct(in, 0);
@@ -53,7 +53,7 @@ record ThriftStruct(Map<Integer, Object> fields) {
     return texts;
   }
 
-  /** Writes integers and booleans too. An empty list is written as one of structs. */
+  /** Writes integers too. An empty list is written as one of structs. */
   void write(TProtocol out) throws TException {
     out.writeStructBegin(new TStruct());
     for (Map.Entry<Integer, Object> field : new TreeMap<>(fields).entrySet()) {
@@ -79,7 +79,7 @@ record ThriftStruct(Map<Integer, Object> fields) {
   }
 
   private static Object readValue(TProtocol in, byte type, int depth) throws TException {
-    if (depth > DEEPEST) {
+    if (depth > MAX_DEPTH) {
       throw new TException("the answer is nested too deeply");
     } else if (type == TType.STRING) {
       return in.readString();
@@ -103,7 +103,7 @@ record ThriftStruct(Map<Integer, Object> fields) {
       in.readMapEnd();
       return map;
     }
-    TProtocolUtil.skip(in, type, DEEPEST);
+    TProtocolUtil.skip(in, type, MAX_DEPTH);
     return Optional.empty();
   }
 
@@ -112,8 +112,6 @@ record ThriftStruct(Map<Integer, Object> fields) {
       out.writeString(text);
     } else if (value instanceof Integer number) {
       out.writeI32(number);
-    } else if (value instanceof Boolean flag) {
-      out.writeBool(flag);
     } else if (value instanceof List<?> list) {
       out.writeListBegin(
           new TList(list.isEmpty() ? TType.STRUCT : typeOf(list.get(0)), list.size()));
@@ -138,8 +136,6 @@ record ThriftStruct(Map<Integer, Object> fields) {
       return TType.STRING;
     } else if (value instanceof Integer) {
       return TType.I32;
-    } else if (value instanceof Boolean) {
-      return TType.BOOL;
     } else if (value instanceof List) {
       return TType.LIST;
     }

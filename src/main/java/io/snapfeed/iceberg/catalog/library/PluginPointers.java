@@ -1,8 +1,11 @@
 package io.snapfeed.iceberg.catalog.library;
 
+import static io.snapfeed.iceberg.catalog.library.LibraryCatalogs.identifier;
+import static io.snapfeed.iceberg.catalog.library.LibraryCatalogs.namespace;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.snapfeed.concurrent.Threads;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.error.SnapfeedException;
@@ -14,6 +17,7 @@ import io.snapfeed.iceberg.catalog.remote.DeniedException;
 import io.snapfeed.iceberg.catalog.remote.NamespaceWalk;
 import io.snapfeed.iceberg.catalog.remote.RequestGate;
 import io.snapfeed.iceberg.catalog.remote.SharedConnection;
+import io.snapfeed.iceberg.storage.Closeables;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -22,16 +26,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -48,14 +49,7 @@ public final class PluginPointers implements PointerCatalog {
   private final RequestGate gate;
   private final NamespaceWalk namespaces;
   private final SharedConnection<Catalog> catalog;
-  private final ExecutorService calls =
-      Executors.newFixedThreadPool(
-          MAX_CALLS,
-          task -> {
-            Thread thread = new Thread(task, "catalog-plugin");
-            thread.setDaemon(true);
-            return thread;
-          });
+  private final ExecutorService calls = Threads.pool("catalog-plugin", MAX_CALLS);
 
   public PluginPointers(CatalogConfig config, RequestGate gate, Selection selection) {
     LibraryCatalogs.requireClass(config);
@@ -64,7 +58,7 @@ public final class PluginPointers implements PointerCatalog {
     this.gate = gate;
     this.namespaces = new NamespaceWalk(name, selection);
     this.catalog =
-        new SharedConnection<>(() -> LibraryCatalogs.open(config), LibraryCatalogs::close);
+        new SharedConnection<>(() -> LibraryCatalogs.open(config), Closeables::closeQuietly);
   }
 
   @Override
@@ -94,8 +88,7 @@ public final class PluginPointers implements PointerCatalog {
     return call(
         "load",
         library -> {
-          if (library.loadTable(TableIdentifier.of(namespace(table.namespace()), table.name()))
-              instanceof HasTableOperations loaded) {
+          if (library.loadTable(identifier(table)) instanceof HasTableOperations loaded) {
             return requireNonNull(
                 loaded.operations().current().metadataFileLocation(), "it names no metadata file");
           }
@@ -120,25 +113,20 @@ public final class PluginPointers implements PointerCatalog {
   }
 
   private List<List<String>> children(List<String> parent) {
-    return call(
-            "list",
-            library -> {
-              if (library instanceof SupportsNamespaces nested) {
-                return nested.listNamespaces(namespace(parent));
-              } else if (parent.isEmpty()) {
-                throw new ActionRequiredException(
-                    "Catalog "
-                        + name
-                        + " cannot list its namespaces. Name them, as in tables="
-                        + name
-                        + ".db.*");
-              }
-              return List.<Namespace>of();
-            })
-        .orElse(List.of())
-        .stream()
-        .map(child -> List.of(child.levels()))
-        .toList();
+    return call("list", library -> childrenIn(library, parent)).orElse(List.of());
+  }
+
+  private List<List<String>> childrenIn(Catalog library, List<String> parent) {
+    if (library instanceof SupportsNamespaces nested) {
+      return nested.listNamespaces(namespace(parent)).stream()
+          .map(child -> List.of(child.levels()))
+          .toList();
+    } else if (parent.isEmpty()) {
+      throw new ActionRequiredException(
+          "Catalog %1$s cannot list its namespaces. Name them, as in tables=%1$s.db.*"
+              .formatted(name));
+    }
+    return List.of();
   }
 
   /** Empty if the catalog says that there is no such table or namespace. */
@@ -170,9 +158,5 @@ public final class PluginPointers implements PointerCatalog {
     } finally {
       answer.cancel(/* mayInterruptIfRunning= */ true);
     }
-  }
-
-  private static Namespace namespace(List<String> levels) {
-    return Namespace.of(levels.toArray(String[]::new));
   }
 }

@@ -44,8 +44,8 @@ class ArchitectureTest {
     "history, error event log",
     "iceberg, error event concurrent memory settings history",
     "feed, error event codec concurrent memory log history iceberg",
-    "replay, error event codec log",
-    "archive, error event codec log replay",
+    "replay, error event codec concurrent log",
+    "archive, error event codec concurrent log replay",
     "kafka.shards, error codec concurrent kafka",
     "kafka.topics, error event codec replay kafka",
     "kafka, error event codec concurrent log settings history feed replay",
@@ -116,7 +116,11 @@ class ArchitectureTest {
   void theFeedTellsTimeByTheClockThatItIsGiven() {
     noClasses()
         .that()
-        .resideInAnyPackage("io.snapfeed.feed..", "io.snapfeed.kafka..", "io.snapfeed.service..")
+        .resideInAnyPackage(
+            "io.snapfeed.feed..",
+            "io.snapfeed.kafka..",
+            "io.snapfeed.web..",
+            "io.snapfeed.service..")
         .should()
         .callMethod(System.class, "currentTimeMillis")
         .orShould()

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.snapfeed.codec.AvroSchema;
 import io.snapfeed.codec.SchemaId;
 import io.snapfeed.codec.WriterSchemas;
+import io.snapfeed.concurrent.Threads;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.event.Envelope;
@@ -20,9 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +39,7 @@ final class SegmentWriter implements AutoCloseable {
   private final WriterSchemas schemas;
   private final Set<SchemaId> storedSchemas = new HashSet<>();
   private final Map<String, TableBuffer> tables = new HashMap<>();
-  private final ExecutorService uploads = Executors.newFixedThreadPool(UPLOADS_AT_ONCE);
+  private final ExecutorService uploads = Threads.pool("upload", UPLOADS_AT_ONCE);
   private final AtomicLong segmentsWritten = new AtomicLong();
   private final AtomicLong recordsWritten = new AtomicLong();
   private long buffered;
@@ -99,16 +98,12 @@ final class SegmentWriter implements AutoCloseable {
   }
 
   private void storeAll() {
-    try {
-      CompletableFuture.allOf(
-              tables.values().stream()
-                  .map(table -> CompletableFuture.runAsync(table::store, uploads))
-                  .toArray(CompletableFuture<?>[]::new))
-          .join();
-      buffered = 0;
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
-    }
+    Threads.join(
+        CompletableFuture.allOf(
+            tables.values().stream()
+                .map(table -> CompletableFuture.runAsync(table::store, uploads))
+                .toArray(CompletableFuture<?>[]::new)));
+    buffered = 0;
   }
 
   /**

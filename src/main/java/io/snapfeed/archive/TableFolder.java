@@ -27,8 +27,6 @@ record TableFolder(ObjectStore store, String name) {
   /** The first sequences of the segments, in order, and the landmarks. */
   record Contents(List<Long> segments, List<Landmark> landmarks) {}
 
-
-
   /** The folder's name: the end of the table's, for people, and a hash of all of it. */
   static String nameFor(String table) {
     String readable =

@@ -25,6 +25,7 @@ import io.snapfeed.cli.operations.StatusCommand;
 import io.snapfeed.cli.output.Terminal;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.error.UsageException;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -85,7 +86,7 @@ public final class Main {
     CommandLine commands = new CommandLine(new Main());
 
     layOutHelp(commands);
-commands.addSubcommand(new CommandLine.HelpCommand());
+    commands.addSubcommand(new CommandLine.HelpCommand());
     requireNonNull(commands.getSubcommands().get("help"))
         .getCommandSpec()
         .usageMessage()
@@ -103,16 +104,24 @@ commands.addSubcommand(new CommandLine.HelpCommand());
         .execute(args);
   }
 
-  /** A subcommand's footer holds examples. It shows only its own text, though picocli hands it its parent's. */
-private static void layOutHelp(CommandLine parent) {
- for (CommandLine command : parent.getSubcommands().values()) {
-  Command own = command.getCommand().getClass().getAnnotation(Command.class);
-  command.getCommandSpec().usageMessage().description(own.description().length == 0 ? "" : "%n" + own.description()[0] + "%n").footerHeading(own.footer().length == 0 ? "" : "%nExamples:%n").footer(Stream.of(own.footer()).map(example -> "  " + example).toArray(String[]::new));
-  layOutHelp(command);
- }
-}
+  /**
+   * A subcommand's footer holds examples. It shows only its own text, though picocli hands it its
+   * parent's.
+   */
+  private static void layOutHelp(CommandLine parent) {
+    for (CommandLine command : parent.getSubcommands().values()) {
+      Command own = command.getCommand().getClass().getAnnotation(Command.class);
+      command
+          .getCommandSpec()
+          .usageMessage()
+          .description(own.description().length == 0 ? "" : "%n" + own.description()[0] + "%n")
+          .footerHeading(own.footer().length == 0 ? "" : "%nExamples:%n")
+          .footer(Stream.of(own.footer()).map(example -> "  " + example).toArray(String[]::new));
+      layOutHelp(command);
+    }
+  }
 
-private static int report(Exception failure) {
+  private static int report(Exception failure) {
     if (failure instanceof Terminal.ReaderGone) {
       return 0;
     } else if (failure instanceof SnapfeedException) {

@@ -1,5 +1,7 @@
 package io.snapfeed.concurrent;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
@@ -41,6 +43,15 @@ public final class Threads {
     Thread thread = create(name, work);
     thread.start();
     return thread;
+  }
+
+  /** Waits for the result, and throws a failure as the work threw it. */
+  public static <T> T join(CompletableFuture<T> result) {
+    try {
+      return result.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException failure ? failure : e;
+    }
   }
 
   static Thread create(String name, Runnable work) {

@@ -43,10 +43,6 @@ public final class FeedMetrics implements RequestMeter {
   private final Counter gaps;
   private final Timer delay;
 
-  public FeedMetrics(MeterRegistry registry) {
-    this(registry, Clock.systemUTC());
-  }
-
   /** Counters exist from the start, so that an alert sees the first increase. */
   public FeedMetrics(MeterRegistry registry, Clock clock) {
     this.clock = clock;

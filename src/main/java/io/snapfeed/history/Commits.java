@@ -106,7 +106,7 @@ final class Commits {
       plan.add(
           envelope.snapshotId(snapshot.snapshotId()).baseSnapshotId(Plan.idOf(parent)),
           details(snapshot),
-          new Listing(parent, snapshot.pointer()));
+          new SnapshotPair(parent, snapshot.pointer()));
     }
   }
 

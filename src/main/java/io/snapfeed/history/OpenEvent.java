@@ -13,24 +13,24 @@ import org.jspecify.annotations.Nullable;
  * count of files and stays valid when a setting or a release changes where parts end.
  *
  * @param snapshot without its summary, which is published already
- * @param listing null if the cursor was rebuilt from the log, in which case the event can only be
+ * @param pair null if the cursor was rebuilt from the log, in which case the event can only be
  *     aborted
  */
 public record OpenEvent(
     Envelope envelope,
     @Nullable SnapshotInfo snapshot,
-    @Nullable Listing listing,
+    @Nullable SnapshotPair pair,
     boolean endsVersion,
     long filesPublished,
     int nextPart) {
 
   public static OpenEvent of(
-      Event event, @Nullable Listing listing, long filesPublished, int nextPart) {
+      Event event, @Nullable SnapshotPair pair, long filesPublished, int nextPart) {
     SnapshotInfo snapshot = event.details().snapshot();
     return new OpenEvent(
         event.envelope(),
         snapshot == null ? null : snapshot.with(Map.of(), List.of(), null),
-        listing,
+        pair,
         event.endOfCommit(),
         filesPublished,
         nextPart);
@@ -38,6 +38,6 @@ public record OpenEvent(
 
   /** The step that publishes the rest. */
   public Step toStep() {
-    return new Step(envelope, Details.NONE.withSnapshot(snapshot), listing, endsVersion);
+    return new Step(envelope, Details.NONE.withSnapshot(snapshot), pair, endsVersion);
   }
 }

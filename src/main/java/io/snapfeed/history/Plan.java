@@ -76,8 +76,8 @@ final class Plan {
             : snapshot.with(snapshot.summary(), List.of(), version.schemas().get(schemaId)));
   }
 
-  void add(Envelope.Builder envelope, Details details, @Nullable Listing listing) {
-    Step step = new Step(envelope.build(), details, listing, false);
+  void add(Envelope.Builder envelope, Details details, @Nullable SnapshotPair pair) {
+    Step step = new Step(envelope.build(), details, pair, false);
     steps.add(step);
     state = state.apply(step.toEvent());
   }
@@ -93,7 +93,7 @@ final class Plan {
       add(
           envelope.ref(branch).followed(true).snapshotId(idOf(target)).baseSnapshotId(idOf(from)),
           details,
-          new Listing(from, target));
+          new SnapshotPair(from, target));
     } else {
       addInventory(envelope.ref(branch).followed(true), target, details);
     }
@@ -104,7 +104,7 @@ final class Plan {
     add(
         envelope.snapshotId(idOf(target)).baseSnapshotId(null).reset(true),
         details,
-        new Listing(null, target));
+        new SnapshotPair(null, target));
   }
 
   /** Whether a move of the branch can be told as a difference. */

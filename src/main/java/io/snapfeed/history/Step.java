@@ -15,25 +15,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * An event as planned, before its files are read.
  *
- * @param listing the files to read, or null if it has none
+ * @param pair the files to read, or null if it has none
  * @param endsVersion whether the folded state is the version's once it is applied
  */
 public record Step(
-    Envelope envelope, Details details, @Nullable Listing listing, boolean endsVersion) {
+    Envelope envelope, Details details, @Nullable SnapshotPair pair, boolean endsVersion) {
 
   static Step withoutFiles(Envelope envelope, Details details) {
     return new Step(envelope, details, null, false);
   }
 
   Step endingVersion() {
-    return new Step(envelope, details, listing, true);
+    return new Step(envelope, details, pair, true);
   }
 
   /** The same discovery, saying that a gap will follow if there is a hole. */
   public Step foretelling(Hole hole) {
     return hole.isEmpty()
         ? this
-        : new Step(envelope, details.withGap(hole.toDetails(null).gap()), listing, endsVersion);
+        : new Step(envelope, details.withGap(hole.toDetails(null).gap()), pair, endsVersion);
   }
 
   /** The event of a step that has no files. */
@@ -74,7 +74,7 @@ public record Step(
   }
 
   private boolean standsStill() {
-    return listing == null || (listing.target() != null && listing.target().sameAs(listing.base()));
+    return pair == null || (pair.target() != null && pair.target().sameAs(pair.base()));
   }
 
   private Change derive(Counts counts) {

@@ -47,7 +47,12 @@ public record Committer(
   }
 
   public static Committer of(Map<String, String> summary) {
-    String implied = JOB_KEYS.stream().filter(summary::containsKey).findFirst().map(ENGINE_BY_JOB_KEY::get).orElse(null);
+    String implied =
+        JOB_KEYS.stream()
+            .filter(summary::containsKey)
+            .findFirst()
+            .map(ENGINE_BY_JOB_KEY::get)
+            .orElse(null);
     return new Committer(
         summary.getOrDefault("engine-name", implied),
         summary.get("engine-version"),

@@ -6,7 +6,10 @@ import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.jsontype.TypeSerializer;
 import io.snapfeed.codec.FileJson;
 import io.snapfeed.event.ContentFile;
+import io.snapfeed.event.FileLists;
+import io.snapfeed.replay.files.LazyList;
 import java.io.IOException;
+import java.util.List;
 
 /**
  * A file in a listing, spelled as in the feed's records.
@@ -14,11 +17,19 @@ import java.io.IOException;
  * @param action {@code live}, {@code added}, {@code removed} or {@code updated}
  */
 public record FileRow(String action, ContentFile file) implements JsonSerializable {
-/** The removed files, then the added and the updated ones. It copies none of them. */
-public static List<FileRow> of(FileLists files) {
- int removed = files.removed().size(); int changed = removed + files.added().size();
- return new LazyList<>(files.size(), index -> index < removed ? new FileRow("removed", files.removed().get(index)) : index < changed ? new FileRow("added", files.added().get(index - removed)) : new FileRow("updated", files.updated().get(index - changed)));
-}
+  /** The removed files, then the added and the updated ones. It copies none of them. */
+  public static List<FileRow> of(FileLists files) {
+    int removed = files.removed().size();
+    int changed = removed + files.added().size();
+    return new LazyList<>(
+        files.size(),
+        index ->
+            index < removed
+                ? new FileRow("removed", files.removed().get(index))
+                : index < changed
+                    ? new FileRow("added", files.added().get(index - removed))
+                    : new FileRow("updated", files.updated().get(index - changed)));
+  }
 
   @Override
   public void serialize(JsonGenerator json, SerializerProvider serializers) throws IOException {

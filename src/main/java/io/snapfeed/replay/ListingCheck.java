@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.FileId;
 import io.snapfeed.event.ListedFile;
+import io.snapfeed.replay.files.LazyList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -68,6 +70,8 @@ public final class ListingCheck implements Consumer<ListedFile> {
 
   private int firstIndexOf(FileId id) {
     List<FileId> ids = new LazyList<>(replayed.size(), index -> replayed.get(index).id());
-return -1 - Collections.binarySearch(ids, id, (listed, wanted) -> ORDER.compare(listed, wanted) < 0 ? -1 : 1);
+    return -1
+        - Collections.binarySearch(
+            ids, id, (listed, wanted) -> ORDER.compare(listed, wanted) < 0 ? -1 : 1);
   }
 }

@@ -27,8 +27,6 @@ record Replay(LogReader reader, Point point) {
   /** A point and its files. */
   record FoldedPoint(ResolvedPoint position, PackedFiles files) {}
 
-
-
   ResolvedPoint position() {
     return find(record -> {}, /* needsFiles= */ false).position();
   }

@@ -70,7 +70,8 @@ final class ConsoleWiring {
             ConsoleSettings.jobLinks(settings),
             FeedSettings.staleAfter(settings),
             ConsoleSettings.maxFiles(settings, MemoryBudget.pool().heapBytes()),
-            MemoryBudget.pool());
+            MemoryBudget.pool(),
+            service.clock());
 
     List<Route> routes = new ArrayList<>();
     routes.addAll(

@@ -1,7 +1,7 @@
 package io.snapfeed.service;
 
+import io.snapfeed.concurrent.Threads;
 import io.snapfeed.error.ActionRequiredException;
-import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.event.ControlRequest;
 import io.snapfeed.event.Glob;
 import io.snapfeed.event.TableStatus;
@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 
 /** The tables that a feed has reported on, as the status topic has them now. */
 public final class KnownTables {
@@ -61,11 +60,9 @@ public final class KnownTables {
       for (TableStatus status : selected) {
         sent.add(sender.send(new ControlRequest(action, status.table())));
         // If Kafka refuses one it refuses all, and each attempt may take its whole timeout.
-        sent.get(0).join();
+        Threads.join(sent.get(0));
       }
-      sent.forEach(CompletableFuture::join);
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof SnapfeedException failure ? failure : e;
+      sent.forEach(Threads::join);
     }
   }
 

@@ -7,6 +7,7 @@ import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.snapfeed.archive.Archiver;
+import io.snapfeed.concurrent.Threads;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.feed.watch.Feed;
 import io.snapfeed.iceberg.catalog.SourceContext;
@@ -32,7 +33,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -204,11 +204,7 @@ public final class Service implements AutoCloseable {
   }
 
   public void awaitEnd() {
-    try {
-      end.join();
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException failure ? failure : e;
-    }
+    Threads.join(end);
   }
 
   @Override

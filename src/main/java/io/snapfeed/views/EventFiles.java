@@ -5,13 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.error.ActionRequiredException;
-import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.FeedRecord;
-import io.snapfeed.event.FileLists;
 import io.snapfeed.event.Partitions;
 import io.snapfeed.event.Tally;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.topics.TopicReader;
+import io.snapfeed.replay.FileRow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,14 +24,11 @@ import org.jspecify.annotations.Nullable;
 /** Reads what the stores leave in the log: an event's files and all its partitions. */
 public record EventFiles(KafkaAccess kafka, RecordDecoder decoder) {
 
-  
-
   /** A place in an event's lists: the offset of a part, and how many of its files come before. */
   public record Place(long offset, int skip) {}
 
   /** Some of an event's files, and where the rest begins. */
   public record Slice(List<FileRow> files, @Nullable Place next) {}
-
 
   public Partitions partitions(HistoryEntry entry) {
     List<FeedRecord> last = new ArrayList<>();
@@ -100,6 +96,4 @@ public record EventFiles(KafkaAccess kafka, RecordDecoder decoder) {
         ? part
         : null;
   }
-
-  
 }

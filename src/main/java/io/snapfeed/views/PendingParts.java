@@ -19,10 +19,8 @@ import org.apache.kafka.streams.state.KeyValueStore;
 record PendingParts(KeyValueStore<String, byte[]> store, StoreKeys keys) {
   private static final JsonCodec CODEC = new JsonCodec();
 
-
   /** An event, with the record that completed it and the offset of its first part. */
   record Joined(Event event, FeedRecord lastPart, long firstOffset) {}
-
 
   /** Takes the table's next record. An event whose first part it did not see yields nothing. */
   Optional<Joined> add(FeedRecord record, long offset) {

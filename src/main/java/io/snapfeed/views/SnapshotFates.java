@@ -20,8 +20,6 @@ record SnapshotFates(FoldState foldState) {
   /** A walk ends here, so that a huge or circular ancestry cannot outlast a transaction. */
   private static final int MAX_WALK = 20_000;
 
-
-
   /**
    * Applies an event that was not aborted, and returns whether it describes its snapshot for the
    * first time.

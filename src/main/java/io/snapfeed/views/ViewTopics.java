@@ -61,10 +61,7 @@ public record ViewTopics(Topics feed) {
     }
     startOverIfDeleted(admin, setup);
     int partitions = events.get().partitions();
-    setup.ensure(
-        commits(),
-        partitions,
-        TopicSetup.keptForEver());
+    setup.ensure(commits(), partitions, TopicSetup.keptForEver());
     setup.ensure(tables(), partitions, TopicSetup.compacted());
     setup.ensure(history(), partitions, TopicSetup.compacted());
     TopicSetup.Topic changelog = setup.ensure(changelog(), partitions, TopicSetup.compacted());

@@ -18,8 +18,6 @@ record HintReader(CatalogEvents catalogs) {
   /** Well above S3's longest key, and small enough that the pending hints take little memory. */
   private static final int MAX_TARGET = 2048;
 
-
-
   List<Hint> read(String body, Map<String, String> headers) {
     return hints(body.strip(), headers)
         .filter(hint -> hint.target().length() <= MAX_TARGET)

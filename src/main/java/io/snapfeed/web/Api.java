@@ -6,6 +6,7 @@ import io.snapfeed.views.EventFiles;
 import io.snapfeed.views.StatusBoard;
 import io.snapfeed.views.ViewStore;
 import java.io.IOException;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -25,12 +26,13 @@ public record Api(
     JobLinks links,
     Duration staleAfter,
     long maxFiles,
-    MemoryPool memory) {
+    MemoryPool memory,
+    Clock clock) {
   private static final Duration PATIENCE = Duration.ofSeconds(20);
   private static final String TABLE = "/api/tables/{table}";
 
   public List<Route> routes() {
-    TableRoutes tables = new TableRoutes(views, board, staleAfter);
+    TableRoutes tables = new TableRoutes(views, board, staleAfter, clock);
     HistoryRoutes history = new HistoryRoutes(views, tables, links);
     CommitRoutes commits = new CommitRoutes(history, eventFiles);
     ReplayRoutes replays = new ReplayRoutes(tables, logs);

@@ -1,5 +1,6 @@
 package io.snapfeed.web;
 
+import io.snapfeed.replay.FileRow;
 import io.snapfeed.views.EventFiles;
 import io.snapfeed.views.HistoryEntry;
 import java.io.IOException;
@@ -10,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 record CommitRoutes(HistoryRoutes history, EventFiles log) {
 
   private record FilePage(List<FileRow> files, @Nullable String nextCursor) {}
-
 
   void files(Exchange exchange) throws IOException {
     HistoryEntry entry = history.entry(exchange);
@@ -26,8 +26,7 @@ record CommitRoutes(HistoryRoutes history, EventFiles log) {
     EventFiles.Place next = slice.next();
     exchange.json(
         new FilePage(
-            slice.files(),
-            next == null ? null : PageToken.text(next.offset(), next.skip())));
+            slice.files(), next == null ? null : PageToken.text(next.offset(), next.skip())));
   }
 
   void partitions(Exchange exchange) throws IOException {

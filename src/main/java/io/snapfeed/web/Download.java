@@ -1,10 +1,10 @@
 package io.snapfeed.web;
-import io.snapfeed.replay.FileRow;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.snapfeed.codec.Json;
 import io.snapfeed.event.ContentFile;
+import io.snapfeed.replay.FileRow;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStreamWriter;

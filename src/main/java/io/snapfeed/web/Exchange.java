@@ -17,9 +17,6 @@ record Exchange(Request request, Response response, Parameters parameters) {
   static final String TEXT = "text/plain; charset=utf-8";
   static final int MAX_BODY_BYTES = 16 * 1024;
 
-
-
-
   boolean isHead() {
     return request.getMethod().equals("HEAD");
   }

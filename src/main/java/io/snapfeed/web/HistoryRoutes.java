@@ -22,7 +22,6 @@ record HistoryRoutes(ViewStore views, TableRoutes tables, JobLinks links) {
   /** A page of large events ends early, after about this much. */
   private static final int PAGE_BYTES = 2 << 20;
 
-
   private enum Kind {
     ALL,
     /** New snapshots and moves of refs. */
@@ -59,7 +58,6 @@ record HistoryRoutes(ViewStore views, TableRoutes tables, JobLinks links) {
       @Nullable Totals totals) {}
 
   private record Trend(String ref, List<TrendPoint> points, @Nullable String nextCursor) {}
-
 
   void events(Exchange exchange) throws IOException {
     Parameters parameters = exchange.parameters();

@@ -15,7 +15,6 @@ import java.util.stream.Stream;
  */
 record Parameters(Map<String, String> values) {
 
-
   Optional<String> text(String name) {
     return Optional.ofNullable(values.get(name)).filter(value -> !value.isEmpty());
   }

@@ -2,33 +2,29 @@ package io.snapfeed.web;
 
 import io.snapfeed.event.ColumnChange;
 import io.snapfeed.event.Counts;
-import io.snapfeed.event.FileLists;
 import io.snapfeed.event.PartitionChange;
 import io.snapfeed.event.Partitions;
 import io.snapfeed.event.Ref;
 import io.snapfeed.event.TableSchema;
 import io.snapfeed.event.Totals;
 import io.snapfeed.replay.Difference;
+import io.snapfeed.replay.FileRow;
 import io.snapfeed.replay.Point;
 import io.snapfeed.replay.ReplayedTable;
 import io.snapfeed.replay.ResolvedPoint;
 import io.snapfeed.replay.TableHistory;
 import io.snapfeed.replay.TimeSource;
+import io.snapfeed.replay.files.LazyList;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.AbstractList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Time travel and the difference between two points. Each request replays the log. */
-final class ReplayRoutes {
+record ReplayRoutes(TableRoutes tables, TableLogs logs) {
   private static final int PARTITIONS_SHOWN = 500;
-
-  private final TableRoutes tables;
-  private final TableLogs logs;
 
   private record At(
       @Nullable String ref,
@@ -62,11 +58,6 @@ final class ReplayRoutes {
       List<FileRow> files,
       @Nullable String nextCursor) {}
 
-  ReplayRoutes(TableRoutes tables, TableLogs logs) {
-    this.tables = tables;
-    this.logs = logs;
-  }
-
   void files(Exchange exchange, ReplayBudget budget) throws IOException {
     String table = tables.known(exchange);
     Parameters parameters = exchange.parameters();
@@ -77,7 +68,8 @@ final class ReplayRoutes {
 
     ReplayedTable state = logs.read(table, log -> new TableHistory(log, budget).stateAt(point));
     List<FileRow> rows =
-        rows(state.files().size(), index -> new FileRow("live", state.files().get(index)));
+        new LazyList<>(
+            state.files().size(), index -> new FileRow("live", state.files().get(index)));
     if (download.isPresent()) {
       download.get().send(exchange, table + "-at-" + state.position().sequence(), rows);
       return;
@@ -109,7 +101,7 @@ final class ReplayRoutes {
 
     Difference difference =
         logs.read(table, log -> new TableHistory(log, budget).difference(from, to));
-    List<FileRow> rows = rows(difference.files().size(), index -> row(difference.files(), index));
+    List<FileRow> rows = FileRow.of(difference.files());
     if (download.isPresent()) {
       String points = difference.from().sequence() + "-" + difference.to().sequence();
       download.get().send(exchange, table + "-diff-" + points, rows);
@@ -173,31 +165,5 @@ final class ReplayRoutes {
       return new Point.Sequence(ref, pinned.get());
     }
     return points.isEmpty() ? new Point.Latest(ref) : points.get(0);
-  }
-
-  private static FileRow row(FileLists files, int index) {
-    int removed = files.removed().size();
-    int changed = removed + files.added().size();
-    if (index < removed) {
-      return new FileRow("removed", files.removed().get(index));
-    }
-    return index < changed
-        ? new FileRow("added", files.added().get(index - removed))
-        : new FileRow("updated", files.updated().get(index - changed));
-  }
-
-  /** A list that makes each row when asked, as the replay's own lists do. */
-  private static List<FileRow> rows(int size, IntFunction<FileRow> row) {
-    return new AbstractList<>() {
-      @Override
-      public FileRow get(int index) {
-        return row.apply(index);
-      }
-
-      @Override
-      public int size() {
-        return size;
-      }
-    };
   }
 }

@@ -9,6 +9,7 @@ import io.snapfeed.views.StatusBoard;
 import io.snapfeed.views.TableRecord;
 import io.snapfeed.views.ViewStore;
 import java.io.IOException;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Collection;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The list of tables, and one table's present state. Health is shown even while the views are not.
  */
-record TableRoutes(ViewStore views, StatusBoard board, Duration staleAfter) {
+record TableRoutes(ViewStore views, StatusBoard board, Duration staleAfter, Clock clock) {
 
   private enum Sort {
     NAME(row -> 0),
@@ -88,7 +89,6 @@ record TableRoutes(ViewStore views, StatusBoard board, Duration staleAfter) {
       @Nullable TableRecord state,
       List<String> notices) {}
 
-
   void list(Exchange exchange) throws IOException {
     Parameters parameters = exchange.parameters();
     Predicate<String> wanted =
@@ -148,7 +148,7 @@ record TableRoutes(ViewStore views, StatusBoard board, Duration staleAfter) {
         table,
         board.statuses().get(table),
         views.summaries().get(table),
-        System.currentTimeMillis(),
+        clock.millis(),
         staleAfter);
   }
 

@@ -3,7 +3,7 @@ package io.snapfeed.benchmark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.snapfeed.event.SnapshotInfo;
-import io.snapfeed.history.Listing;
+import io.snapfeed.history.SnapshotPair;
 import io.snapfeed.history.TableVersion;
 import io.snapfeed.iceberg.avro.AvroFile;
 import io.snapfeed.iceberg.diff.Differs;
@@ -114,7 +114,7 @@ final class DiffBenchmark implements Benchmarks.Benchmark {
             .diff(
                 TableFiles.asWritten(STORAGE, location),
                 new TableTypes(version),
-                new Listing(parent == null ? null : parent.pointer(), head.pointer()))) {
+                new SnapshotPair(parent == null ? null : parent.pointer(), head.pointer()))) {
       diff.forEach((kind, file) -> digest.add(file.path(), kind == FileDiff.Kind.ADDED));
     }
     return digest.result();

@@ -142,7 +142,7 @@ class PlannerTest {
     table.set(new Ref("v", RefType.TAG, new Retention(5L, null, null)), 2);
     assertThat(plan()).containsExactly("updated v 2>2 END");
     assertThat(steps.get(0).envelope().dataChanged()).isFalse();
-    assertThat(steps.get(0).listing()).isNull();
+    assertThat(steps.get(0).pair()).isNull();
     table.set(Ref.branch("v"), 1);
     assertThat(plan()).containsExactly("updated v 2>", "updated v >1 END");
   }
@@ -154,7 +154,7 @@ class PlannerTest {
     plan();
     table.stage(3, 2, "append").set(Ref.branch("dev"), 3);
     assertThat(plan()).containsExactly("updated dev jump >2", "committed dev append 2>3 END");
-    assertThat(steps).allMatch(step -> step.listing() != null && step.envelope().followed());
+    assertThat(steps).allMatch(step -> step.pair() != null && step.envelope().followed());
   }
 
   @Test

@@ -23,10 +23,15 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "archive",
     header = "Copy the log to an archive, and sign a checkpoint.",
-    description = "Copies what is new, byte for byte, and exits. It is safe to kill and to run beside other"
-          + " copies. With archive.location set, `run` does the same all the time. With"
-          + " --checkpoints and no LOCATION it only signs.",
-    footer = {"snapfeed archive s3://audit/snapfeed --kafka kafka:9092", "snapfeed archive /backup/snapfeed --key audit.key", "snapfeed archive --key audit.key --checkpoints s3://vault/checkpoints"})
+    description =
+        "Copies what is new, byte for byte, and exits. It is safe to kill and to run beside other"
+            + " copies. With archive.location set, `run` does the same all the time. With"
+            + " --checkpoints and no LOCATION it only signs.",
+    footer = {
+      "snapfeed archive s3://audit/snapfeed --kafka kafka:9092",
+      "snapfeed archive /backup/snapfeed --key audit.key",
+      "snapfeed archive --key audit.key --checkpoints s3://vault/checkpoints"
+    })
 public final class ArchiveCommand implements Runnable {
   @Parameters(
       paramLabel = "LOCATION",

@@ -4,15 +4,13 @@ import io.snapfeed.cli.output.Field;
 import io.snapfeed.cli.output.OutputOptions;
 import io.snapfeed.event.Column;
 import io.snapfeed.event.ColumnChange;
-import io.snapfeed.event.ContentFile;
-import io.snapfeed.event.FileLists;
 import io.snapfeed.event.PartitionChange;
 import io.snapfeed.event.Ref;
 import io.snapfeed.replay.Difference;
+import io.snapfeed.replay.FileRow;
 import io.snapfeed.replay.Point;
 import io.snapfeed.replay.TimeSource;
 import io.snapfeed.service.audit.LogSources;
-import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -27,10 +25,15 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "diff",
     header = "Show the net change of a table between two points.",
-    description = "Files, partitions and columns, from the log alone. A point is "
-          + PointArgument.FORMS
-          + ". The exit status is 0 whether or not they differ, unless --exit-code is given.",
-    footer = {"snapfeed diff lake.db.orders 2026-04-01 main", "snapfeed diff lake.db.orders q1-close 'main@3d ago' --csv", "snapfeed diff lake.db.orders seq:12 6512397028491573311 --show partitions"})
+    description =
+        "Files, partitions and columns, from the log alone. A point is "
+            + PointArgument.FORMS
+            + ". The exit status is 0 whether or not they differ, unless --exit-code is given.",
+    footer = {
+      "snapfeed diff lake.db.orders 2026-04-01 main",
+      "snapfeed diff lake.db.orders q1-close 'main@3d ago' --csv",
+      "snapfeed diff lake.db.orders seq:12 6512397028491573311 --show partitions"
+    })
 public final class DiffCommand implements Callable<Integer> {
   enum Section {
     SUMMARY,
@@ -38,8 +41,6 @@ public final class DiffCommand implements Callable<Integer> {
     PARTITIONS,
     FILES
   }
-
-  
 
   @Parameters(index = "0", paramLabel = "TABLE", description = ReplayCommand.TABLE)
   private String table = "";
@@ -167,6 +168,4 @@ public final class DiffCommand implements Callable<Integer> {
     fields.addAll(AuditFields.within("", AuditFields.FILE, FileRow::file));
     return fields;
   }
-
-  
 }

@@ -17,8 +17,10 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "file",
     header = "Show each commit that added or removed a file.",
-    description = "Reads the table's whole log, oldest first. `present` and `gone` mean that an inventory shows"
-          + " the change but the log lacks its commit: at the log's start, in a gap, or in a drop.",
+    description =
+        "Reads the table's whole log, oldest first. `present` and `gone` mean that an inventory"
+            + " shows the change but the log lacks its commit: at the log's start, in a gap, or in"
+            + " a drop.",
     footer = "snapfeed file lake.db.orders 00007-eu.parquet")
 public final class FileCommand implements Runnable {
   @Parameters(index = "0", paramLabel = "TABLE", description = ReplayCommand.TABLE)

@@ -9,8 +9,9 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "keygen",
     header = "Make a pair of keys for signing checkpoints.",
-    description = "Writes an Ed25519 private key to NAME.key, readable by you alone, and its public key to"
-          + " NAME.pub. Both are PEM files that OpenSSL reads.",
+    description =
+        "Writes an Ed25519 private key to NAME.key, readable by you alone, and its public key to"
+            + " NAME.pub. Both are PEM files that OpenSSL reads.",
     footer = "snapfeed keygen audit")
 public final class KeygenCommand implements Runnable {
   @Parameters(paramLabel = "NAME", description = "The files' path without the ending.")

@@ -31,10 +31,14 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "log",
     header = "Show a table's history, newest first.",
-    description = "Every commit, ref move, schema change, expiry and gap, from the log alone. Engine, job and"
-          + " user are what the writer put in the snapshot's summary. Baselines that only repeat"
-          + " known state are left out.",
-    footer = {"snapfeed log lake.db.orders -n 20", "snapfeed log lake.db.orders --since 2026-03-31 --until 2026-04-02 --csv"})
+    description =
+        "Every commit, ref move, schema change, expiry and gap, from the log alone. Engine, job and"
+            + " user are what the writer put in the snapshot's summary. Baselines that only repeat"
+            + " known state are left out.",
+    footer = {
+      "snapfeed log lake.db.orders -n 20",
+      "snapfeed log lake.db.orders --since 2026-03-31 --until 2026-04-02 --csv"
+    })
 public final class LogCommand implements Runnable {
   private static final String INDENT = " ".repeat(8);
 

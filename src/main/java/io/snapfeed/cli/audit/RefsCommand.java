@@ -21,7 +21,10 @@ import picocli.CommandLine.Parameters;
     name = "refs",
     header = "List a table's branches and tags, now or at any point.",
     description = "Reads the log alone. An empty retention means that the table's default applies.",
-    footer = {"snapfeed refs lake.db.orders", "snapfeed refs lake.db.orders --at 2026-04-01 --json"})
+    footer = {
+      "snapfeed refs lake.db.orders",
+      "snapfeed refs lake.db.orders --at 2026-04-01 --json"
+    })
 public final class RefsCommand implements Runnable {
   @Parameters(paramLabel = "TABLE", description = ReplayCommand.TABLE)
   private String table = "";

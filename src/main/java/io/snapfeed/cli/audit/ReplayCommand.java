@@ -25,9 +25,14 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "replay",
     header = "List a table's files at any point, from the log alone.",
-    description = "Prints the live data and delete files, ordered by path. With --json or --csv, standard"
-          + " output holds only the files, and the point and its totals go to standard error.",
-    footer = {"snapfeed replay lake.db.orders --at '2026-03-31 23:59:59' --zone Europe/Oslo", "snapfeed replay lake.db.orders --snapshot 6512397028491 --json", "snapfeed replay lake.db.orders --ref q1-close --archive s3://audit/snapfeed"})
+    description =
+        "Prints the live data and delete files, ordered by path. With --json or --csv, standard"
+            + " output holds only the files, and the point and its totals go to standard error.",
+    footer = {
+      "snapfeed replay lake.db.orders --at '2026-03-31 23:59:59' --zone Europe/Oslo",
+      "snapfeed replay lake.db.orders --snapshot 6512397028491 --json",
+      "snapfeed replay lake.db.orders --ref q1-close --archive s3://audit/snapfeed"
+    })
 public final class ReplayCommand implements Runnable {
   static final String TABLE = "The table's name or location, as in its records.";
 

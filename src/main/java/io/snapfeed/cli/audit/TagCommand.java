@@ -27,15 +27,17 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "tag",
     header = "Keep a snapshot's data, with an Iceberg tag.",
-    description = "The only command that writes to a table. It needs the catalog's settings and the right to"
-          + " commit, but no Kafka.",
-    footer = {"snapfeed tag create lake.db.orders q1-close --at '2026-03-31 23:59:59' --retain 2555d"
-          + " --config snapfeed.properties", "snapfeed tag drop lake.db.orders q1-close --config snapfeed.properties"},
+    description =
+        "The only command that writes to a table. It needs the catalog's settings and the right to"
+            + " commit, but no Kafka.",
+    footer = {
+      "snapfeed tag create lake.db.orders q1-close --at '2026-03-31 23:59:59' --retain 2555d"
+          + " --config snapfeed.properties",
+      "snapfeed tag drop lake.db.orders q1-close --config snapfeed.properties"
+    },
     subcommands = {TagCommand.Create.class, TagCommand.Move.class, TagCommand.Drop.class})
 public final class TagCommand {
-  @Command(
-      name = "create",
-      header = "Tag the current snapshot, or an earlier one.")
+  @Command(name = "create", header = "Tag the current snapshot, or an earlier one.")
   static final class Create implements Runnable {
     @Option(
         names = "--replace",
@@ -80,9 +82,7 @@ public final class TagCommand {
     }
   }
 
-  @Command(
-      name = "drop",
-      header = "Remove a tag, so that its snapshot may expire.")
+  @Command(name = "drop", header = "Remove a tag, so that its snapshot may expire.")
   static final class Drop implements Runnable {
     @Mixin private Subject subject;
 

@@ -31,12 +31,17 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "verify",
     header = "Check that the log is whole and unchanged.",
-    description = "Checks sequences, parts and the hash chain, and names each table's first bad record. With"
-          + " --public-key it holds the log to the signed checkpoints, without which a log that was"
-          + " cut short or rewritten whole still passes. Where the settings name a table's catalog"
-          + " it also compares main's files with a fresh listing. The exit status is 1 if anything"
-          + " is wrong.",
-    footer = {"snapfeed verify", "snapfeed verify --archive s3://audit/snapfeed --public-key audit.pub", "snapfeed verify lake.db.orders --config snapfeed.properties"})
+    description =
+        "Checks sequences, parts and the hash chain, and names each table's first bad record. With"
+            + " --public-key it holds the log to the signed checkpoints, without which a log that"
+            + " was cut short or rewritten whole still passes. Where the settings name a table's"
+            + " catalog it also compares main's files with a fresh listing. The exit status is 1 if"
+            + " anything is wrong.",
+    footer = {
+      "snapfeed verify",
+      "snapfeed verify --archive s3://audit/snapfeed --public-key audit.pub",
+      "snapfeed verify lake.db.orders --config snapfeed.properties"
+    })
 public final class VerifyCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "TABLE",

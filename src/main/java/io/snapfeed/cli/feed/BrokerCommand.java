@@ -19,7 +19,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "broker",
     header = "Run the embedded Kafka broker alone, on loopback.",
-    description = "With the data directory of a stopped `run`, it serves the log that the run wrote.")
+    description =
+        "With the data directory of a stopped `run`, it serves the log that the run wrote.")
 public final class BrokerCommand implements Callable<Integer> {
   @Option(names = "--port", paramLabel = "N", description = "The port for clients. Default: 9092.")
   private @Nullable Integer port;

@@ -16,8 +16,9 @@ import picocli.CommandLine.Option;
 @Command(
     name = "console",
     header = "Run the views, the API and the console, without the poller.",
-    description = "Needs only Kafka: no catalog and no storage. Several may run, and each answers for every"
-          + " table. Set views.enabled=false on the pollers to leave the views to this command.",
+    description =
+        "Needs only Kafka: no catalog and no storage. Several may run, and each answers for every"
+            + " table. Set views.enabled=false on the pollers to leave the views to this command.",
     footer = "snapfeed console --kafka kafka:9092 --set http.port=8081")
 public final class ConsoleCommand implements Runnable {
   /** Beside a `run` in the same folder, that one's data directory is taken. */

@@ -17,15 +17,13 @@ import io.snapfeed.service.settings.KafkaSettings;
 import io.snapfeed.settings.Settings;
 import io.snapfeed.settings.Values;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,8 +34,9 @@ import picocli.CommandLine.Option;
 @Command(
     name = "demo",
     header = "Try it: a broker, a sample lake that keeps committing, the feed and the console.",
-    description = "Everything runs in this process, on loopback, and is deleted at Ctrl-C unless --data-dir"
-          + " keeps it.")
+    description =
+        "Everything runs in this process, on loopback, and is deleted at Ctrl-C unless --data-dir"
+            + " keeps it.")
 public final class DemoCommand implements Callable<Integer> {
   private static final Logger LOG = LoggerFactory.getLogger(DemoCommand.class);
 
@@ -122,7 +121,9 @@ public final class DemoCommand implements Callable<Integer> {
   }
 
   private static void delete(Path folder) {
-    try { Utils.delete(folder.toFile()); } catch (IOException e) {
+    try {
+      Utils.delete(folder.toFile());
+    } catch (IOException e) {
       LOG.warn("Cannot delete {}: {}", folder, SnapfeedException.rootMessage(e));
     }
   }

@@ -17,10 +17,15 @@ import picocli.CommandLine.Option;
 @Command(
     name = "run",
     header = "Publish the changes of tables to Kafka.",
-    description = "Watches the tables that the settings select, and any LOCATION. With no Kafka named it starts"
-          + " the embedded broker, which keeps its log in the data directory. It resumes where it"
-          + " stopped.",
-    footer = {"snapfeed run /data/warehouse", "snapfeed run s3://lake/db/orders --kafka kafka:9092", "snapfeed run --config snapfeed.properties"})
+    description =
+        "Watches the tables that the settings select, and any LOCATION. With no Kafka named it"
+            + " starts the embedded broker, which keeps its log in the data directory. It resumes"
+            + " where it stopped.",
+    footer = {
+      "snapfeed run /data/warehouse",
+      "snapfeed run s3://lake/db/orders --kafka kafka:9092",
+      "snapfeed run --config snapfeed.properties"
+    })
 public final class RunCommand implements Runnable {
   @Mixin private LocationArguments locations;
 

@@ -14,9 +14,14 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "scan",
     header = "Print one table's retained history, without Kafka.",
-    description = "Prints the records that a feed with start=earliest would publish now. It only reads the"
-          + " table.",
-    footer = {"snapfeed scan /data/warehouse/db/orders", "snapfeed scan lake.db.orders --config snapfeed.properties", "snapfeed scan s3://lake/db/orders --set storage.client.region=eu-west-1 --json"})
+    description =
+        "Prints the records that a feed with start=earliest would publish now. It only reads the"
+            + " table.",
+    footer = {
+      "snapfeed scan /data/warehouse/db/orders",
+      "snapfeed scan lake.db.orders --config snapfeed.properties",
+      "snapfeed scan s3://lake/db/orders --set storage.client.region=eu-west-1 --json"
+    })
 public final class ScanCommand implements Runnable {
 
   @Parameters(

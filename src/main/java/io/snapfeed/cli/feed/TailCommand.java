@@ -19,8 +19,9 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "tail",
     header = "Follow the events topic.",
-    description = "Prints a line per event as it is committed. It waits for the topic if that does not exist"
-          + " yet.",
+    description =
+        "Prints a line per event as it is committed. It waits for the topic if that does not exist"
+            + " yet.",
     footer = {"snapfeed tail", "snapfeed tail 'lake.db.*' --from-beginning --json | jq .added"})
 public final class TailCommand implements Runnable {
   @Parameters(

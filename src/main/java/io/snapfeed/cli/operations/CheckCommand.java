@@ -18,10 +18,14 @@ import picocli.CommandLine.Option;
 @Command(
     name = "check",
     header = "Test the settings, catalogs, storage and Kafka before a deployment.",
-    description = "Takes what run takes, and says what to fix. It writes no record and disturbs no running"
-          + " instance. Exit status: 0 if the feed can run, 1 if a check failed, 2 for wrong"
-          + " settings.",
-    footer = {"snapfeed check --config snapfeed.properties", "snapfeed check s3://lake/warehouse --kafka kafka:9092"})
+    description =
+        "Takes what run takes, and says what to fix. It writes no record and disturbs no running"
+            + " instance. Exit status: 0 if the feed can run, 1 if a check failed, 2 for wrong"
+            + " settings.",
+    footer = {
+      "snapfeed check --config snapfeed.properties",
+      "snapfeed check s3://lake/warehouse --kafka kafka:9092"
+    })
 public final class CheckCommand implements Callable<Integer> {
 
   @Mixin private LocationArguments locations;

@@ -36,8 +36,9 @@ public abstract class ControlCommand implements Runnable {
   @Command(
       name = "pause",
       header = "Stop polling tables until they are resumed.",
-      description = "A pause survives restarts and fail-over. It loses nothing, unless the table's history"
-            + " expires meanwhile.")
+      description =
+          "A pause survives restarts and fail-over. It loses nothing, unless the table's history"
+              + " expires meanwhile.")
   public static final class Pause extends ControlCommand {
     public Pause() {
       super(Action.PAUSE, "Asked to pause ");
@@ -54,8 +55,9 @@ public abstract class ControlCommand implements Runnable {
   @Command(
       name = "baseline",
       header = "Have the feed publish the whole inventory of tables.",
-      description = "Each followed branch gets one `table.baseline` event, from which a new consumer or a"
-            + " replay can start.")
+      description =
+          "Each followed branch gets one `table.baseline` event, from which a new consumer or a"
+              + " replay can start.")
   public static final class Baseline extends ControlCommand {
     public Baseline() {
       super(Action.BASELINE, "Asked for a baseline of ");

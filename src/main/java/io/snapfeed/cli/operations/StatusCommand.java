@@ -19,9 +19,13 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "status",
     header = "Show each table's state, position, lag, owner and last error.",
-    description = "Reads the status topic, so it covers every instance. A table is `stale` when its owner has"
-          + " missed three reports; pass the feed's settings if they change status.interval.",
-    footer = {"snapfeed status", "snapfeed status 'lake.db.*' --json | jq 'select(.state != \"ok\")'"})
+    description =
+        "Reads the status topic, so it covers every instance. A table is `stale` when its owner has"
+            + " missed three reports; pass the feed's settings if they change status.interval.",
+    footer = {
+      "snapfeed status",
+      "snapfeed status 'lake.db.*' --json | jq 'select(.state != \"ok\")'"
+    })
 public final class StatusCommand implements Runnable {
 
   @Parameters(

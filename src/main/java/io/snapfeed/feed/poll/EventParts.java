@@ -7,8 +7,8 @@ import io.snapfeed.event.Details;
 import io.snapfeed.event.Event;
 import io.snapfeed.event.FileLists;
 import io.snapfeed.event.Part;
-import io.snapfeed.history.Listing;
 import io.snapfeed.history.OpenEvent;
+import io.snapfeed.history.SnapshotPair;
 import io.snapfeed.history.TableState;
 import io.snapfeed.iceberg.diff.FileDiff;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ final class EventParts {
   private final RecordWriter writer;
   private final int partBytes;
   private final Event event;
-  private final @Nullable Listing listing;
+  private final @Nullable SnapshotPair pair;
   private final long filesToSkip;
   private long filesSeen;
   private int number;
@@ -44,11 +44,11 @@ final class EventParts {
   private FileLists files = emptyLists();
   private long bytes = ENVELOPE_BYTES;
 
-  EventParts(RecordWriter writer, int partBytes, Event event, @Nullable Listing listing) {
+  EventParts(RecordWriter writer, int partBytes, Event event, @Nullable SnapshotPair pair) {
     this.writer = writer;
     this.partBytes = partBytes;
     this.event = event;
-    this.listing = listing;
+    this.pair = pair;
     OpenEvent open = writer.cursor().open();
     this.filesToSkip = open == null ? 0 : open.filesPublished();
     this.number = open == null ? 0 : open.nextPart();
@@ -62,7 +62,7 @@ final class EventParts {
       int size = sizeOf(file);
       if (files.size() > 0 && bytes + size > partBytes) {
         cut();
-        // All details are out by now, so the rest can be made again from the listing alone.
+        // All details are out by now, so the rest can be made again from the pair alone.
         writer.keepIfLarge();
       }
       bytes += size;
@@ -118,7 +118,7 @@ final class EventParts {
         overflow,
         files,
         writer.state(),
-        OpenEvent.of(event, listing, filesSeen, number));
+        OpenEvent.of(event, pair, filesSeen, number));
     details = Details.NONE;
     overflow = null;
     files = emptyLists();

@@ -13,9 +13,9 @@ import io.snapfeed.feed.Batch;
 import io.snapfeed.feed.Outlet;
 import io.snapfeed.feed.OutletClosedException;
 import io.snapfeed.history.Cursor;
-import io.snapfeed.history.Listing;
 import io.snapfeed.history.OpenEvent;
 import io.snapfeed.history.Planner;
+import io.snapfeed.history.SnapshotPair;
 import io.snapfeed.history.Step;
 import io.snapfeed.history.TableState;
 import io.snapfeed.history.VersionPosition;
@@ -108,8 +108,8 @@ final class RecordWriter {
   }
 
   /** Writes an event with its files, or the rest of it if it is the open one. */
-  void write(Event event, Listing listing, FileDiff files, TableState after) {
-    EventParts parts = new EventParts(this, engine.options().partBytes(), event, listing);
+  void write(Event event, SnapshotPair pair, FileDiff files, TableState after) {
+    EventParts parts = new EventParts(this, engine.options().partBytes(), event, pair);
     files.forEach(parts::add);
     parts.finish(after);
     keepIfLarge();

@@ -9,7 +9,7 @@ import io.snapfeed.event.RefState;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.SnapshotPointer;
 import io.snapfeed.event.Totals;
-import io.snapfeed.history.Listing;
+import io.snapfeed.history.SnapshotPair;
 import io.snapfeed.history.TableState;
 import io.snapfeed.history.TableVersion;
 import io.snapfeed.iceberg.catalog.Lookup;
@@ -38,7 +38,7 @@ final class TableReader implements AutoCloseable {
   private final TableVersion latest;
   private final TableHeap heap;
   private final Set<String> goneVersions = ConcurrentHashMap.newKeySet();
-  private final Map<Listing, Prefetch<Optional<FileDiff>>> diffsAhead = new LinkedHashMap<>();
+  private final Map<SnapshotPair, Prefetch<Optional<FileDiff>>> diffsAhead = new LinkedHashMap<>();
   private boolean isClosed;
 
   TableReader(Engine engine, Lookup.Found found) {
@@ -82,7 +82,7 @@ final class TableReader implements AutoCloseable {
     SnapshotInfo head = version.head(Ref.MAIN);
     SnapshotInfo parent = head == null ? null : version.parentOf(head);
     if (head != null && parent != null && head.timestampMs() > previousVersionMs) {
-      prefetchDiff(version, new Listing(parent.pointer(), head.pointer()));
+      prefetchDiff(version, new SnapshotPair(parent.pointer(), head.pointer()));
     }
     return new KeptVersion(version, heap.claimForKeeping(version));
   }
@@ -91,8 +91,8 @@ final class TableReader implements AutoCloseable {
    * Starts on a difference that will probably be asked for, if it is small. A failure is left for
    * {@link #diff} to meet.
    */
-  synchronized void prefetchDiff(TableVersion version, Listing listing) {
-    if (isClosed || diffsAhead.containsKey(listing)) {
+  synchronized void prefetchDiff(TableVersion version, SnapshotPair pair) {
+    if (isClosed || diffsAhead.containsKey(pair)) {
       return;
     }
     if (diffsAhead.size() == MAX_AHEAD) {
@@ -101,28 +101,28 @@ final class TableReader implements AutoCloseable {
     Supplier<Optional<FileDiff>> work =
         () -> {
           try {
-            return engine.differ().prefetch(files, new TableTypes(version), listing);
+            return engine.differ().prefetch(files, new TableTypes(version), pair);
           } catch (SnapfeedException e) {
             return Optional.empty();
           }
         };
     diffsAhead.put(
-        listing,
-        Prefetch.start(engine.fetchers(), work, unused -> unused.ifPresent(FileDiff::close)));
+        pair, Prefetch.start(engine.fetchers(), work, unused -> unused.ifPresent(FileDiff::close)));
   }
 
-  FileDiff diff(TableVersion version, Listing listing) {
-    return takeAhead(listing)
+  FileDiff diff(TableVersion version, SnapshotPair pair) {
+    return takeAhead(pair)
         .flatMap(Prefetch::get)
-        .orElseGet(() -> engine.differ().diff(files, new TableTypes(version), listing));
+        .orElseGet(() -> engine.differ().diff(files, new TableTypes(version), pair));
   }
 
   /**
-   * What the listing's target holds. Usually a ref stands at its base, and has been counted;
-   * otherwise it is counted from main, or from nothing. Null if that needs files that are gone.
+   * What the pair's target holds. Usually a ref stands at its base, and has been counted; otherwise
+   * it is counted from main, or from nothing. Null if that needs files that are gone.
    */
-  @Nullable Totals totals(TableState state, TableVersion version, Listing listing, FileDiff diff) {
-    Totals base = listing.base() == null ? Totals.ZERO : state.totalsAt(listing.base());
+  @Nullable Totals totals(
+      TableState state, TableVersion version, SnapshotPair pair, FileDiff diff) {
+    Totals base = pair.base() == null ? Totals.ZERO : state.totalsAt(pair.base());
     if (base != null) {
       return base.plus(diff.growth());
     }
@@ -130,9 +130,9 @@ final class TableReader implements AutoCloseable {
     Optional<Totals> fromMain =
         main == null || main.totals() == null
             ? Optional.empty()
-            : growth(version, new Listing(main.snapshot(), listing.target()))
+            : growth(version, new SnapshotPair(main.snapshot(), pair.target()))
                 .map(main.totals()::plus);
-    return fromMain.or(() -> growth(version, new Listing(null, listing.target()))).orElse(null);
+    return fromMain.or(() -> growth(version, new SnapshotPair(null, pair.target()))).orElse(null);
   }
 
   /** Frees the manifest list of a snapshot that no ref stands at any more. */
@@ -150,13 +150,13 @@ final class TableReader implements AutoCloseable {
     heap.close();
   }
 
-  private synchronized Optional<Prefetch<Optional<FileDiff>>> takeAhead(Listing listing) {
-    return Optional.ofNullable(diffsAhead.remove(listing));
+  private synchronized Optional<Prefetch<Optional<FileDiff>>> takeAhead(SnapshotPair pair) {
+    return Optional.ofNullable(diffsAhead.remove(pair));
   }
 
-  private Optional<Totals> growth(TableVersion version, Listing listing) {
+  private Optional<Totals> growth(TableVersion version, SnapshotPair pair) {
     try {
-      return Optional.of(engine.differ().growth(files, new TableTypes(version), listing));
+      return Optional.of(engine.differ().growth(files, new TableTypes(version), pair));
     } catch (SnapshotGoneException e) {
       return Optional.empty();
     }

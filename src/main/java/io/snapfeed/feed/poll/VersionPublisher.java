@@ -8,9 +8,9 @@ import io.snapfeed.event.Reason;
 import io.snapfeed.event.SnapshotPointer;
 import io.snapfeed.event.Tally;
 import io.snapfeed.history.Hole;
-import io.snapfeed.history.Listing;
 import io.snapfeed.history.OpenEvent;
 import io.snapfeed.history.Planner;
+import io.snapfeed.history.SnapshotPair;
 import io.snapfeed.history.Step;
 import io.snapfeed.history.TableState;
 import io.snapfeed.history.TableVersion;
@@ -75,16 +75,16 @@ final class VersionPublisher {
 
   /** Finishes the event that a stop interrupted, or aborts it if its files have gone since. */
   void resume(OpenEvent open) {
-    Listing listing = open.listing();
+    SnapshotPair pair = open.pair();
     List<Long> lost = List.of();
-    if (listing != null) {
-      try (FileDiff diff = reader.diff(reader.latest(), listing)) {
-        write(reader.latest(), open.toStep(), listing, diff);
+    if (pair != null) {
+      try (FileDiff diff = reader.diff(reader.latest(), pair)) {
+        write(reader.latest(), open.toStep(), pair, diff);
         writer.endVersion();
         return;
       } catch (SnapshotGoneException e) {
         acceptLoss(e);
-        lost = e.snapshot().sameAs(listing.target()) ? List.of(e.snapshot().snapshotId()) : lost;
+        lost = e.snapshot().sameAs(pair.target()) ? List.of(e.snapshot().snapshotId()) : lost;
       }
     }
     writer.abortOpenEvent(lost);
@@ -117,24 +117,24 @@ final class VersionPublisher {
   /** Returns false if the rest of the plan is out of date. */
   private boolean carryOut(TableVersion version, List<Step> steps) {
     // A gap waits until the first files after it have been read, since reading them may widen it.
-    int firstListing =
+    int firstPair =
         IntStream.range(0, steps.size())
-            .filter(i -> steps.get(i).listing() != null)
+            .filter(i -> steps.get(i).pair() != null)
             .findFirst()
             .orElse(steps.size());
     int next = 0;
-    int expected = firstListing + 1;
-    for (int i = firstListing; i < steps.size(); i++) {
+    int expected = firstPair + 1;
+    for (int i = firstPair; i < steps.size(); i++) {
       for (; expected < Math.min(steps.size(), i + STEPS_AHEAD); expected++) {
-        Optional.ofNullable(steps.get(expected).listing())
-            .ifPresent(listing -> reader.prefetchDiff(version, listing));
+        Optional.ofNullable(steps.get(expected).pair())
+            .ifPresent(pair -> reader.prefetchDiff(version, pair));
       }
-      Listing listing = steps.get(i).listing();
-      if (listing != null) {
-        try (FileDiff diff = reader.diff(version, listing)) {
+      SnapshotPair pair = steps.get(i).pair();
+      if (pair != null) {
+        try (FileDiff diff = reader.diff(version, pair)) {
           steps.subList(next, i).forEach(this::writeWithoutFiles);
           next = i + 1;
-          if (!write(version, steps.get(i), listing, diff)) {
+          if (!write(version, steps.get(i), pair, diff)) {
             return false;
           }
         }
@@ -145,28 +145,26 @@ final class VersionPublisher {
   }
 
   /** Returns false if the event makes its branch owe a baseline that the plan did not foresee. */
-  private boolean write(TableVersion version, Step planned, Listing listing, FileDiff diff) {
+  private boolean write(TableVersion version, Step planned, SnapshotPair pair, FileDiff diff) {
     boolean newRowIds = planned.envelope().followed() && diff.rowIdsDiffer();
     Step step =
-        new Step(
-            planned.envelope(), planned.details(), listing, planned.endsVersion() && !newRowIds);
+        new Step(planned.envelope(), planned.details(), pair, planned.endsVersion() && !newRowIds);
     TableState before = writer.state();
     Event event =
         step.toEvent(
             before,
-            new Tally(
-                diff.counts(), reader.totals(before, version, listing, diff), diff.partitions()),
+            new Tally(diff.counts(), reader.totals(before, version, pair, diff), diff.partitions()),
             diff.newManifests());
     TableState after = before.apply(event);
     writer.write(
         event,
-        listing,
+        pair,
         diff,
         newRowIds
             ? after.owingBaselines(
                 List.of(requireNonNull(step.envelope().refName())), Reason.ROW_IDS)
             : after);
-    reader.leave(after, listing.base());
+    reader.leave(after, pair.base());
     return !newRowIds;
   }
 

@@ -1,7 +1,7 @@
 package io.snapfeed.iceberg.diff;
 
 import io.snapfeed.event.SnapshotPointer;
-import io.snapfeed.history.Listing;
+import io.snapfeed.history.SnapshotPair;
 import io.snapfeed.iceberg.manifest.Manifest;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ record ManifestDiff(
     List<String> written,
     boolean rowIdsDiffer) {
 
-  static ManifestDiff of(Listing listing, List<Manifest> base, List<Manifest> target) {
+  static ManifestDiff of(SnapshotPair pair, List<Manifest> base, List<Manifest> target) {
     Map<Manifest.Identity, Deque<Integer>> unpaired = new HashMap<>();
     for (int i = 0; i < base.size(); i++) {
       unpaired.computeIfAbsent(base.get(i).identity(), identity -> new ArrayDeque<>(1)).add(i);
@@ -46,7 +46,7 @@ record ManifestDiff(
     }
     List<Manifest> onlyInBase =
         IntStream.range(0, base.size()).filter(i -> !paired.get(i)).mapToObj(base::get).toList();
-    return new ManifestDiff(onlyInBase, onlyInTarget, written(listing, onlyInTarget), rowIdsDiffer);
+    return new ManifestDiff(onlyInBase, onlyInTarget, written(pair, onlyInTarget), rowIdsDiffer);
   }
 
   boolean needsMatching() {
@@ -57,14 +57,13 @@ record ManifestDiff(
    * Against the parent, what is new was written by the snapshot, whatever id it claims. Otherwise
    * only the claim is left.
    */
-  private static List<String> written(Listing listing, List<Manifest> onlyInTarget) {
-    SnapshotPointer target = listing.target();
+  private static List<String> written(SnapshotPair pair, List<Manifest> onlyInTarget) {
+    SnapshotPointer target = pair.target();
     if (target == null) {
       return List.of();
     }
     boolean againstParent =
-        listing.base() != null
-            && Objects.equals(target.parentSnapshotId(), listing.base().snapshotId());
+        pair.base() != null && Objects.equals(target.parentSnapshotId(), pair.base().snapshotId());
     List<String> claimed =
         onlyInTarget.stream()
             .filter(manifest -> Objects.equals(manifest.addedSnapshotId(), target.snapshotId()))

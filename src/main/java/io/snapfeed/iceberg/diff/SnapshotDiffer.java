@@ -6,7 +6,7 @@ import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.SnapshotPointer;
 import io.snapfeed.event.Totals;
-import io.snapfeed.history.Listing;
+import io.snapfeed.history.SnapshotPair;
 import io.snapfeed.iceberg.manifest.Manifest;
 import io.snapfeed.iceberg.manifest.ManifestList;
 import io.snapfeed.iceberg.manifest.ManifestLists;
@@ -59,8 +59,8 @@ public final class SnapshotDiffer {
    *
    * @throws SnapshotGoneException naming the side whose file does not exist
    */
-  public FileDiff diff(TableFiles files, TableTypes types, Listing listing) {
-    Comparison comparison = new Comparison(files, types, listing, /* checked= */ true);
+  public FileDiff diff(TableFiles files, TableTypes types, SnapshotPair pair) {
+    Comparison comparison = new Comparison(files, types, pair, /* checked= */ true);
     for (long bytes = comparison.heapBytes(); ; bytes = 4 * Math.max(bytes, MAX_WORKING_BYTES)) {
       Account memory = resources.memory().reserve(bytes);
       try {
@@ -74,8 +74,8 @@ public final class SnapshotDiffer {
   /**
    * The same without waiting. Empty unless the difference is small and there is memory to spare.
    */
-  public Optional<FileDiff> prefetch(TableFiles files, TableTypes types, Listing listing) {
-    Comparison comparison = new Comparison(files, types, listing, /* checked= */ true);
+  public Optional<FileDiff> prefetch(TableFiles files, TableTypes types, SnapshotPair pair) {
+    Comparison comparison = new Comparison(files, types, pair, /* checked= */ true);
     return Optional.of(comparison.heapBytes())
         .filter(bytes -> bytes <= MAX_PREFETCH_BYTES)
         .flatMap(resources.memory()::tryReserve)
@@ -83,8 +83,8 @@ public final class SnapshotDiffer {
   }
 
   /** The target's totals less the base's. It keeps no file, and never waits. */
-  public Totals growth(TableFiles files, TableTypes types, Listing listing) {
-    return new Comparison(files, types, listing, /* checked= */ true).growth();
+  public Totals growth(TableFiles files, TableTypes types, SnapshotPair pair) {
+    return new Comparison(files, types, pair, /* checked= */ true).growth();
   }
 
   public ManifestLists lists() {
@@ -95,18 +95,18 @@ public final class SnapshotDiffer {
   private final class Comparison {
     private final TableFiles files;
     private final TableTypes types;
-    private final Listing listing;
+    private final SnapshotPair pair;
     private final ManifestDiff manifests;
 
     /** If checked, a list that was cut off is refused. */
-    Comparison(TableFiles files, TableTypes types, Listing listing, boolean checked) {
+    Comparison(TableFiles files, TableTypes types, SnapshotPair pair, boolean checked) {
       this.files = files;
       this.types = types;
-      this.listing = listing;
-      boolean same = listing.target() != null && listing.target().sameAs(listing.base());
-      List<Manifest> target = same ? List.of() : list(listing.target(), checked);
-      List<Manifest> base = same ? List.of() : list(listing.base(), checked);
-      this.manifests = ManifestDiff.of(listing, base, target);
+      this.pair = pair;
+      boolean same = pair.target() != null && pair.target().sameAs(pair.base());
+      List<Manifest> target = same ? List.of() : list(pair.target(), checked);
+      List<Manifest> base = same ? List.of() : list(pair.base(), checked);
+      this.manifests = ManifestDiff.of(pair, base, target);
     }
 
     /** By the lists' counts and lengths. If they are false, the account grows later. */
@@ -177,7 +177,7 @@ public final class SnapshotDiffer {
       try {
         return Optional.ofNullable(snapshot.parentSnapshotId())
             .flatMap(types::snapshot)
-            .map(parent -> new Listing(parent.pointer(), snapshot))
+            .map(parent -> new SnapshotPair(parent.pointer(), snapshot))
             .map(commit -> new Comparison(files, types, commit, false).growth().files());
       } catch (SnapshotGoneException e) {
         return Optional.empty();
@@ -187,8 +187,8 @@ public final class SnapshotDiffer {
     /** Returns the target's totals less the base's. */
     private Totals read(Account memory, Consumer<ContentFile> target, Consumer<ContentFile> base) {
       ManifestScan scan = new ManifestScan(files, types, resources, memory);
-      Totals gained = from(listing.target(), () -> scan.read(manifests.onlyInTarget(), target));
-      return gained.minus(from(listing.base(), () -> scan.read(manifests.onlyInBase(), base)));
+      Totals gained = from(pair.target(), () -> scan.read(manifests.onlyInTarget(), target));
+      return gained.minus(from(pair.base(), () -> scan.read(manifests.onlyInBase(), base)));
     }
   }
 

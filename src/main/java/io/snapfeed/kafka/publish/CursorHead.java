@@ -11,9 +11,9 @@ import io.snapfeed.event.TableDescription;
 import io.snapfeed.history.Baselines;
 import io.snapfeed.history.Cursor;
 import io.snapfeed.history.KnownSnapshots;
-import io.snapfeed.history.Listing;
 import io.snapfeed.history.OpenEvent;
 import io.snapfeed.history.Presence;
+import io.snapfeed.history.SnapshotPair;
 import io.snapfeed.history.TableState;
 import io.snapfeed.history.VersionPosition;
 import java.util.List;
@@ -93,7 +93,7 @@ record CursorHead(
       long filesPublished,
       int nextPart) {
     static StoredEvent of(OpenEvent open) {
-      Listing files = open.listing();
+      SnapshotPair files = open.pair();
       return new StoredEvent(
           open.envelope(),
           open.snapshot(),
@@ -104,7 +104,7 @@ record CursorHead(
     }
 
     OpenEvent toEvent() {
-      Listing files = listing == null ? null : new Listing(listing.base, listing.target);
+      SnapshotPair files = listing == null ? null : new SnapshotPair(listing.base, listing.target);
       return new OpenEvent(envelope, snapshot, files, endsVersion, filesPublished, nextPart);
     }
   }

@@ -32,8 +32,6 @@ record CursorLoader(KafkaAccess kafka, Admin admin, FeedTopics topics, RecordDec
 
   private static final Logger LOG = LoggerFactory.getLogger(CursorLoader.class);
 
-
-
   Map<String, StoredCursor> load(OwnedShard shard) {
     Map<String, byte[]> state = shard.loadState();
     if (!state.containsKey(COMPLETE_KEY)) {

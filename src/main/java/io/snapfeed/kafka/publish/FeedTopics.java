@@ -55,10 +55,7 @@ final class FeedTopics {
     this.events =
         existing.isPresent()
             ? setup.describe(names.events()).orElseThrow(this::eventsDeleted)
-            : setup.ensure(
-                names.events(),
-                options.partitions(),
-                TopicSetup.keptForEver());
+            : setup.ensure(names.events(), options.partitions(), TopicSetup.keptForEver());
     this.header = existing.orElseGet(() -> writeHeader(clock.millis()));
     checkEvents(events);
     TopicRules.risksOfEvents(events).forEach(LOG::warn);

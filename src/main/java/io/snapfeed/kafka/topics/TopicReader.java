@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -58,9 +59,9 @@ public final class TopicReader implements AutoCloseable {
   /** The topic's partitions in order; empty if it does not exist. */
   public List<TopicPartition> partitions() {
     return ask(() -> consumer.partitionsFor(topic, REQUEST)).stream()
-          .map(partition -> new TopicPartition(topic, partition.partition()))
-          .sorted(Comparator.comparingInt(TopicPartition::partition))
-          .toList();
+        .map(partition -> new TopicPartition(topic, partition.partition()))
+        .sorted(Comparator.comparingInt(TopicPartition::partition))
+        .toList();
   }
 
   /** Each partition's first offset. */
@@ -230,9 +231,15 @@ public final class TopicReader implements AutoCloseable {
     return remaining;
   }
 
-  private <T> T ask(Supplier<T> request) { try { return request.get(); } catch (KafkaException e) { throw explain(e); } }
+  private <T> T ask(Supplier<T> request) {
+    try {
+      return request.get();
+    } catch (KafkaException e) {
+      throw explain(e);
+    }
+  }
 
-private RuntimeException explain(KafkaException failure) {
+  private RuntimeException explain(KafkaException failure) {
     return failure instanceof WakeupException ? failure : kafka.explain("read " + topic, failure);
   }
 }

@@ -103,9 +103,19 @@ public final class TopicSetup {
   }
 
   /** The configuration of a topic that keeps every record. */
-public static Map<String, String> keptForEver() { return Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1", "max.message.bytes", Integer.toString(KafkaAccess.MAX_RECORD_BYTES)); }
+  public static Map<String, String> keptForEver() {
+    return Map.of(
+        "cleanup.policy",
+        "delete",
+        "retention.ms",
+        "-1",
+        "retention.bytes",
+        "-1",
+        "max.message.bytes",
+        Integer.toString(KafkaAccess.MAX_RECORD_BYTES));
+  }
 
-private void create(NewTopic topic) {
+  private void create(NewTopic topic) {
     try {
       KafkaAccess.result(admin.createTopics(List.of(topic)).all());
     } catch (TopicExistsException e) {

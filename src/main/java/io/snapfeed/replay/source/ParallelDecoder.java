@@ -1,16 +1,15 @@
 package io.snapfeed.replay.source;
 
 import io.snapfeed.codec.RecordDecoder;
+import io.snapfeed.concurrent.Prefetch;
 import io.snapfeed.error.CorruptLogException;
-import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.event.FeedRecord;
 import io.snapfeed.log.ChainLink;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.FutureTask;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 
@@ -24,7 +23,7 @@ final class ParallelDecoder {
 
   private static final int MAX_QUEUED = 8;
 
-  private record DecodeTask(StoredRecord stored, FutureTask<FeedRecord> decoded) {}
+  private record DecodeTask(StoredRecord stored, Prefetch<FeedRecord> decoded) {}
 
   private final RecordDecoder decoder;
   private final LongPredicate wanted;
@@ -43,13 +42,12 @@ final class ParallelDecoder {
     log.read(
         from,
         stored -> {
-          DecodeTask task =
-              new DecodeTask(stored, new FutureTask<>(() -> decoder.decode(stored.value())));
-          queue.add(task);
           boolean large = stored.value().length >= LARGE_BYTES && wanted.test(stored.sequence());
-          if (large) {
-            ForkJoinPool.commonPool().execute(task.decoded());
-          }
+          Executor others = large ? ForkJoinPool.commonPool() : leftToThisThread -> {};
+          queue.add(
+              new DecodeTask(
+                  stored,
+                  Prefetch.start(others, () -> decoder.decode(stored.value()), unread -> {})));
           return deliverAllBut(large ? MAX_QUEUED : 0);
         });
     deliverAllBut(0);
@@ -77,29 +75,19 @@ final class ParallelDecoder {
   }
 
   private FeedRecord decoded(DecodeTask task) {
-    // Running a task that another thread has begun does nothing, so this thread helps instead of
-    // waiting.
-    task.decoded().run();
+    // While another thread is at this record, this one takes on those behind it.
+    task.decoded().help();
     for (Iterator<DecodeTask> later = queue.iterator();
         !task.decoded().isDone() && later.hasNext(); ) {
-      later.next().decoded().run();
+      later.next().decoded().help();
     }
     try {
       return task.decoded().get();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new RetryLaterException(
-          "Reading the log of " + task.stored().table() + " was interrupted.", e);
-    } catch (ExecutionException e) {
-      if (e.getCause() instanceof CorruptLogException corrupt) {
-        throw new CorruptLogException(
-            "Cannot read the log of %s at %s. %s Run `snapfeed verify`."
-                .formatted(task.stored().table(), task.stored().place(), corrupt.getMessage()),
-            corrupt);
-      }
-      throw e.getCause() instanceof RuntimeException failure
-          ? failure
-          : new IllegalStateException(e);
+    } catch (CorruptLogException e) {
+      throw new CorruptLogException(
+          "Cannot read the log of %s at %s. %s Run `snapfeed verify`."
+              .formatted(task.stored().table(), task.stored().place(), e.getMessage()),
+          e);
     }
   }
 }

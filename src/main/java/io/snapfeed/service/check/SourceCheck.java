@@ -19,17 +19,9 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** Lists a catalog or a location, and reads one file of each kind that the feed will need. */
-public final class SourceCheck {
+public record SourceCheck(TableSource source, Findings findings) {
   /** How many tables are tried in search of one that has a snapshot. */
   private static final int MAX_SAMPLES = 5;
-
-  private final TableSource source;
-  private final Findings findings;
-
-  public SourceCheck(TableSource source, Findings findings) {
-    this.source = source;
-    this.findings = findings;
-  }
 
   public void run() {
     findings.attempt(source.name(), () -> sample(list()));

@@ -10,7 +10,7 @@ import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.TableStatus;
 import io.snapfeed.feed.Batch;
 import io.snapfeed.feed.Outlet;
-import io.snapfeed.history.Listing;
+import io.snapfeed.history.SnapshotPair;
 import io.snapfeed.memory.MemoryPool;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Snapfeed;
@@ -101,7 +101,7 @@ class PollMemoryTest {
         all.forEach(
             target ->
                 reader.prefetchDiff(
-                    reader.latest(), new Listing(base.pointer(), target.pointer())));
+                    reader.latest(), new SnapshotPair(base.pointer(), target.pointer())));
         await().atMost(Snapfeed.PATIENCE).until(() -> pool.freeBytes() < pool.maxBytes());
       }
     }
@@ -169,8 +169,8 @@ class PollMemoryTest {
             .anyMatch(frame -> frame.getMethodName().equals(method));
   }
 
-  private static Listing baseline(TableReader reader) {
-    return new Listing(null, reader.latest().head("main").pointer());
+  private static SnapshotPair baseline(TableReader reader) {
+    return new SnapshotPair(null, reader.latest().head("main").pointer());
   }
 
   private static void appendMany(Table table, int files) {

@@ -107,7 +107,7 @@ final class Rig implements Outlet, AutoCloseable {
             options,
             metadata,
             new JsonCodec(),
-            new FeedMetrics(new SimpleMeterRegistry()),
+            new FeedMetrics(new SimpleMeterRegistry(), Clock.systemUTC()),
             Path.of(System.getProperty("java.io.tmpdir")),
             clock);
     source =

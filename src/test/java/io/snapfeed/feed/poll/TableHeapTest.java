@@ -28,7 +28,10 @@ class TableHeapTest {
 
   private final FailureStreak trouble =
       new FailureStreak(
-          "t", new FeedMetrics(new SimpleMeterRegistry()), Duration.ZERO, Clock.systemUTC());
+          "t",
+          new FeedMetrics(new SimpleMeterRegistry(), Clock.systemUTC()),
+          Duration.ZERO,
+          Clock.systemUTC());
   private Lake lake;
   private Table table;
   private Rig rig;

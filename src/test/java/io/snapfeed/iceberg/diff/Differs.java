@@ -1,7 +1,7 @@
 package io.snapfeed.iceberg.diff;
 
 import io.snapfeed.event.ContentFile;
-import io.snapfeed.history.Listing;
+import io.snapfeed.history.SnapshotPair;
 import io.snapfeed.history.TableVersion;
 import io.snapfeed.iceberg.manifest.ReadResources;
 import io.snapfeed.iceberg.manifest.TableTypes;
@@ -47,8 +47,8 @@ public final class Differs {
     TableVersion version =
         new MetadataReader(Redaction.DEFAULT, MemoryBudget.pool())
             .read(STORAGE.open(location), location);
-    Listing listing =
-        new Listing(
+    SnapshotPair listing =
+        new SnapshotPair(
             base == null ? null : version.snapshots().get(base.snapshotId()).pointer(),
             version.snapshots().get(target.snapshotId()).pointer());
     Map<FileDiff.Kind, List<ContentFile>> files = new EnumMap<>(FileDiff.Kind.class);

@@ -25,9 +25,9 @@ import io.snapfeed.event.Totals;
 import io.snapfeed.history.Baselines;
 import io.snapfeed.history.Cursor;
 import io.snapfeed.history.KnownSnapshots;
-import io.snapfeed.history.Listing;
 import io.snapfeed.history.OpenEvent;
 import io.snapfeed.history.Presence;
+import io.snapfeed.history.SnapshotPair;
 import io.snapfeed.history.TableState;
 import io.snapfeed.history.VersionPosition;
 import io.snapfeed.kafka.Topics;
@@ -123,7 +123,8 @@ class CursorRecordsTest {
             42,
             "ab".repeat(32),
             state,
-            new OpenEvent(envelope, target, new Listing(base, target.pointer()), true, 800, 1)),
+            new OpenEvent(
+                envelope, target, new SnapshotPair(base, target.pointer()), true, 800, 1)),
         3);
   }
 

@@ -54,11 +54,10 @@ public final class Archive {
             .orElseThrow(
                 () ->
                     new ActionRequiredException(
-                        "There is no archive at "
-                            + store.locate("")
-                            + ": it has no "
-                            + MARKER
-                            + ". Give the location that `snapfeed archive` wrote to."));
+                        String.format(
+                            "There is no archive at %s: it has no %s. Give the location that"
+                                + " `snapfeed archive` wrote to.",
+                            store.locate(""), MARKER)));
     int version = Json.read(marker, Marker.class, store.locate(MARKER)).formatVersion();
     if (version != FORMAT_VERSION) {
       throw otherFormat("The archive at " + store.locate(""), version, FORMAT_VERSION);

@@ -124,14 +124,10 @@ final class PartitionReader {
     }
     if (stored > 0 && record.sequence() > stored + 1) {
       throw new ActionRequiredException(
-          "Cannot resume "
-              + table
-              + " after sequence "
-              + stored
-              + ": the group's next record is "
-              + record.sequence()
-              + ". Reset the group's offsets to the earliest, or rebuild the stored state from a"
-              + " baseline.");
+          String.format(
+              "Cannot resume %s after sequence %s: the group's next record is %s. Reset the group's"
+                  + " offsets to the earliest, or rebuild the stored state from a baseline.",
+              table, stored, record.sequence()));
     }
     if (!record.part().first()) {
       LOG.warn(
@@ -154,16 +150,10 @@ final class PartitionReader {
       return record;
     } catch (CorruptLogException e) {
       throw new CorruptLogException(
-          "Cannot read offset "
-              + stored.offset()
-              + " of "
-              + stored.topic()
-              + "-"
-              + stored.partition()
-              + ". "
-              + e.getMessage()
-              + " Only the feed may write to this topic. To go on, move the group's offset past it"
-              + " and request a baseline.",
+          String.format(
+              "Cannot read offset %s of %s-%s. %s Only the feed may write to this topic. To go on,"
+                  + " move the group's offset past it and request a baseline.",
+              stored.offset(), stored.topic(), stored.partition(), e.getMessage()),
           e);
     }
   }

@@ -99,11 +99,8 @@ final class RecordFields {
         && value.isInt()
         && value.intValue() > FeedRecord.FORMAT_VERSION) {
       throw new ActionRequiredException(
-          "The record has format_version "
-              + value
-              + ", and this release reads "
-              + FeedRecord.FORMAT_VERSION
-              + ". Upgrade snapfeed.");
+          "The record has format_version %s, and this release reads %s. Upgrade snapfeed."
+              .formatted(value, FeedRecord.FORMAT_VERSION));
     }
   }
 

@@ -33,14 +33,10 @@ public final class CursorFold {
     FeedRecord record = decoder.decode(stored);
     if (ChainLink.of(cursor.table(), head, record) != ChainLink.INTACT) {
       throw new CorruptLogException(
-          "Cannot rebuild the cursor of "
-              + cursor.table()
-              + ": record "
-              + record.sequence()
-              + " does not follow record "
-              + cursor.sequence()
-              + ". Run `snapfeed verify`; a damaged log can only be continued under a new"
-              + " topic.prefix.");
+          String.format(
+              "Cannot rebuild the cursor of %s: record %s does not follow record %s. Run `snapfeed"
+                  + " verify`; a damaged log can only be continued under a new topic.prefix.",
+              cursor.table(), record.sequence(), cursor.sequence()));
     }
     TableState state = joiner.add(record).map(cursor.state()::apply).orElse(cursor.state());
     OpenEvent open =

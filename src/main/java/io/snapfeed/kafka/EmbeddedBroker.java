@@ -53,14 +53,11 @@ public final class EmbeddedBroker implements AutoCloseable {
       controllerPort = controller.getLocalPort();
     } catch (IOException e) {
       throw new ActionRequiredException(
-          "Cannot start the embedded broker: port "
-              + port
-              + " on "
-              + HOST
-              + " is not free ("
-              + e.getMessage()
-              + "). Stop what uses it, choose another with --set broker.port=N, or use a running"
-              + " Kafka with --kafka.",
+          String.format(
+              "Cannot start the embedded broker: port %s on %s is not free (%s). Stop what uses it,"
+                  + " choose another with --set broker.port=N, or use a running Kafka with"
+                  + " --kafka.",
+              port, HOST, e.getMessage()),
           e);
     }
     try {

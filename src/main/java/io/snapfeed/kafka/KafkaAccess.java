@@ -208,12 +208,10 @@ public final class KafkaAccess {
     if (RESERVED.contains(key)
         || (allowed != null && !allowed.contains(value.toLowerCase(Locale.ROOT)))) {
       throw new UsageException(
-          "Cannot use kafka."
-              + key
-              + "="
-              + value
-              + ": the feed sets it itself, to publish exactly once."
-              + " Remove it; topic.prefix names the feed's topics, group and transactions.");
+          String.format(
+              "Cannot use kafka.%s=%s: the feed sets it itself, to publish exactly once. Remove it;"
+                  + " topic.prefix names the feed's topics, group and transactions.",
+              key, value));
     }
     Set<String> known = new HashSet<>(ProducerConfig.configNames());
     known.addAll(ConsumerConfig.configNames());

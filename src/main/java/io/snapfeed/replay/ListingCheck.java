@@ -51,19 +51,15 @@ public final class ListingCheck implements Consumer<ListedFile> {
     StringJoiner text = new StringJoiner(" ");
     if (unmatched > 0) {
       text.add(
-          "Files that the log lacks or describes otherwise: "
-              + unmatched
-              + ", such as "
-              + firstUnmatched
-              + ".");
+          "Files that the log lacks or describes otherwise: %s, such as %s."
+              .formatted(unmatched, firstUnmatched));
     }
     if (matched.cardinality() < replayed.size()) {
       text.add(
-          "Files that the table lacks or describes otherwise: "
-              + (replayed.size() - matched.cardinality())
-              + ", such as "
-              + replayed.get(matched.nextClearBit(0)).id()
-              + ".");
+          "Files that the table lacks or describes otherwise: %s, such as %s."
+              .formatted(
+                  replayed.size() - matched.cardinality(),
+                  replayed.get(matched.nextClearBit(0)).id()));
     }
     return Optional.of(text.toString()).filter(found -> !found.isEmpty());
   }

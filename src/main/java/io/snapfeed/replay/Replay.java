@@ -50,12 +50,8 @@ record Replay(LogReader reader, Point point) {
     Totals stated = last.event().tally().totals();
     if (stated != null && !stated.equals(files.totals())) {
       throw corrupt(
-          "the files add up to "
-              + files.totals()
-              + ", but record "
-              + last.lastSequence()
-              + " states "
-              + stated);
+          "the files add up to %s, but record %s states %s"
+              .formatted(files.totals(), last.lastSequence(), stated));
     }
     return new FoldedPoint(found.position(), files);
   }
@@ -146,12 +142,6 @@ record Replay(LogReader reader, Point point) {
 
   private CorruptLogException corrupt(String why) {
     return new CorruptLogException(
-        "Cannot replay "
-            + reader.table()
-            + " at "
-            + point
-            + ": "
-            + why
-            + ". Run `snapfeed verify`.");
+        "Cannot replay %s at %s: %s. Run `snapfeed verify`.".formatted(reader.table(), point, why));
   }
 }

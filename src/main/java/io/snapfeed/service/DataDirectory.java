@@ -83,11 +83,8 @@ public final class DataDirectory implements AutoCloseable {
 
   private static ActionRequiredException unusable(Path root, IOException e) {
     return new ActionRequiredException(
-        "Cannot write to the data directory "
-            + root
-            + " ("
-            + e
-            + "). Pass a writable folder with --data-dir.",
+        "Cannot write to the data directory %s (%s). Pass a writable folder with --data-dir."
+            .formatted(root, e),
         e);
   }
 }

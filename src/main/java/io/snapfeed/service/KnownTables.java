@@ -32,11 +32,10 @@ public final class KnownTables {
     SortedMap<String, TableStatus> statuses = StatusTopic.read(kafka);
     if (statuses.isEmpty()) {
       throw new ActionRequiredException(
-          "No feed has reported a table to "
-              + kafka.topics().status()
-              + " on Kafka at "
-              + kafka.bootstrapServers()
-              + ". Check --kafka and topic.prefix, and that `snapfeed run` has found a table.");
+          String.format(
+              "No feed has reported a table to %s on Kafka at %s. Check --kafka and topic.prefix,"
+                  + " and that `snapfeed run` has found a table.",
+              kafka.topics().status(), kafka.bootstrapServers()));
     }
     return new KnownTables(kafka, statuses);
   }

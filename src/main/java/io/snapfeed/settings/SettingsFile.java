@@ -43,12 +43,11 @@ final class SettingsFile {
       // The parser's own message quotes the line, which may hold a secret.
       String line = e.getLocation() == null ? "" : " near line " + e.getLocation().getLineNr();
       throw new UsageException(
-          "The settings file "
-              + file
-              + " is not valid YAML"
-              + line
-              + ". Write `key: value` with plain spaces, and no tabs, no-break spaces or ``` lines."
-              + " Quote a value that starts with a sign such as * or holds `: `.");
+          String.format(
+              "The settings file %s is not valid YAML%s. Write `key: value` with plain spaces, and"
+                  + " no tabs, no-break spaces or ``` lines. Quote a value that starts with a sign"
+                  + " such as * or holds `: `.",
+              file, line));
     } catch (IOException | IllegalArgumentException e) {
       throw new UsageException(
           "Cannot read the settings file " + file + ": " + SnapfeedException.rootMessage(e) + ".",

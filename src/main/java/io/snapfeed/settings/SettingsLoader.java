@@ -160,12 +160,8 @@ public final class SettingsLoader {
     Matcher shellVariable = SHELL_VARIABLE.matcher(value);
     if (shellVariable.find()) {
       problems.add(
-          key
-              + " holds "
-              + shellVariable.group()
-              + ". Write ${env:"
-              + shellVariable.group(1)
-              + "} for an environment variable.");
+          "%s holds %s. Write ${env:%s} for an environment variable."
+              .formatted(key, shellVariable.group(), shellVariable.group(1)));
     }
 
     return REFERENCE

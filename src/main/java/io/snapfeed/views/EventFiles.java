@@ -77,14 +77,10 @@ public record EventFiles(KafkaAccess kafka, RecordDecoder decoder) {
     }
     if (!found.get()) {
       throw new ActionRequiredException(
-          "Cannot list the files of "
-              + commit.table()
-              + " at sequence "
-              + commit.sequence()
-              + ": "
-              + partition.topic()
-              + " no longer holds that record. If it was archived, `snapfeed diff --archive` lists"
-              + " them.");
+          String.format(
+              "Cannot list the files of %s at sequence %s: %s no longer holds that record. If it"
+                  + " was archived, `snapfeed diff --archive` lists them.",
+              commit.table(), commit.sequence(), partition.topic()));
     }
   }
 

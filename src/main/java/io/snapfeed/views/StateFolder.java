@@ -26,11 +26,10 @@ record StateFolder(Path root) {
           .loadLibrary(Files.createDirectories(root).toAbsolutePath().toString());
     } catch (IOException | LinkageError e) {
       throw new ActionRequiredException(
-          "Cannot load RocksDB from "
-              + root
-              + ": "
-              + SnapfeedException.rootMessage(e)
-              + ". Use a data directory that is not mounted noexec, or set views.enabled=false.",
+          String.format(
+              "Cannot load RocksDB from %s: %s. Use a data directory that is not mounted noexec, or"
+                  + " set views.enabled=false.",
+              root, SnapfeedException.rootMessage(e)),
           e);
     }
     return stores;

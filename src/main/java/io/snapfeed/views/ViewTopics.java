@@ -94,11 +94,8 @@ public record ViewTopics(Topics feed) {
     }
     if (missing.size() < all().size()) {
       throw new ActionRequiredException(
-          "The views have lost "
-              + String.join(" and ", missing)
-              + ". To rebuild them from the log, delete all of "
-              + String.join(", ", all())
-              + ".");
+          "The views have lost %s. To rebuild them from the log, delete all of %s."
+              .formatted(String.join(" and ", missing), String.join(", ", all())));
     }
     try {
       KafkaAccess.result(admin.deleteConsumerGroups(List.of(application())).all());

@@ -58,11 +58,10 @@ final class QueueInbox implements Inbox {
       }
     } catch (SdkException e) {
       throw new RetryLaterException(
-          "Cannot read the queue "
-              + queue
-              + ": "
-              + SnapfeedException.rootMessage(e).replaceFirst("\\.$", "")
-              + ". Check wake.sqs.*, and the rights sqs:ReceiveMessage and sqs:DeleteMessage.",
+          String.format(
+              "Cannot read the queue %s: %s. Check wake.sqs.*, and the rights sqs:ReceiveMessage"
+                  + " and sqs:DeleteMessage.",
+              queue, SnapfeedException.rootMessage(e).replaceFirst("\\.$", "")),
           e);
     }
   }

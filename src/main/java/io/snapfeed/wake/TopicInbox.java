@@ -59,13 +59,8 @@ final class TopicInbox implements Inbox, ConsumerRebalanceListener {
       consumer.poll(POLL).forEach(record -> handler.accept(message(record)));
     } catch (AuthorizationException e) {
       throw new ActionRequiredException(
-          "Cannot read the topic "
-              + topic
-              + ": "
-              + SnapfeedException.rootMessage(e)
-              + ". Grant Read on it and on the group "
-              + kafka.topics().named("wake")
-              + ".",
+          "Cannot read the topic %s: %s. Grant Read on it and on the group %s."
+              .formatted(topic, SnapfeedException.rootMessage(e), kafka.topics().named("wake")),
           e);
     } catch (KafkaException e) {
       throw kafka.explain("read " + topic, e);

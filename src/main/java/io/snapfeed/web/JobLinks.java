@@ -37,13 +37,10 @@ public final class JobLinks {
         (name, pattern) -> {
           if (!FORM.matcher(pattern).matches() || !PLACEHOLDER.matcher(pattern).find()) {
             throw new UsageException(
-                "Cannot use "
-                    + keyPrefix
-                    + name
-                    + "="
-                    + pattern
-                    + ": expected an http or https URL with a summary key in braces after the host,"
-                    + " such as https://spark.example.com/history/{app-id}.");
+                String.format(
+                    "Cannot use %s%s=%s: expected an http or https URL with a summary key in braces"
+                        + " after the host, such as https://spark.example.com/history/{app-id}.",
+                    keyPrefix, name, pattern));
           }
         });
     this.patterns = new TreeMap<>(patterns);

@@ -58,11 +58,10 @@ final class ReplayBudget implements RecordDecoder, AutoCloseable {
     String prefix = "Cannot replay " + record.table() + " here: ";
     if (files > maxFiles) {
       throw new ActionRequiredException(
-          prefix
-              + "near that point it has more than "
-              + maxFiles
-              + " files, the most that console.max-files allows."
-              + REMEDY);
+          String.format(
+              "%snear that point it has more than %s files, the most that console.max-files"
+                  + " allows.%s",
+              prefix, maxFiles, REMEDY));
     } else if (System.nanoTime() - deadline > 0) {
       throw new ActionRequiredException(
           prefix + "it takes longer than " + TIME_LIMIT.toSeconds() + " s." + REMEDY);

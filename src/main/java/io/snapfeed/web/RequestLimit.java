@@ -20,11 +20,8 @@ final class RequestLimit {
     this.admitted = new Semaphore(serving + waiting);
     this.patience = patience;
     this.refusal =
-        "This instance serves "
-            + serving
-            + " "
-            + what
-            + " at a time, and is busy. Try again shortly.";
+        "This instance serves %s %s at a time, and is busy. Try again shortly."
+            .formatted(serving, what);
   }
 
   Route.Endpoint around(Route.Endpoint endpoint) {

@@ -60,14 +60,10 @@ public final class WebServer implements AutoCloseable {
       server.start();
     } catch (Exception e) {
       throw new ActionRequiredException(
-          "Cannot serve HTTP on "
-              + connector.getHost()
-              + ":"
-              + port
-              + ": "
-              + SnapfeedException.rootMessage(e)
-              + ". Stop what uses the port, or choose another with --set http.port=N; 0 takes any"
-              + " free port.",
+          String.format(
+              "Cannot serve HTTP on %s:%s: %s. Stop what uses the port, or choose another with"
+                  + " --set http.port=N; 0 takes any free port.",
+              connector.getHost(), port, SnapfeedException.rootMessage(e)),
           e);
     }
     return new WebServer(

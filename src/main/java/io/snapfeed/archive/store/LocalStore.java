@@ -131,13 +131,8 @@ public final class LocalStore implements ObjectStore {
                 ? cause.getMessage() + " is not a folder"
                 : SnapfeedException.rootMessage(cause);
     return new ActionRequiredException(
-        "Cannot "
-            + attempt
-            + " "
-            + locate(key)
-            + ": "
-            + why
-            + ". Check the folder, its rights and its free space.",
+        "Cannot %s %s: %s. Check the folder, its rights and its free space."
+            .formatted(attempt, locate(key), why),
         cause);
   }
 }

@@ -38,12 +38,8 @@ final class PointArgument {
         return new Point.Snapshot(number(text, text));
       } else if (at >= 0 || time.matches("\\d{4}-\\d\\d-\\d\\d([ T].*)?|.* ago")) {
         throw new UsageException(
-            "Cannot read the point "
-                + text
-                + ": "
-                + e.getMessage()
-                + ". For a ref of that name write ref:"
-                + text,
+            "Cannot read the point %s: %s. For a ref of that name write ref:%s"
+                .formatted(text, e.getMessage(), text),
             e);
       }
       return new Point.Latest(text);

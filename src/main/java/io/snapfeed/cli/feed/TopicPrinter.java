@@ -50,15 +50,8 @@ final class TopicPrinter implements TopicReader.Follower {
     } catch (CorruptLogException e) {
       Terminal.flush();
       throw new CorruptLogException(
-          "Cannot read offset "
-              + stored.offset()
-              + " of "
-              + stored.topic()
-              + "-"
-              + stored.partition()
-              + ". "
-              + e.getMessage()
-              + " Only the feed may write to this topic.",
+          "Cannot read offset %s of %s-%s. %s Only the feed may write to this topic."
+              .formatted(stored.offset(), stored.topic(), stored.partition(), e.getMessage()),
           e);
     }
   }

@@ -117,11 +117,10 @@ public final class TablePoller {
         && Planner.seemsStale(writer.state(), latest)
         && !grace.isOver()) {
       throw new RetryLaterException(
-          "The catalog answers with "
-              + latest.location()
-              + ", which is older than the published "
-              + writer.state().position().metadataLocation()
-              + ". If that lasts for gap.grace, the feed follows it back after a gap.");
+          String.format(
+              "The catalog answers with %s, which is older than the published %s. If that lasts for"
+                  + " gap.grace, the feed follows it back after a gap.",
+              latest.location(), writer.state().position().metadataLocation()));
     }
     VersionPublisher publisher = new VersionPublisher(engine.planner(), reader, writer, grace);
     OpenEvent open = writer.cursor().open();

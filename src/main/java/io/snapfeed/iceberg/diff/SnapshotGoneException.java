@@ -10,12 +10,10 @@ public final class SnapshotGoneException extends ActionRequiredException {
 
   SnapshotGoneException(SnapshotPointer snapshot, FileGoneException cause) {
     super(
-        "Snapshot "
-            + snapshot.snapshotId()
-            + " needs "
-            + cause.location()
-            + ", which does not exist. Restore the file, or roll the table back and expire the"
-            + " snapshot.",
+        String.format(
+            "Snapshot %s needs %s, which does not exist. Restore the file, or roll the table back"
+                + " and expire the snapshot.",
+            snapshot.snapshotId(), cause.location()),
         cause);
     this.snapshot = snapshot;
   }

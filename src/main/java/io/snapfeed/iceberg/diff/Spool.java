@@ -110,11 +110,10 @@ final class Spool implements AutoCloseable {
 
   private RetryLaterException failure(IOException cause) {
     return new RetryLaterException(
-        "Cannot keep a large commit's file list in "
-            + folder
-            + ": "
-            + SnapfeedException.rootMessage(cause)
-            + ". Make room there; it takes about 200 bytes a file.",
+        String.format(
+            "Cannot keep a large commit's file list in %s: %s. Make room there; it takes about 200"
+                + " bytes a file.",
+            folder, SnapfeedException.rootMessage(cause)),
         cause);
   }
 }

@@ -7,11 +7,8 @@ import org.jspecify.annotations.Nullable;
 public final class CorruptFileException extends ActionRequiredException {
   public CorruptFileException(String location, String why, @Nullable Throwable cause) {
     super(
-        "Cannot read "
-            + location
-            + ": "
-            + why
-            + ". Restore the file, or leave the table out with tables.exclude.",
+        "Cannot read %s: %s. Restore the file, or leave the table out with tables.exclude."
+            .formatted(location, why),
         cause);
   }
 }

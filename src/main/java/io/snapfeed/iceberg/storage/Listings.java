@@ -85,11 +85,8 @@ final class Listings {
       FileIO io, String folder, String after, int limit, RequestMeter meter) {
     if (!(io instanceof SupportsPrefixOperations prefixes)) {
       throw new ActionRequiredException(
-          "Cannot list "
-              + folder
-              + ": "
-              + io.getClass().getName()
-              + " cannot list. Watch its tables through a catalog.");
+          "Cannot list %s: %s cannot list. Watch its tables through a catalog."
+              .formatted(folder, io.getClass().getName()));
     }
     meter.count("storage", "list");
     Set<FolderEntry> entries = new HashSet<>();

@@ -72,11 +72,8 @@ public final class Locations {
       return path.toAbsolutePath().normalize().toString();
     } catch (IllegalArgumentException e) {
       throw new UsageException(
-          "Cannot use the location "
-              + typed
-              + ": "
-              + e.getMessage()
-              + ". For a name outside ASCII, run with a UTF-8 locale.",
+          "Cannot use the location %s: %s. For a name outside ASCII, run with a UTF-8 locale."
+              .formatted(typed, e.getMessage()),
           e);
     }
   }

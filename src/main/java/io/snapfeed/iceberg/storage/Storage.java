@@ -122,13 +122,10 @@ public final class Storage implements AutoCloseable {
       return pool.lease(implementation, properties);
     } catch (IllegalArgumentException | LinkageError e) {
       throw new ActionRequiredException(
-          "Cannot open "
-              + location
-              + " with "
-              + implementation
-              + ": "
-              + SnapfeedException.rootMessage(e)
-              + ". Put its jars in the plugins folder, or name another FileIO with io-impl.",
+          String.format(
+              "Cannot open %s with %s: %s. Put its jars in the plugins folder, or name another"
+                  + " FileIO with io-impl.",
+              location, implementation, SnapfeedException.rootMessage(e)),
           e);
     }
   }

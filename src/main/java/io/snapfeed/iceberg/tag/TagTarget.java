@@ -34,11 +34,10 @@ public sealed interface TagTarget {
     public long in(TableMetadata table) {
       if (table.snapshot(snapshotId) == null) {
         throw new ActionRequiredException(
-            "the table has no snapshot "
-                + snapshotId
-                + ". If it has expired, a tag cannot bring its data back, though `snapfeed replay`"
-                + " still lists its files."
-                + oldest(table));
+            String.format(
+                "the table has no snapshot %s. If it has expired, a tag cannot bring its data back,"
+                    + " though `snapfeed replay` still lists its files.%s",
+                snapshotId, oldest(table)));
       }
       return snapshotId;
     }

@@ -108,14 +108,11 @@ record CursorLoader(KafkaAccess kafka, Admin admin, FeedTopics topics, RecordDec
           && status.sequence() > 0
           && !rebuilt.contains(status.table())) {
         throw new CorruptLogException(
-            "Cannot rebuild the cursor of "
-                + status.table()
-                + ": it had reached record "
-                + status.sequence()
-                + ", and retention has removed them all. Continue under a new topic.prefix, or"
-                + " delete the topic "
-                + kafka.topics().status()
-                + " to let such tables begin again at sequence 1.");
+            String.format(
+                "Cannot rebuild the cursor of %s: it had reached record %s, and retention has"
+                    + " removed them all. Continue under a new topic.prefix, or delete the topic %s"
+                    + " to let such tables begin again at sequence 1.",
+                status.table(), status.sequence(), kafka.topics().status()));
       }
     }
   }

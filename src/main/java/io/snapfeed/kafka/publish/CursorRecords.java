@@ -84,11 +84,8 @@ final class CursorRecords {
   static void requireKnownFormat(int version) {
     if (version != FORMAT_VERSION) {
       throw new ActionRequiredException(
-          "The cursors have format "
-              + version
-              + ", and this release reads "
-              + FORMAT_VERSION
-              + ". Upgrade snapfeed.");
+          "The cursors have format %s, and this release reads %s. Upgrade snapfeed."
+              .formatted(version, FORMAT_VERSION));
     }
   }
 

@@ -176,13 +176,10 @@ final class FeedTopics {
   private ActionRequiredException eventsDeleted() {
     Topics names = kafka.topics();
     return new ActionRequiredException(
-        "The topic "
-            + names.events()
-            + " is not the one that the cursors belong to: it was deleted or replaced."
-            + " Delete the topic "
-            + names.cursors()
-            + " and start again. The feed then continues from whatever "
-            + names.events()
-            + " holds; a table with no records there begins at sequence 1.");
+        String.format(
+            "The topic %s is not the one that the cursors belong to: it was deleted or replaced."
+                + " Delete the topic %s and start again. The feed then continues from whatever %s"
+                + " holds; a table with no records there begins at sequence 1.",
+            names.events(), names.cursors(), names.events()));
   }
 }

@@ -55,13 +55,11 @@ public record Ownership(Admin admin, ShardOptions options) {
         .findFirst()
         .map(
             name ->
-                "The instance "
-                    + name.replaceFirst("\\.[^.]*$", "")
-                    + " publishes to "
-                    + options.outputTopic()
-                    + " with other catalogs, locations or tables. If this is a second deployment,"
-                    + " give it a topic.prefix of its own. If it replaces that one, stop the old"
-                    + " instances.");
+                String.format(
+                    "The instance %s publishes to %s with other catalogs, locations or tables. If"
+                        + " this is a second deployment, give it a topic.prefix of its own. If it"
+                        + " replaces that one, stop the old instances.",
+                    name.replaceFirst("\\.[^.]*$", ""), options.outputTopic()));
   }
 
   private Collection<MemberDescription> members() {

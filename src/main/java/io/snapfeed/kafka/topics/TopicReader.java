@@ -126,11 +126,8 @@ public final class TopicReader implements AutoCloseable {
           progressAt = System.nanoTime();
         } else if (System.nanoTime() - progressAt > STALL.toNanos()) {
           throw new RetryLaterException(
-              "Reading "
-                  + topic
-                  + " made no progress for "
-                  + STALL.toSeconds()
-                  + " s. Check that Kafka is running.");
+              "Reading %s made no progress for %s s. Check that Kafka is running."
+                  .formatted(topic, STALL.toSeconds()));
         }
         var records = consumer.poll(POLL);
         for (TopicPartition partition : records.partitions()) {

@@ -25,11 +25,10 @@ public final class TopicRules {
     if (Long.parseLong(topic.config().getOrDefault("max.message.bytes", Long.toString(needed)))
         < needed) {
       throw new ActionRequiredException(
-          "The topic "
-              + topic.name()
-              + " does not take records of "
-              + needed
-              + " bytes. Raise its max.message.bytes, or lower part.size.");
+          String.format(
+              "The topic %s does not take records of %s bytes. Raise its max.message.bytes, or"
+                  + " lower part.size.",
+              topic.name(), needed));
     }
   }
 

@@ -81,11 +81,8 @@ public final class Inventory {
         totals = totals.minus(Totals.of(packer.unpack(files.get(copy.getAsInt()))));
       } else if (fault == null) {
         fault =
-            "record "
-                + removal.recordSequence()
-                + " removes "
-                + packer.unpack(removal.packed()).id()
-                + ", which is not live";
+            "record %s removes %s, which is not live"
+                .formatted(removal.recordSequence(), packer.unpack(removal.packed()).id());
       }
     }
     removals.clear();

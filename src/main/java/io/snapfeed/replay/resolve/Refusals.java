@@ -59,11 +59,8 @@ public final class Refusals {
   NoAnswerException beforeStart() {
     String nearest = timeline.works(moments.get(0)) ? "" : nearest(0);
     return provisional(
-        "the log starts later, at "
-            + moments.get(0).describe(clock)
-            + "."
-            + nearest
-            + olderHistory());
+        "the log starts later, at %s.%s%s"
+            .formatted(moments.get(0).describe(clock), nearest, olderHistory()));
   }
 
   NoAnswerException afterEnd() {
@@ -77,12 +74,10 @@ public final class Refusals {
 
   NoAnswerException noBase(long snapshotId, Moment moment) {
     return provisional(
-        "the log holds no inventory from which snapshot "
-            + snapshotId
-            + " can be reached, since it or its base is older than the first baseline or was lost"
-            + " in a gap."
-            + nearest(moment.index())
-            + olderHistory());
+        String.format(
+            "the log holds no inventory from which snapshot %s can be reached, since it or its base"
+                + " is older than the first baseline or was lost in a gap.%s%s",
+            snapshotId, nearest(moment.index()), olderHistory()));
   }
 
   NoAnswerException insideGap(Moment moment) {

@@ -41,11 +41,10 @@ public final class LibraryCatalogs {
   static void requireClass(CatalogConfig config) {
     if (!isInstalled(config.implementation())) {
       throw new UsageException(
-          "Cannot use catalog "
-              + config.name()
-              + ": there is no class "
-              + config.implementation()
-              + ". Put its jars in the plugins folder, or in the one that SNAPFEED_PLUGINS names.");
+          String.format(
+              "Cannot use catalog %s: there is no class %s. Put its jars in the plugins folder, or"
+                  + " in the one that SNAPFEED_PLUGINS names.",
+              config.name(), config.implementation()));
     }
   }
 

@@ -117,11 +117,8 @@ public final class LibraryTables implements AutoCloseable {
     String advice =
         catalogs.isEmpty()
             ? "Pass its catalog." + table.catalog() + ".* settings with --config."
-            : "A table's name starts with its catalog's, as in "
-                + catalogs.get(0).name()
-                + "."
-                + table
-                + ".";
+            : "A table's name starts with its catalog's, as in %s.%s."
+                .formatted(catalogs.get(0).name(), table);
     throw new UsageException("The settings have no catalog " + table.catalog() + ". " + advice);
   }
 

@@ -93,11 +93,8 @@ public final class PluginPointers implements PointerCatalog {
                 loaded.operations().current().metadataFileLocation(), "it names no metadata file");
           }
           throw new ActionRequiredException(
-              "Catalog "
-                  + name
-                  + " does not say where the metadata of "
-                  + table
-                  + " is. Use its REST interface.");
+              "Catalog %s does not say where the metadata of %s is. Use its REST interface."
+                  .formatted(name, table));
         });
   }
 

@@ -71,11 +71,10 @@ public abstract class Metastore implements PointerCatalog {
     Optional<String> location = location(parameters);
     if (location.isEmpty() && isIceberg(parameters)) {
       throw new ActionRequiredException(
-          "Catalog "
-              + name
-              + " has no metadata_location for "
-              + table
-              + ". Repair the table's entry, or leave it out with tables.exclude.");
+          String.format(
+              "Catalog %s has no metadata_location for %s. Repair the table's entry, or leave it"
+                  + " out with tables.exclude.",
+              name, table));
     }
     return location;
   }

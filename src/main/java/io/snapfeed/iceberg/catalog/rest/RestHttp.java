@@ -170,11 +170,8 @@ public final class RestHttp implements AutoCloseable {
       tls = Class.forName(className).asSubclass(TLSConfigurer.class).getConstructor().newInstance();
     } catch (ReflectiveOperationException | ClassCastException e) {
       throw new UsageException(
-          "Cannot load the TLSConfigurer "
-              + className
-              + " of catalog "
-              + config.name()
-              + ". Put its jar in the plugins folder.",
+          "Cannot load the TLSConfigurer %s of catalog %s. Put its jar in the plugins folder."
+              .formatted(className, config.name()),
           e);
     }
     tls.initialize(config.properties());

@@ -16,9 +16,7 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * An archive's layout: its marker, each table's folder, its checkpoints and its note of progress.
- */
+/** An archive's layout: its marker, table folders, checkpoints and note of progress. */
 public final class Archive {
   private static final Logger LOG = LoggerFactory.getLogger(Archive.class);
   private static final String MARKER = "archive.json";
@@ -130,10 +128,7 @@ public final class Archive {
     store.create("schemas/" + name + ".avsc", text.getBytes(UTF_8));
   }
 
-  /**
-   * Where archiving last stopped. It only saves work: any older note, or none, leads to the same
-   * archive.
-   */
+  /** Where archiving last stopped. It only saves work: an older note, or none, does as well. */
   ArchiveProgress progress() {
     try {
       return store

@@ -8,10 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Brings an archive, a series of checkpoints, or both up to the log's end. Any number may run at
- * once.
- */
+/** Brings an archive, its checkpoints or both up to the log's end. Several may run at once. */
 public final class Archiver {
   /**
    * What one pass did.

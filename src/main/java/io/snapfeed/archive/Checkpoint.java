@@ -107,10 +107,7 @@ public final class Checkpoint {
     return Instant.ofEpochMilli(statement.createdAtMs());
   }
 
-  /**
-   * SHA-256 of the stored file. Whoever keeps it can later tell if checkpoints were removed from
-   * the end.
-   */
+  /** SHA-256 of the stored file. Whoever keeps it can tell if the series was cut short. */
   public String hash() {
     return HashChain.hash(stored);
   }

@@ -33,10 +33,7 @@ final class Pem {
         .formatted(label, Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(der), label);
   }
 
-  /**
-   * Throws {@link IllegalArgumentException} if the text has no such block. Nothing of the text is
-   * quoted.
-   */
+  /** Throws {@link IllegalArgumentException}, without quoting the text, if it has no such block. */
   private static byte[] read(String label, String text) {
     Matcher block =
         Pattern.compile(

@@ -106,9 +106,7 @@ final class SegmentWriter implements AutoCloseable {
     buffered = 0;
   }
 
-  /**
-   * A schema that nobody can find is no reason to stop: this release's own reads those records too.
-   */
+  /** An unknown schema is no reason to stop: this release's own reads those records too. */
   private void storeSchema(SchemaId id) {
     schemas
         .find(id)

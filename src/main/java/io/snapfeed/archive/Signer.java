@@ -9,13 +9,9 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/**
- * Adds checkpoints to a series. It never signs for less than the checkpoint before, or against it.
- */
+/** Adds checkpoints to a series. It never signs for less than the last one, or against it. */
 public record Signer(CheckpointSeries series, SigningKey key, Clock clock) {
-  /**
-   * A quiet feed still signs this often, so that a series that ends early is a sign of something.
-   */
+  /** A quiet feed still signs this often, so that a series which ends early is suspect. */
   private static final Duration HEARTBEAT = Duration.ofDays(1);
 
   /** Returns the checkpoint that covers the progress: a new one, or the newest if that will do. */

@@ -104,10 +104,7 @@ public final class Main {
         .execute(args);
   }
 
-  /**
-   * A subcommand's footer holds examples. It shows only its own text, though picocli hands it its
-   * parent's.
-   */
+  /** Gives each subcommand its own text, not its parent's. A footer holds examples. */
   private static void layOutHelp(CommandLine parent) {
     for (CommandLine command : parent.getSubcommands().values()) {
       Command own = command.getCommand().getClass().getAnnotation(Command.class);

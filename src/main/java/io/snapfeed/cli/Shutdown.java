@@ -9,10 +9,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
-/**
- * Turns Ctrl-C and SIGTERM into an orderly stop: the JVM waits while the command closes what it
- * started.
- */
+/** Turns Ctrl-C and SIGTERM into an orderly stop, in which the command closes what it started. */
 public final class Shutdown {
   private static final Duration GRACE = Duration.ofSeconds(25);
   private static final CompletableFuture<Void> REQUESTED = new CompletableFuture<>();

@@ -56,10 +56,7 @@ final class Assignment implements ConsumerRebalanceListener {
             + " and rebuild any state from each table's next baseline.");
   }
 
-  /**
-   * Only holds the partitions back, since a failure in this callback would leave them without a
-   * reader.
-   */
+  /** Only holds the partitions back, since a failure here would leave them without a reader. */
   @Override
   public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
     if (!partitions.isEmpty()) {
@@ -87,9 +84,7 @@ final class Assignment implements ConsumerRebalanceListener {
     }
   }
 
-  /**
-   * Positions the partitions that were assigned since the last call, and lets their records come.
-   */
+  /** Positions the partitions that are newly assigned, and lets their records come. */
   void startNewPartitions() {
     if (unstarted.isEmpty()) {
       return;

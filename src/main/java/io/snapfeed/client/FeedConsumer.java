@@ -101,10 +101,7 @@ public final class FeedConsumer implements AutoCloseable {
     failed = false;
   }
 
-  /**
-   * Ends delivery for good, after the record in hand. Any thread may call it, and so may the
-   * handler.
-   */
+  /** Ends delivery for good, after the current record. Any thread or the handler may call it. */
   public void stop() {
     stopped = true;
   }
@@ -188,9 +185,7 @@ public final class FeedConsumer implements AutoCloseable {
       return this;
     }
 
-    /**
-     * Delivers whole commits. All the files of a commit, a baseline's too, are in memory at once.
-     */
+    /** Delivers whole commits. All files of a commit or a baseline are in memory at once. */
     public FeedConsumer joining(Consumer<Commit> handler) {
       return new FeedConsumer(this, new CommitJoiner(handler, tracksFiles));
     }

@@ -6,9 +6,7 @@ import io.snapfeed.event.FeedRecord;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads the events topic in any format. Name it in {@code value.deserializer}; it has no settings.
- */
+/** Reads the events topic in any format, as {@code value.deserializer}. It has no settings. */
 public final class FeedRecordDeserializer implements Deserializer<FeedRecord> {
   private final RecordDecoder decoder = new AnyFormatDecoder();
 

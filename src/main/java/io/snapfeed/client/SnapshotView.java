@@ -16,10 +16,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A snapshot as one event reports it: how its files differ from the event's base, and what it
- * holds.
- */
+/** A snapshot as one event reports it: how its files differ from the base, and what it holds. */
 public final class SnapshotView {
   private final Event event;
   private final FileLists lists;

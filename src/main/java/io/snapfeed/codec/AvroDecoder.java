@@ -39,9 +39,7 @@ final class AvroDecoder {
     }
   }
 
-  /**
-   * Bytes are left over exactly if a later release wrote the record. A registry's id does not tell.
-   */
+  /** Only a later release's record has bytes left over. A registry's id cannot tell which it is. */
   private static void checkEnd(SchemaId writer, int leftOver) {
     boolean own = writer.equals(AvroSchema.id());
     if (own && leftOver > 0) {

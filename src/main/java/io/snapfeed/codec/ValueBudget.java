@@ -13,10 +13,7 @@ import org.jspecify.annotations.Nullable;
  * of a large record.
  */
 final class ValueBudget {
-  /**
-   * The largest record that Kafka takes from the feed has room for fewer than half as many snapshot
-   * ids.
-   */
+  /** The feed's largest record has room for fewer than half as many snapshot ids. */
   private static final int MAX_VALUES = 1_000_000;
 
   private int spent;

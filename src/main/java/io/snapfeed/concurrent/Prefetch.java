@@ -9,10 +9,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Work that an executor may do ahead of time, and that otherwise is done by the thread that needs
- * it.
- */
+/** Work that an executor may do ahead of time. Otherwise the thread that needs it does it. */
 public final class Prefetch<T> {
   private final AtomicReference<@Nullable Supplier<T>> notBegun;
   private final CompletableFuture<T> result = new CompletableFuture<>();

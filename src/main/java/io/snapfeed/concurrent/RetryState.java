@@ -32,9 +32,7 @@ public final class RetryState {
     return Duration.ofMillis(full / 2 + ThreadLocalRandom.current().nextLong(full / 2 + 1));
   }
 
-  /**
-   * Ends the run. Returns whether one of its failures was worth logging, so that its end is too.
-   */
+  /** Ends the run. Returns whether a failure in it was worth logging, so that its end is too. */
   public synchronized boolean succeeded() {
     boolean wasLogged = !logged.isEmpty();
     logged.clear();

@@ -15,9 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class Threads {
   private Threads() {}
 
-  /**
-   * A pool whose threads end when they are idle. Work that arrives after its shutdown is dropped.
-   */
+  /** A pool whose idle threads end. Work that arrives after its shutdown is dropped. */
   public static ExecutorService pool(String name, int threads) {
     ThreadPoolExecutor pool =
         new ThreadPoolExecutor(

@@ -23,10 +23,7 @@ public final class DemoLake implements AutoCloseable {
   private final List<Runnable> round;
   private int next;
 
-  /**
-   * Creates the tables {@code shop.orders} and {@code shop.clicks}, or carries on with them if they
-   * exist.
-   */
+  /** Creates {@code shop.orders} and {@code shop.clicks}, unless they exist. */
   public DemoLake(String catalogName, Map<String, String> catalogProperties) {
     Map<String, String> properties = SchemeFileIO.chosenIn(catalogProperties, Map.of());
     this.catalog = CatalogUtil.buildIcebergCatalog(catalogName, properties, null);

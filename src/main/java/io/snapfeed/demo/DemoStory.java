@@ -15,9 +15,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 
-/**
- * What happens to the demo's tables. A round can begin from whatever state an interrupted one left.
- */
+/** What happens to the demo's tables. A round can begin wherever an interrupted one stopped. */
 record DemoStory(DemoTable orders, DemoTable clicks, Random random) {
   private static final String BRANCH = "backfill";
   private static final String COLUMN = "coupon";

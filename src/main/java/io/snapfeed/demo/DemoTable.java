@@ -90,10 +90,7 @@ final class DemoTable {
             });
   }
 
-  /**
-   * Rewrites a partition's files as one, without its deleted rows; empty if there is nothing to
-   * gain.
-   */
+  /** Rewrites a partition's files as one, without deleted rows; empty if that gains nothing. */
   Optional<RewriteFiles> compact(String partition) {
     List<FileScanTask> tasks = tasks(partition);
     if (tasks.size() < 2) {

@@ -1,8 +1,6 @@
 package io.snapfeed.event;
 
-/**
- * A pattern in which {@code *} stands for any text, dots included, and {@code ?} for one character.
- */
+/** A pattern in which {@code *} matches any text, dots included, and {@code ?} one character. */
 public record Glob(String pattern) {
 
   public boolean isExact() {

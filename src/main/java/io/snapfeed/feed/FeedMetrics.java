@@ -22,10 +22,7 @@ import java.util.stream.LongStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Counts what the feed does. docs/operations.md lists the names, which are part of the product's
- * surface.
- */
+/** Counts what the feed does. The names, listed in docs/operations.md, must not change. */
 public final class FeedMetrics implements RequestMeter {
   private static final Logger LOG = LoggerFactory.getLogger(FeedMetrics.class);
   private static final Duration[] DELAY_BUCKETS =

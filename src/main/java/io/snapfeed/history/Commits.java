@@ -25,10 +25,7 @@ final class Commits {
   private final LongPredicate isNew;
   private final Set<Long> announced = new HashSet<>();
 
-  /**
-   * PyIceberg's expiry erases the survivors' parent ids, so after an expiry "no parent" may be
-   * untrue.
-   */
+  /** PyIceberg's expiry erases the survivors' parent ids, so "no parent" may then be untrue. */
   Commits(
       Plan plan,
       LongPredicate isNew,
@@ -120,10 +117,7 @@ final class Commits {
     return parent != null ? parent.pointer() : plan.state().pointerTo(parentId);
   }
 
-  /**
-   * The summary only decides between two forms that both fold right: a reset, or {@code
-   * table_replaced}.
-   */
+  /** The summary only chooses between two correct forms: a reset, or {@code table_replaced}. */
   private boolean seemsToHaveHadParent(SnapshotInfo snapshot) {
     Map<String, String> summary = snapshot.summary();
     return parentsMayBeErased

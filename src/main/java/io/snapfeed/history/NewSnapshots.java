@@ -16,10 +16,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The snapshots of a version that the log has not accounted for, and the branch that each landed
- * on.
- */
+/** The snapshots of a version that are new to the log, and the branch that each landed on. */
 final class NewSnapshots {
   private final TableVersion version;
   private final Map<Long, SnapshotInfo> byId = new LinkedHashMap<>();

@@ -47,9 +47,7 @@ final class Plan {
     return steps.isEmpty();
   }
 
-  /**
-   * Whether the snapshot's files can be listed, as far as is known. No snapshot at all always can.
-   */
+  /** Whether the snapshot's files can be listed, as far as is known. True for no snapshot. */
   boolean canRead(@Nullable SnapshotPointer snapshot) {
     return snapshot == null || !snapshot.sameAs(unreadable.get(snapshot.snapshotId()));
   }
@@ -60,10 +58,7 @@ final class Plan {
         .observedAtMs(observedAtMs);
   }
 
-  /**
-   * The details of an event about a snapshot, with its schema unless that is the table's current
-   * one.
-   */
+  /** The details of an event about a snapshot, with its schema unless that is the current one. */
   Details detailsOf(@Nullable SnapshotPointer pointer) {
     if (pointer == null || !version.holds(pointer)) {
       return Details.NONE;

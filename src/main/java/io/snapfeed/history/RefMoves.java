@@ -13,9 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Plans the {@code ref.updated} events that take a ref to a snapshot that the log already knows.
- */
+/** Plans the {@code ref.updated} events that take a ref to a snapshot that the log knows. */
 final class RefMoves {
   private final Plan plan;
   private final TableVersion version;

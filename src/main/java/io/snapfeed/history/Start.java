@@ -16,8 +16,6 @@ public sealed interface Start {
   /** A baseline of this snapshot, then what came after it. */
   record AtSnapshot(long snapshotId) implements Start {}
 
-  /**
-   * A baseline of the table as it was at this time, by the writer's clock, then what came after it.
-   */
+  /** A baseline of the table at this time, by the writer's clock, then what came after it. */
   record AtTime(long epochMillis) implements Start {}
 }

@@ -87,10 +87,7 @@ public record TableState(
         .orElse(null);
   }
 
-  /**
-   * Whether a consumer's files for the branch are those of where it stands, so that a difference
-   * will do.
-   */
+  /** Whether a consumer holds the files where the branch stands, so that a difference will do. */
   boolean holdsFilesOf(String branch) {
     RefState state = refs.get(branch);
     return !baselines.torn().contains(branch) && (state == null || state.followed());

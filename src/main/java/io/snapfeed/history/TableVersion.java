@@ -73,9 +73,7 @@ public record TableVersion(
                 snapshot -> snapshot.parentSnapshotId() == null || parentOf(snapshot) != null);
   }
 
-  /**
-   * Whether it shows one snapshot, without a parent or an earlier version, as Nessie always does.
-   */
+  /** Whether it shows one snapshot, with no parent or earlier version, as Nessie always does. */
   boolean showsOnlyItsHead() {
     return previousVersions.isEmpty() && snapshots.size() == 1 && isFirst();
   }

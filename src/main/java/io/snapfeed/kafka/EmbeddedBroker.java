@@ -22,10 +22,7 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 
-/**
- * A single Kafka broker in this process, on loopback. It keeps its log in a folder and resumes from
- * it.
- */
+/** A single Kafka broker in this process, on loopback. It resumes from the log in its folder. */
 public final class EmbeddedBroker implements AutoCloseable {
   private static final String HOST = "127.0.0.1";
   private static final int NODE = 1;

@@ -36,10 +36,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/**
- * Makes Kafka clients from the user's properties, and refuses a property that would break a
- * promise.
- */
+/** Makes Kafka clients from the user's properties, and refuses any that would break a promise. */
 public final class KafkaAccess {
   /** The largest record that the feed's topics and producers accept. */
   public static final int MAX_RECORD_BYTES = 8 << 20;

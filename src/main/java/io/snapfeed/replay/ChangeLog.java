@@ -38,10 +38,7 @@ final class ChangeLog {
   private final List<SnapshotNode> commits = new ArrayList<>();
   private final Map<String, Long> snapshotIdByRef = new HashMap<>();
 
-  /**
-   * Ancestry before this record is unknown, so a snapshot there may be kept though no link leads to
-   * it.
-   */
+  /** Ancestry before this record is unknown, so a snapshot there may be kept without a link. */
   private long lastBreak;
 
   private ChangeLog() {}

@@ -34,10 +34,7 @@ public record Committer(
           "kafka-connect");
   private static final List<String> USER_KEYS = List.of("trino_user", "spark.user", "user");
 
-  /**
-   * The writer of the event's snapshot if the event commits it. Iceberg does not record who moves a
-   * ref.
-   */
+  /** The snapshot's writer, if the event commits it. Iceberg does not record who moves a ref. */
   public static Committer of(Event event) {
     SnapshotInfo snapshot = event.details().snapshot();
     if (snapshot == null || event.envelope().type() != EventType.SNAPSHOT_COMMITTED) {

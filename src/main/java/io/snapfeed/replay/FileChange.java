@@ -13,10 +13,7 @@ public record FileChange(LoggedEvent event, Action action, ContentFile file) {
     UPDATED,
     /** An inventory holds it, and the log does not show the commit that added it. */
     PRESENT,
-    /**
-     * An inventory or a drop no longer holds it, and the log does not show a commit that removed
-     * it.
-     */
+    /** An inventory or a drop no longer holds it, and the log shows no commit that removed it. */
     GONE;
 
     @Override

@@ -17,10 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/**
- * Follows the files of one path through a log. A baseline that only repeats what is known says
- * nothing.
- */
+/** Follows the files of one path through a log. A baseline that only repeats them says nothing. */
 final class FileTrace {
   private final String path;
   private final String suffix;

@@ -16,9 +16,7 @@ import java.util.StringJoiner;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Compares a replayed state with another listing of the same snapshot, which may come in any order.
- */
+/** Compares a replayed state with another listing of the same snapshot, in any order. */
 public final class ListingCheck implements Consumer<ListedFile> {
   private static final Comparator<FileId> ORDER =
       Comparator.<FileId, byte[]>comparing(id -> id.path().getBytes(UTF_8), Arrays::compareUnsigned)

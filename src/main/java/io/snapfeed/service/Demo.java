@@ -15,10 +15,7 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/**
- * A sample lake that keeps committing until it is stopped, with or without a service that watches
- * it.
- */
+/** A sample lake that keeps committing until it is stopped, with or without a service. */
 public final class Demo {
   public static final String CATALOG = "demo";
 

@@ -172,10 +172,7 @@ public final class Service implements AutoCloseable {
     return part;
   }
 
-  /**
-   * Adds a check that returns why the service is not ready, if it is not. It must answer from
-   * memory.
-   */
+  /** Adds a check that says why the service is not ready, if it is not. It must not block. */
   void readyWhen(Supplier<Optional<String>> check) {
     readiness.add(check);
   }

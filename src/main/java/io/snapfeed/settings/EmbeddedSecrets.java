@@ -8,9 +8,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * Finds secrets inside a value of any key: in URLs, connection strings, JAAS lines, JSON and PEM.
- */
+/** Finds secrets inside any value: in URLs, connection strings, JAAS lines, JSON and PEM. */
 public final class EmbeddedSecrets {
   public static final String MASK = "[redacted]";
 
@@ -33,10 +31,7 @@ public final class EmbeddedSecrets {
               "PRIVATE KEY-----([\\w+/=\\s\\\\]{16,}+)"),
           Pattern.CASE_INSENSITIVE);
 
-  /**
-   * Every match holds one of these. They spare a long property, such as a name mapping, the
-   * pattern.
-   */
+  /** Every match holds one of these, so most long properties need not meet the pattern. */
   private static final List<String> HINTS =
       List.of("@", "pass", "pwd", "secret", "token", "credential", "sig", "key", "authorization");
 

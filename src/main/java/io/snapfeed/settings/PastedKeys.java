@@ -3,10 +3,7 @@ package io.snapfeed.settings;
 import java.util.Optional;
 import java.util.Set;
 
-/**
- * Translates catalog settings pasted from Spark, Kafka Connect or PyIceberg into the project's own
- * keys.
- */
+/** Translates catalog settings pasted from Spark, Kafka Connect or PyIceberg into snapfeed's. */
 final class PastedKeys {
   private static final String SPARK = "spark.sql.catalog.";
   private static final String CONNECT = "iceberg.catalog.";

@@ -36,10 +36,7 @@ public final class Settings {
     return !values.getOrDefault(setting.key(), "").isEmpty();
   }
 
-  /**
-   * The members of a {@link Setting#family} without their prefix, but for those declared on their
-   * own.
-   */
+  /** The members of a {@link Setting#family} without their prefix, except those declared alone. */
   public Map<String, String> family(Setting<String> family) {
     Map<String, String> members = new TreeMap<>();
     values.forEach(

@@ -104,10 +104,7 @@ final class SettingsFile {
     return values;
   }
 
-  /**
-   * Scalars keep their text, so that a password of 007 or a version of 1.10 is not read as a
-   * number.
-   */
+  /** Scalars keep their text, so that a password of 007 or a version of 1.10 is not a number. */
   private static void flatten(YAMLParser yaml, String prefix, Map<String, String> values)
       throws IOException {
     for (String name = yaml.nextFieldName(); name != null; name = yaml.nextFieldName()) {

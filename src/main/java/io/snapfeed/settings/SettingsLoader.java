@@ -29,10 +29,7 @@ public final class SettingsLoader {
 
   private static final Pattern SHELL_VARIABLE = Pattern.compile("\\$\\{([A-Z][A-Z0-9_]*)}");
 
-  /**
-   * What Kubernetes injects for every service whose name starts with snapfeed, and the launcher's
-   * own.
-   */
+  /** What Kubernetes injects for services named snapfeed*, and the launcher's own variables. */
   private static final Pattern FOREIGN_VARIABLE =
       Pattern.compile(".*_SERVICE_(HOST|PORT).*|.*_PORT_\\d+_(TCP|UDP).*|SNAPFEED_(HOME|PLUGINS)");
 

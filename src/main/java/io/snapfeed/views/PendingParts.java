@@ -55,10 +55,7 @@ record PendingParts(KeyValueStore<String, byte[]> store, StoreKeys keys) {
     }
   }
 
-  /**
-   * Returns the offset of the first part. Parts left over from an event that never ended are
-   * dropped.
-   */
+  /** Returns the first part's offset. Parts of an event that never ended are dropped. */
   private long takeEarlierParts(FeedRecord last, EventJoiner joiner) {
     long firstOffset = 0;
     List<String> taken = new ArrayList<>();

@@ -10,9 +10,7 @@ import java.util.function.Predicate;
 import org.apache.kafka.common.utils.Utils;
 import org.rocksdb.NativeLibraryLoader;
 
-/**
- * The stores' files. Those of an earlier generation of the topics would be wrong, and are deleted.
- */
+/** The stores' files. Those of an earlier generation of the topics are stale, and are deleted. */
 record StateFolder(Path root) {
   private static final String STORES = "stores-";
 

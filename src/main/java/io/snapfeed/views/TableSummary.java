@@ -3,9 +3,7 @@ package io.snapfeed.views;
 import io.snapfeed.event.Totals;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The little of a {@link TableRecord} that a list of all tables shows, and that is kept in memory.
- */
+/** The part of a {@link TableRecord} that the list of all tables shows. It is kept in memory. */
 public record TableSummary(
     String table,
     TableRecord.Lifecycle lifecycle,

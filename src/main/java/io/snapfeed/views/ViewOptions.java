@@ -24,10 +24,7 @@ public record ViewOptions(
     String instance,
     Optional<Integer> replicas,
     UnaryOperator<String> scrub) {
-  /**
-   * A record may be a few hundred KiB, so Kafka Streams' own 1,000 per partition could fill the
-   * heap.
-   */
+  /** A record may take hundreds of KiB, so the usual 1,000 per partition could fill the heap. */
   private static final int RECORDS_IN_MEMORY = 64;
 
   ViewTopics topics() {

@@ -81,9 +81,7 @@ public record ViewTopics(Topics feed) {
     }
   }
 
-  /**
-   * Going on with a fresh topic would leave out what was folded before, without anybody noticing.
-   */
+  /** Going on with a fresh topic would silently leave out what was folded before. */
   private void startOverIfDeleted(Admin admin, TopicSetup setup) {
     List<String> missing = all().stream().filter(topic -> setup.describe(topic).isEmpty()).toList();
     if (missing.isEmpty()

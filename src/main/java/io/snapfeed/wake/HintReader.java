@@ -10,10 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/**
- * Reads a message of any form that the feed knows, whichever way it came. Anything else holds no
- * hints.
- */
+/** Reads a message of any form that the feed knows, from any source. Others hold no hints. */
 record HintReader(CatalogEvents catalogs) {
   /** Well above S3's longest key, and small enough that the pending hints take little memory. */
   private static final int MAX_TARGET = 2048;

@@ -3,10 +3,7 @@ package io.snapfeed.wake;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/**
- * A connection to a place where notifications arrive. For one thread, which is interrupted to stop
- * it.
- */
+/** A connection to where notifications arrive. For one thread, which is interrupted to stop it. */
 interface Inbox extends AutoCloseable {
   /** One notification. */
   record Message(String body, Map<String, String> headers) {}

@@ -11,10 +11,7 @@ import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.SqsClientBuilder;
 
-/**
- * How to reach an SQS queue. Whatever is empty is left to the AWS SDK's usual variables and
- * profiles.
- */
+/** How to reach an SQS queue. What is empty is left to the AWS SDK's variables and profiles. */
 public record QueueAccess(
     URI url,
     Optional<String> region,
@@ -42,9 +39,7 @@ public record QueueAccess(
     return URI.create(text);
   }
 
-  /**
-   * The URL's own host is the endpoint, so private endpoints and compatible queues need no setting.
-   */
+  /** The URL's host is the endpoint, so private endpoints and compatible queues need no setting. */
   SqsClient client() {
     SqsClientBuilder client =
         SqsClient.builder()

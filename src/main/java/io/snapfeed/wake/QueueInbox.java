@@ -11,10 +11,7 @@ import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.DeleteMessageBatchRequestEntry;
 
-/**
- * An SQS queue, which gives each message to one instance. Every message is deleted, readable or
- * not.
- */
+/** An SQS queue, which gives each message to one instance. Even unreadable ones are deleted. */
 final class QueueInbox implements Inbox {
   private static final int LONG_POLL_SECONDS = 20;
   private static final int MAX_BATCH = 10;

@@ -15,10 +15,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/**
- * Wake-ups and operators' requests. Any instance takes them, and Kafka carries them to the table's
- * owner.
- */
+/** Wake-ups and operators' requests. Any instance takes them; Kafka carries them to the owner. */
 public final class ControlRoutes {
   private static final int MAX_TARGET_LENGTH = 4096;
 

@@ -25,9 +25,7 @@ final class EventStream implements ViewStore.Listener {
   /** Only a write shows that a client has gone, and proxies close silent connections. */
   private static final Duration HEARTBEAT = Duration.ofSeconds(2);
 
-  /**
-   * Only these are queued, so that the memory of a slow client does not depend on the events' size.
-   */
+  /** Only these are queued, so a slow client's memory does not depend on the events' size. */
   private record Arrival(String table, long sequence) {}
 
   private final BlockingQueue<Arrival> queue = new ArrayBlockingQueue<>(BACKLOG);

@@ -30,9 +30,7 @@ public final class Guard {
   private final byte @Nullable [] tokenDigest;
   private final boolean allowAnonymous;
 
-  /**
-   * Guards a server on this address; {@code allowAnonymous} opens it to all if there is no token.
-   */
+  /** Guards a server on this address. Without a token, {@code allowAnonymous} opens it to all. */
   public Guard(InetAddress address, Optional<String> token, boolean allowAnonymous) {
     this.address = address;
     this.tokenDigest = token.map(Guard::digest).orElse(null);

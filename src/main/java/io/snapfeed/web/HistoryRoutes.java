@@ -107,10 +107,7 @@ record HistoryRoutes(ViewStore views, TableRoutes tables, JobLinks links) {
                     "The views hold no event of " + table + " at sequence " + sequence + "."));
   }
 
-  /**
-   * Offers the page the wanted entries in the request's range, and returns the cursor of the next
-   * page.
-   */
+  /** Offers the page the wanted entries in the request's range, and returns the next cursor. */
   private @Nullable String scan(
       Exchange exchange, Predicate<HistoryEntry> wanted, BiPredicate<HistoryEntry, Integer> page) {
     Parameters parameters = exchange.parameters();

@@ -18,9 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class JobLinks {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}]+)}");
 
-  /**
-   * The writer controls the summary, so a placeholder may choose neither the scheme nor the host.
-   */
+  /** The writer controls the summary, so a placeholder may not choose the scheme or the host. */
   private static final Pattern FORM =
       Pattern.compile("https?://[^/?#{}\\s\\\\]+[/?#]([^{}\\s]|\\{[^{}]+})*+");
 
@@ -28,10 +26,7 @@ public final class JobLinks {
 
   record Link(String name, String url) {}
 
-  /**
-   * Takes the patterns by name; {@code keyPrefix} makes a name into the setting that a failure
-   * names.
-   */
+  /** Takes the patterns by name. With {@code keyPrefix}, a name is the setting, for errors. */
   public JobLinks(Map<String, String> patterns, String keyPrefix) {
     patterns.forEach(
         (name, pattern) -> {

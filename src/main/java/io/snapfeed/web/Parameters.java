@@ -9,10 +9,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/**
- * A request's path and query parameters, checked as they are read. An empty one counts as not
- * given.
- */
+/** A request's path and query parameters, checked as they are read. Empty means not given. */
 record Parameters(Map<String, String> values) {
 
   Optional<String> text(String name) {

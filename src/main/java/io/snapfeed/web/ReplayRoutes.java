@@ -134,10 +134,7 @@ record ReplayRoutes(TableRoutes tables, TableLogs logs) {
     return download;
   }
 
-  /**
-   * {@code pinned} is the sequence that the first page found, so that later pages show the same
-   * state.
-   */
+  /** {@code pinned} is the first page's sequence, so that later pages show the same state. */
   private static Point point(Parameters parameters, String prefix, Optional<Long> pinned) {
     Optional<String> namedRef = parameters.text(prefix + "ref");
     String ref = namedRef.orElse(Ref.MAIN);

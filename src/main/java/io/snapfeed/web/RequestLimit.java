@@ -12,9 +12,7 @@ final class RequestLimit {
   private final Duration patience;
   private final String refusal;
 
-  /**
-   * Up to {@code waiting} further requests wait for their turn, each for at most {@code patience}.
-   */
+  /** Up to {@code waiting} more requests wait their turn, each for at most {@code patience}. */
   RequestLimit(String what, int serving, int waiting, Duration patience) {
     this.free = new Semaphore(serving, true);
     this.admitted = new Semaphore(serving + waiting);

@@ -25,9 +25,7 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The list of tables, and one table's present state. Health is shown even while the views are not.
- */
+/** The list of tables, and one table's present state. Health is shown even without the views. */
 record TableRoutes(ViewStore views, StatusBoard board, Duration staleAfter, Clock clock) {
 
   private enum Sort {

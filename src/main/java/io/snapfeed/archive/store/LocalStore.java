@@ -20,10 +20,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/**
- * A folder on a file system that has hard links, which is how a file is created whole or not at
- * all.
- */
+/** A local folder. It needs hard links, by which a file is created whole or not at all. */
 public final class LocalStore implements ObjectStore {
   private final Path root;
 
@@ -111,10 +108,7 @@ public final class LocalStore implements ObjectStore {
     }
   }
 
-  /**
-   * Makes a folder's entries survive a power cut, so that no record of progress outlives what it
-   * counts.
-   */
+  /** Makes a folder's entries survive a power cut, so that progress never outlives its data. */
   private static void sync(Path folder) throws IOException {
     if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
       try (FileChannel channel = FileChannel.open(folder)) {

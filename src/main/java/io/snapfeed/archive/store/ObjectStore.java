@@ -10,9 +10,7 @@ import java.util.Optional;
  * {@link io.snapfeed.error.SnapfeedException} that names the object.
  */
 public interface ObjectStore extends AutoCloseable {
-  /**
-   * Returns the object, or empty if there is none. One larger than the limit is refused as corrupt.
-   */
+  /** Returns the object, or empty if there is none. One over the limit is refused as corrupt. */
   Optional<byte[]> read(String key, int maxBytes);
 
   /** Reads an object that a listing has shown. */
@@ -30,10 +28,7 @@ public interface ObjectStore extends AutoCloseable {
 
   void replace(String key, byte[] bytes);
 
-  /**
-   * The names of the objects and folders directly in a folder, sorted; empty if there is no such
-   * folder.
-   */
+  /** The sorted names of the objects and folders directly in a folder, which need not exist. */
   List<String> list(String folder);
 
   /** The object's full location, for messages. */

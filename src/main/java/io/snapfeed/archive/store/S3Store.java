@@ -29,9 +29,7 @@ public final class S3Store implements ObjectStore {
   private final String bucket;
   private final String prefix;
 
-  /**
-   * Takes a location such as {@code s3://bucket/prefix}, and closes the client when it is closed.
-   */
+  /** Takes a location such as {@code s3://bucket/prefix}, and takes over the client. */
   public S3Store(S3Client client, String location) {
     String[] parts = location.substring(location.indexOf("://") + "://".length()).split("/", 2);
     this.client = client;

@@ -36,9 +36,7 @@ public final class SettingsOptions {
     return this;
   }
 
-  /**
-   * Makes a command's own flag stand for a setting. A null value means that the flag was not given.
-   */
+  /** Makes a command's own flag stand for a setting. Null means that it was not given. */
   public SettingsOptions with(String key, @Nullable Object value) {
     if (value != null) {
       overrides.put(key, value.toString());

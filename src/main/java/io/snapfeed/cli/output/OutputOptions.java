@@ -41,10 +41,7 @@ public final class OutputOptions {
     return !json && !csv;
   }
 
-  /**
-   * Prints a line that goes with the results: above a table, and on standard error beside JSON or
-   * CSV.
-   */
+  /** Prints a remark on the results: above a table, or on standard error with JSON or CSV. */
   public void remark(String line) {
     if (isForPeople()) {
       Terminal.line(line);

@@ -30,9 +30,7 @@ public final class Terminal {
     }
   }
 
-  /**
-   * Writes one line of results as plain text. Call {@link #flush} when there is no more for now.
-   */
+  /** Writes one line of results as plain text. Call {@link #flush} after the last for now. */
   public static void line(String text) {
     line(printable(text).getBytes(UTF_8));
   }

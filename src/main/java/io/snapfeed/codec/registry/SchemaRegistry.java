@@ -20,10 +20,7 @@ import java.util.function.IntSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A schema registry. Nothing is asked of it before an answer is needed. Safe for use by many
- * threads.
- */
+/** A schema registry, which is not contacted before it is needed. Safe for use by many threads. */
 public final class SchemaRegistry implements WriterSchemas {
   private static final Set<Integer> NO_SUCH_SUBJECT_OR_SCHEMA = Set.of(40401, 40403);
 

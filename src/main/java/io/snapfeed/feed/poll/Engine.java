@@ -20,9 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 
-/**
- * What the polls of all tables share: options, readers, and the threads that they may use together.
- */
+/** What the polls of all tables share: options, readers and threads. */
 public final class Engine implements AutoCloseable {
   private static final int FETCHERS = 64;
   private static final int SMALL_BATCH_BYTES = 64 << 10;

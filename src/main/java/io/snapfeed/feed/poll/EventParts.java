@@ -21,10 +21,7 @@ import org.jspecify.annotations.Nullable;
  * event if there is one.
  */
 final class EventParts {
-  /**
-   * Sizes as JSON, roughly. They do not depend on the format, so a change of format moves no
-   * boundary.
-   */
+  /** Rough sizes as JSON, whatever the format, so that a change of format moves no boundary. */
   private static final int ENVELOPE_BYTES = 900;
 
   private static final int FILE_BYTES = 170;

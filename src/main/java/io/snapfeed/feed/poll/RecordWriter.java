@@ -46,9 +46,7 @@ final class RecordWriter {
   private int pendingBytes;
   private Cursor cursor;
 
-  /**
-   * How many pending records are to be published whatever happens next, and the cursor after them.
-   */
+  /** How many pending records will be published in any case, and the cursor after them. */
   private int kept;
 
   private Cursor keptCursor;

@@ -54,10 +54,7 @@ public final class TablePoller {
     return isAbsent;
   }
 
-  /**
-   * Whether a poll would write nothing, given the token that it would find, or null for no such
-   * table.
-   */
+  /** Whether a poll that found this token would write nothing. Null stands for no such table. */
   public boolean isUpToDate(@Nullable String current, long baselineRequestedAtMs) {
     return current == null
         ? isAbsent

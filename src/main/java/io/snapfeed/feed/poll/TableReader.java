@@ -27,9 +27,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads one table's older versions and differences for one poll, ahead of need where that is cheap.
- */
+/** Reads a table's older versions and differences for one poll, prefetching where that is cheap. */
 final class TableReader implements AutoCloseable {
   private static final int MAX_AHEAD = 64;
 

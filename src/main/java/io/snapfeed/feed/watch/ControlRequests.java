@@ -5,10 +5,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/**
- * What operators have asked for, about the tables of every shard, since any may come to this
- * instance.
- */
+/** What operators have asked for. It covers every shard, since any may move to this instance. */
 public final class ControlRequests {
   private final Set<String> paused = ConcurrentHashMap.newKeySet();
   private final Map<String, Long> baselines = new ConcurrentHashMap<>();
@@ -26,9 +23,7 @@ public final class ControlRequests {
     return paused.contains(table);
   }
 
-  /**
-   * A request is met by any later baseline, so it needs no mark of its own. Zero if there was none.
-   */
+  /** Zero if there was no request. Any later baseline meets one, so it needs no other mark. */
   long baselineRequestedAtMs(String table) {
     return baselines.getOrDefault(table, 0L);
   }

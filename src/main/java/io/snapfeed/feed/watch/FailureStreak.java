@@ -10,10 +10,7 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * A run of failures of one table or catalog. It logs when they begin, change and end, and not each
- * time.
- */
+/** A run of failures of one table or catalog. It logs only when they begin, change and end. */
 public final class FailureStreak {
   private static final Logger LOG = LoggerFactory.getLogger(FailureStreak.class);
   private static final Duration FIRST_BACKOFF = Duration.ofMillis(250);

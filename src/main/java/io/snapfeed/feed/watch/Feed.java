@@ -23,10 +23,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Watches the tables of the shards that this instance owns. Each source is listed once for all of
- * them.
- */
+/** Watches the tables of this instance's shards. Each source is listed once for all of them. */
 public final class Feed implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
 
@@ -56,10 +53,7 @@ public final class Feed implements AutoCloseable {
             .toList();
   }
 
-  /**
-   * Starts discovery. Takes when any instance of this feed first ran, and which shard a table
-   * belongs to.
-   */
+  /** Starts discovery. Takes when the feed first ran, and which shard a table belongs to. */
   public void start(long firstStartMs, ToIntFunction<String> shardOf) {
     this.firstStartMs = firstStartMs;
     this.shardOf = shardOf;

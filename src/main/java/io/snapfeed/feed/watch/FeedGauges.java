@@ -14,10 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Gauges of the tables that this instance watches, refreshed every second or so from their
- * statuses.
- */
+/** Gauges of the tables that this instance watches, refreshed from their statuses. */
 public final class FeedGauges {
   private static final long REFRESH_MS = 2_000;
 

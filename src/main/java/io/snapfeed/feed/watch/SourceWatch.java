@@ -26,10 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class SourceWatch implements AutoCloseable {
   private static final long MIN_LISTING_GAP_NANOS = Duration.ofSeconds(1).toNanos();
 
-  /**
-   * Tables that are new or failing may hold a thread for long, so they do not queue with the
-   * healthy ones.
-   */
+  /** New or failing tables may hold a thread for long, so they do not queue with healthy ones. */
   enum Lane {
     STEADY,
     FIRST,

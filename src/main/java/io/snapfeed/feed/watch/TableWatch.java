@@ -95,9 +95,7 @@ final class TableWatch {
     }
   }
 
-  /**
-   * Takes what a sweep that began at this time found for the table: its token, or null for nothing.
-   */
+  /** Takes the table's token from a sweep that began at this time; null if it found none. */
   synchronized void swept(@Nullable String token, long startedAtMs) {
     if (busy || !poller.isUpToDate(token, shard.feed().requests().baselineRequestedAtMs(table))) {
       wake();
@@ -202,9 +200,7 @@ final class TableWatch {
     }
   }
 
-  /**
-   * A table that turns up later is new, unless it is one that the feed knows under another name.
-   */
+  /** A table that turns up later is new, unless the feed knows it under another name. */
   private TableOrigin originOf(TableVersion version) {
     boolean turnedUp;
     synchronized (this) {

@@ -8,9 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/**
- * A position in Avro's binary encoding. Reading past the end is a {@link MalformedAvroException}.
- */
+/** A position in Avro's binary encoding. Reading too far is a {@link MalformedAvroException}. */
 public final class AvroInput {
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -34,9 +32,7 @@ public final class AvroInput {
     return limit - position;
   }
 
-  /**
-   * A view of the bytes read since an earlier position. It is valid only as long as this input is.
-   */
+  /** A view of the bytes read since an earlier position, valid only as long as this input is. */
   public ByteBuffer since(int start) {
     return ByteBuffer.wrap(bytes, start, position - start);
   }

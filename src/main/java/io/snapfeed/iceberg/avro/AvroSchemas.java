@@ -23,10 +23,7 @@ final class AvroSchemas {
           .weigher((String text, AvroType type) -> text.length())
           .build();
 
-  /**
-   * Bounds the work of skipping one value, which reusing named types could otherwise make
-   * exponential.
-   */
+  /** Bounds the work of skipping one value, which reused named types could make exponential. */
   private static final int MAX_NODES = 5_000;
 
   private final Map<String, Named> named = new HashMap<>();
@@ -95,10 +92,7 @@ final class AvroSchemas {
         type(field.path("type")));
   }
 
-  /**
-   * Only finished definitions can be named, so a recursive schema, which no manifest has, is
-   * refused.
-   */
+  /** Only finished definitions can be named, which refuses recursion. No manifest has any. */
   private AvroType reference(String name) {
     Named definition = named.get(simpleName(name));
     if (definition == null) {

@@ -17,10 +17,7 @@ final class NativeInflater implements AutoCloseable {
 
   private @Nullable LibdeflateDecompressor decompressor;
 
-  /**
-   * The inflated length; empty if the library is missing, the buffer too small or the block
-   * damaged.
-   */
+  /** The inflated length; empty without the library, for too small a buffer or a damaged block. */
   OptionalInt inflate(byte[] compressed, byte[] buffer) {
     if (!AVAILABLE) {
       return OptionalInt.empty();

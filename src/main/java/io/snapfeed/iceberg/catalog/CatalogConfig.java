@@ -46,10 +46,7 @@ public record CatalogConfig(String name, Map<String, String> properties) {
         .toList();
   }
 
-  /**
-   * The kind of catalog, in lower case: as given, or as {@code catalog-impl} or the URI's scheme
-   * imply.
-   */
+  /** The kind of catalog, in lower case: as given, or implied by its class or its URI. */
   public String type() {
     String implementation = properties.get("catalog-impl");
     if (implementation != null) {
@@ -96,10 +93,7 @@ public record CatalogConfig(String name, Map<String, String> properties) {
     return value;
   }
 
-  /**
-   * The value of {@code uri}, which must match. A wrong one is not quoted, since it may hold a
-   * password.
-   */
+  /** The {@code uri}, which must match. A wrong one is not quoted, as it may hold a password. */
   public String requireUri(String pattern, String example) {
     String uri = require("uri");
     if (!uri.matches(pattern)) {

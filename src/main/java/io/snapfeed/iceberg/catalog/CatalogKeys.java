@@ -16,9 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/**
- * The names of catalog properties: the usual ones, and how Flink, Spark and PyIceberg spell them.
- */
+/** The usual names of catalog properties, and how Flink, Spark and PyIceberg spell them. */
 public final class CatalogKeys {
   /** Each other spelling, and Iceberg's for it. Earlier ones win. */
   private static final List<Map.Entry<String, String>> ALIASES =

@@ -9,9 +9,7 @@ public sealed interface Lookup {
   /** The answers that carry no metadata. */
   enum Nothing implements Lookup {
     UNCHANGED,
-    /**
-     * Definitely no such table. A timeout, a denial or an answer from a proxy is a failure instead.
-     */
+    /** Definitely no such table. A timeout, a denial or a proxy's answer is a failure instead. */
     NOT_FOUND
   }
 

@@ -78,9 +78,7 @@ final class DiffSide implements AutoCloseable {
     }
   }
 
-  /**
-   * Visits the files whose numbers are wanted, and passes over the others without decoding them.
-   */
+  /** Visits the files whose numbers are wanted, and skips the others without decoding them. */
   void forEachFile(IntPredicate isWanted, ObjIntConsumer<ContentFile> visitor) {
     Spool.Reader reader = files.reader();
     for (int number = 0; number < size; number++) {

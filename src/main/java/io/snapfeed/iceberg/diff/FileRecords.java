@@ -19,10 +19,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The form of a file in a spool. It never outlives the process, so it is free to change. For one
- * thread.
- */
+/** The form of a file in a spool. It is never stored, so it is free to change. For one thread. */
 final class FileRecords {
   private static final int FIXED_BYTES = 128;
   private static final int MAX_SHARED = 4096;

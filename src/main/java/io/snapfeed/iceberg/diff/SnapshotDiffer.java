@@ -71,9 +71,7 @@ public final class SnapshotDiffer {
     }
   }
 
-  /**
-   * The same without waiting. Empty unless the difference is small and there is memory to spare.
-   */
+  /** The same without waiting. Empty unless the difference is small and memory is free. */
   public Optional<FileDiff> prefetch(TableFiles files, TableTypes types, SnapshotPair pair) {
     Comparison comparison = new Comparison(files, types, pair, /* checked= */ true);
     return Optional.of(comparison.heapBytes())

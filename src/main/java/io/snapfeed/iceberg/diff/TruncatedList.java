@@ -17,9 +17,7 @@ import java.util.stream.Stream;
 final class TruncatedList {
   private TruncatedList() {}
 
-  /**
-   * The growth, in files that were really counted, is asked for only once the rest points to a cut.
-   */
+  /** The growth, in files really counted, is asked for only once the rest points to a cut. */
   static boolean isCut(
       ManifestList list, SnapshotInfo snapshot, Supplier<Optional<Long>> growthSinceParent) {
     if (!list.endsLikeCut()

@@ -12,10 +12,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 
-/**
- * How one manifest's entries are to be read, as its header and its table say. Any thread may use
- * it.
- */
+/** How to read one manifest's entries, as its header and its table say. Any thread may use it. */
 record ManifestLayout(
     Manifest manifest,
     int specId,

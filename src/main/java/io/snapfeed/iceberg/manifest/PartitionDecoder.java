@@ -108,10 +108,7 @@ final class PartitionDecoder {
     };
   }
 
-  /**
-   * The file's own logical type says how it encoded a value; the table's type helps where it has
-   * none.
-   */
+  /** The file's logical type says how it encoded a value; without one, the table's type helps. */
   private static String typeOf(AvroType encoding, String declared) {
     JsonNode attributes = encoding.attributes();
     boolean zoned =

@@ -43,10 +43,7 @@ public final class TableTypes {
         .findFirst();
   }
 
-  /**
-   * From the current schema, or from an older one if the column was dropped. Empty text if none has
-   * it.
-   */
+  /** From the current schema, or an older one if the column was dropped. Empty if none has it. */
   String typeOf(int columnId) {
     return types.computeIfAbsent(
         columnId,

@@ -15,10 +15,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/**
- * Reads the parts of a metadata file that describe the table, in the spellings of every format
- * version.
- */
+/** Reads the parts of a metadata file that describe the table, in every format version. */
 public final class DescriptionParser {
   /** Partition fields of format v1 may lack ids; readers then count from here. */
   private static final int FIRST_PARTITION_FIELD_ID = 1000;

@@ -50,9 +50,7 @@ public final class MetadataReader {
     return memory;
   }
 
-  /**
-   * Reads and closes the stream. Gzip is told by its first bytes, since names do not always say.
-   */
+  /** Reads and closes the stream. Gzip is told by its first bytes, since names can mislead. */
   public TableVersion read(InputStream stream, String location) {
     return read(stream, location, Map.of(), memory.open());
   }
@@ -112,9 +110,7 @@ public final class MetadataReader {
     }
   }
 
-  /**
-   * {@link GZIPInputStream} looks for a file's next member only if bytes are said to be available.
-   */
+  /** {@link GZIPInputStream} reads a file's next member only if bytes seem to be available. */
   private static final class NeverIdle extends PushbackInputStream {
     NeverIdle(InputStream stream) {
       super(stream, 2);

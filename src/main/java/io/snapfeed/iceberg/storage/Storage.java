@@ -74,10 +74,7 @@ public final class Storage implements AutoCloseable {
     return list(folder, "", Integer.MAX_VALUE);
   }
 
-  /**
-   * Lists the first entries, by name, that sort after {@code after}. On S3 up to 1,000 take one
-   * request.
-   */
+  /** The first entries, by name, after {@code after}. On S3 up to 1,000 take one request. */
   public List<FolderEntry> list(String folder, String after, int limit) {
     try {
       if (Locations.isLocal(folder)) {

@@ -6,9 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.io.StorageCredential;
 
-/**
- * The {@code FileIO} properties for a table's files, and the credentials for some prefixes of them.
- */
+/** The {@code FileIO} properties for a table's files, and the credentials for some prefixes. */
 public record StorageAccess(Map<String, String> properties, List<StorageCredential> credentials) {
 
   /** The properties, overlaid with the credential whose prefix fits the location best. */

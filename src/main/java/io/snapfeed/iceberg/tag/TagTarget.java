@@ -71,10 +71,7 @@ public sealed interface TagTarget {
       return new Id(log.get(index).snapshotId()).in(table);
     }
 
-    /**
-     * Some writers expire a snapshot out of the middle of the log, which then seems to have no
-     * hole.
-     */
+    /** Some writers expire a snapshot from the middle of the log, which then shows no hole. */
     private static boolean mayHideExpiry(TableMetadata table, HistoryEntry next) {
       Snapshot snapshot = table.snapshot(next.snapshotId());
       boolean committedThen =

@@ -17,10 +17,7 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One table's tags. When another writer commits first, the request is judged afresh on the new
- * version.
- */
+/** One table's tags. If another writer commits first, the request is tried on the new version. */
 public final class Tags {
   private static final int MAX_ATTEMPTS = 5;
 

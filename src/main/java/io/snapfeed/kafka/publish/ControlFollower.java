@@ -40,9 +40,7 @@ final class ControlFollower {
     readStanding();
   }
 
-  /**
-   * Passes new requests on until the thread is interrupted. It may be called again after a failure.
-   */
+  /** Passes new requests on until it is interrupted. It may be called again after a failure. */
   void follow() {
     try (TopicReader reader = new TopicReader(kafka, kafka.topics().control())) {
       reader.follow(

@@ -24,10 +24,7 @@ import org.slf4j.LoggerFactory;
 
 /** Reads a shard's cursors, or rebuilds them from the events and stores them. */
 record CursorLoader(KafkaAccess kafka, Admin admin, FeedTopics topics, RecordDecoder decoder) {
-  /**
-   * Marks a shard whose cursors account for every event. Without it, a missing cursor proves
-   * nothing.
-   */
+  /** Marks a shard whose cursors cover every event. Without it, a missing cursor proves nothing. */
   private static final String COMPLETE_KEY = "complete";
 
   private static final Logger LOG = LoggerFactory.getLogger(CursorLoader.class);
@@ -98,10 +95,7 @@ record CursorLoader(KafkaAccess kafka, Admin admin, FeedTopics topics, RecordDec
     return cursors;
   }
 
-  /**
-   * Retention may have removed all records of a table, and then only its status shows that it had
-   * any.
-   */
+  /** If retention has removed all records of a table, only its status shows that it had any. */
   private void requireNoneLost(int shard, Set<String> rebuilt) {
     for (TableStatus status : StatusTopic.read(kafka).values()) {
       if (topics.shardOf(status.table()) == shard

@@ -58,10 +58,7 @@ final class Outbox implements Outlet {
     notifyAll();
   }
 
-  /**
-   * Waits for the next transaction's load. Once closed it gives the last statuses, and then
-   * nothing.
-   */
+  /** Waits for the next transaction's load. Once closed it gives the last statuses, then none. */
   synchronized Optional<Load> take() throws InterruptedException {
     while (!closed && batches.isEmpty() && statuses.isEmpty()) {
       wait();

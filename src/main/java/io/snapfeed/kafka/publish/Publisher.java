@@ -59,10 +59,7 @@ public final class Publisher implements AutoCloseable {
     main.start();
   }
 
-  /**
-   * Why waiting for this instance to be ready may take for ever: Kafka is away, or a shard keeps
-   * failing.
-   */
+  /** What may keep this instance from ever being ready: Kafka is away, or a shard keeps failing. */
   public Optional<SnapfeedException> obstacle() {
     return Optional.ofNullable(unreachable)
         .or(

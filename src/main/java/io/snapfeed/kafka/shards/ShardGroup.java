@@ -72,9 +72,7 @@ public final class ShardGroup implements ConsumerRebalanceListener, AutoCloseabl
     }
   }
 
-  /**
-   * Why this instance is not doing its share, if it is not. One that is given no shard is ready.
-   */
+  /** Why this instance is not doing its share, if it is not. One without shards is ready. */
   public Optional<String> whyNotReady() {
     if (!joined) {
       return Optional.of("joining the group");

@@ -19,10 +19,7 @@ final class ShardRunner {
   private static final Duration FIRST_BACKOFF = Duration.ofMillis(100);
   private static final Duration MAX_BACKOFF = Duration.ofSeconds(3);
 
-  /**
-   * A shard is stuck after this many failures over this long, with no change of its state between
-   * them.
-   */
+  /** A shard is stuck after this many failures over this long, if its state has not changed. */
   private static final int STUCK_FAILURES = 3;
 
   private static final Duration STUCK_TIME = Duration.ofSeconds(10);

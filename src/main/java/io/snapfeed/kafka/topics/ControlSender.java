@@ -11,10 +11,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 
-/**
- * Writes to the control topic, which every instance reads, so that a request reaches the table's
- * owner.
- */
+/** Writes to the control topic. Every instance reads it, so a request reaches the table's owner. */
 public final class ControlSender implements AutoCloseable {
   private final KafkaAccess kafka;
   private final KafkaProducer<String, byte[]> producer;

@@ -8,10 +8,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/**
- * The compacted topic that holds each table's latest {@link TableStatus}, as JSON under the table's
- * name.
- */
+/** The compacted topic of each table's latest {@link TableStatus}, as JSON under its name. */
 public final class StatusTopic {
   private StatusTopic() {}
 

@@ -69,10 +69,7 @@ public final class TopicReader implements AutoCloseable {
     return ask(() -> consumer.beginningOffsets(partitions, REQUEST));
   }
 
-  /**
-   * Each partition's last stable offset: the end of what can be read without waiting for a
-   * transaction.
-   */
+  /** Each partition's last stable offset: how far it can be read without waiting for a commit. */
   public Map<TopicPartition, Long> ends(Collection<TopicPartition> partitions) {
     return ask(() -> consumer.endOffsets(partitions, REQUEST));
   }
@@ -194,10 +191,7 @@ public final class TopicReader implements AutoCloseable {
     consumer.close(CloseOptions.timeout(Duration.ZERO));
   }
 
-  /**
-   * Returns whether existing records are still to be skipped, which holds only until Kafka first
-   * answers.
-   */
+  /** Returns whether existing records are still to be skipped, as they are until Kafka answers. */
   private boolean assignNewPartitions(boolean skipExisting, Follower follower) {
     try {
       List<TopicPartition> partitions = partitions();

@@ -17,10 +17,7 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/**
- * Creates topics that are missing and describes those that exist. Failures are Kafka's own
- * exceptions.
- */
+/** Creates missing topics and describes those that exist. Failures are Kafka's own exceptions. */
 public final class TopicSetup {
   private static final Duration PROPAGATION = Duration.ofSeconds(30);
 
@@ -86,10 +83,7 @@ public final class TopicSetup {
             new RetryLaterException("The topic " + name + " was created but is not visible yet."));
   }
 
-  /**
-   * The configuration of a topic that keeps the latest record of each key, and stays quick to read
-   * whole.
-   */
+  /** The configuration of a topic that keeps each key's latest record, and stays quick to read. */
   public static Map<String, String> compacted() {
     return Map.of(
         "cleanup.policy",

@@ -171,10 +171,7 @@ final class FoldPlanner {
     }
   }
 
-  /**
-   * A whole inventory always wins: it is never longer, and it alone tells of row ids given to old
-   * files.
-   */
+  /** A whole inventory always wins: it is never longer, and only it has old files' new row ids. */
   private static void offer(Edge edge, @Nullable Recipe base) {
     Recipe offered = new Recipe(edge.event(), base);
     Recipe held = edge.target().recipe;

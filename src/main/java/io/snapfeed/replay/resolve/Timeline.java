@@ -60,9 +60,7 @@ final class Timeline {
     }
   }
 
-  /**
-   * The time that a gap leaves open: later than {@code afterMs} and earlier than {@code untilMs}.
-   */
+  /** The time that a gap leaves open, between {@code afterMs} and {@code untilMs} exclusive. */
   record GapInterval(Moment gap, long afterMs, long untilMs) {}
 
   private final String ref;

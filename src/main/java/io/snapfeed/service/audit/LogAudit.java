@@ -109,9 +109,7 @@ public record LogAudit(
     }
   }
 
-  /**
-   * Reads every partition even for one table, since a stray record of it on another is a fault too.
-   */
+  /** Reads every partition even for one table, since a stray record on another is a fault too. */
   private void readTopic(
       KafkaAccess kafka, Consumer<StoredRecord> progress, Verification verification) {
     try (KafkaFeedLog log = new KafkaFeedLog(kafka, progress)) {

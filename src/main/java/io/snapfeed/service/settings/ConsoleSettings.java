@@ -8,9 +8,7 @@ import java.util.List;
 
 /** The views, and what the console offers. */
 public final class ConsoleSettings {
-  /**
-   * Two requests may each hold two states, at about 170 bytes a file: a third of the heap at worst.
-   */
+  /** Two requests may each hold two states at 170 bytes a file: a third of the heap at worst. */
   private static final long HEAP_BYTES_PER_FILE = 2048;
 
   public static final Setting<Boolean> VIEWS =

@@ -71,10 +71,7 @@ public final class KafkaSettings {
     return !settings.family(CLIENT).getOrDefault(BOOTSTRAP_SERVERS, "").isEmpty();
   }
 
-  /**
-   * Access to the Kafka that the settings name, or else to an embedded broker that another process
-   * runs.
-   */
+  /** Access to the Kafka that the settings name, or else to another process's embedded broker. */
   public static KafkaAccess access(Settings settings) {
     Map<String, String> properties = new TreeMap<>(settings.family(CLIENT));
     if (!namesServers(settings)) {

@@ -9,10 +9,7 @@ import java.util.function.Predicate;
 public final class TableArgument {
   private TableArgument() {}
 
-  /**
-   * The table's name in records: a location is made absolute, and a catalog name is quoted the one
-   * way.
-   */
+  /** The table's name in records: an absolute location, or a catalog name quoted in one way. */
   public static String name(String argument) {
     if (TableName.isLocation(argument)
         || argument.startsWith(".")

@@ -94,9 +94,7 @@ abstract class FolderSource implements TableSource {
     storage.close();
   }
 
-  /**
-   * A token is the current file's name and stamp, since a table that is created again reuses names.
-   */
+  /** A token is the current file's name and stamp, since a re-created table reuses names. */
   Lookup lookupFolder(String tableFolder, @Nullable String token) {
     MetadataFolder folder =
         new MetadataFolder(tableFolder + "/" + Locations.METADATA_FOLDER, storage, reader);
@@ -167,10 +165,7 @@ abstract class FolderSource implements TableSource {
     }
   }
 
-  /**
-   * A volume that is not mounted looks like a missing or empty warehouse, and must not drop its
-   * tables.
-   */
+  /** An unmounted volume looks like a missing or empty warehouse, and must not drop its tables. */
   private void requireMounted(String tableFolder) {
     if (Locations.isLocal(root) && !Files.isDirectory(Locations.localPath(tableFolder))) {
       String witness = tableFolder.equals(root) ? Locations.parent(root) + "/" : root;

@@ -12,9 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A Hadoop catalog, read without Hadoop: a warehouse whose folders name the namespaces and tables.
- */
+/** A Hadoop catalog, read without Hadoop: the warehouse's folders name namespaces and tables. */
 public final class HadoopSource extends FolderSource {
   private final String name;
 

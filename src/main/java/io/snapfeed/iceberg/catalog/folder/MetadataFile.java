@@ -49,10 +49,7 @@ public record MetadataFile(String name, String stamp, OptionalLong number, Strin
     return number.orElse(-1);
   }
 
-  /**
-   * Whether the next version's name sorts after this one's, which fails where the number gains a
-   * digit.
-   */
+  /** Whether the next version's name sorts after this one's. Not if the number gains a digit. */
   boolean successorSortsAfter() {
     return number.isPresent() && !digits.matches("v?9+");
   }

@@ -47,9 +47,7 @@ final class ThriftConnection implements AutoCloseable {
     }
   }
 
-  /**
-   * In the result, field 0 is the method's value and any other is an exception that it declares.
-   */
+  /** In the result, field 0 is the method's value and any other is a declared exception. */
   ThriftStruct call(String method, Map<Integer, Object> arguments) throws TException {
     TProtocol protocol =
         new TBinaryProtocol(

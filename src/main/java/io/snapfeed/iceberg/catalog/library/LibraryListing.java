@@ -36,9 +36,7 @@ public final class LibraryListing {
     this.metadata = ((HasTableOperations) table).operations().current();
   }
 
-  /**
-   * Whether this is the table with that UUID. The library makes one up for a table that has none.
-   */
+  /** Whether this is the table with that UUID. The library makes one up where there is none. */
   public boolean is(@Nullable String uuid) {
     return uuid == null || uuid.equalsIgnoreCase(metadata.uuid());
   }
@@ -47,10 +45,7 @@ public final class LibraryListing {
     return metadata.snapshot(snapshotId) != null;
   }
 
-  /**
-   * When main left a snapshot, or left its empty start if that is null; empty if it stands there
-   * now.
-   */
+  /** When main left a snapshot, or its empty start for null; empty if it stands there now. */
   public Optional<Instant> leftAt(@Nullable Long snapshotId) {
     Snapshot current = metadata.currentSnapshot();
     if (Objects.equals(snapshotId, current == null ? null : current.snapshotId())) {

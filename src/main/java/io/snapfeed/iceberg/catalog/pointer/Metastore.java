@@ -11,9 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/**
- * A catalog of databases, one level deep, whose tables of any format have parameters: Glue or Hive.
- */
+/** Glue or Hive: one level of databases, whose tables of any format have parameters. */
 public abstract class Metastore implements PointerCatalog {
   protected final String name;
   private final Selection selection;

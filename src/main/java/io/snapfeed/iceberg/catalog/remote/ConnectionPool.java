@@ -38,10 +38,7 @@ public final class ConnectionPool<C extends AutoCloseable> implements AutoClosea
     this.timeout = timeout;
   }
 
-  /**
-   * A failure discards the connection. If the server had only closed an idle one, a new one takes
-   * over.
-   */
+  /** A failure discards the connection. An idle one that the server had closed is replaced. */
   public <T> T run(Work<C, T> work, Function<Exception, SnapfeedException> explain) {
     try {
       if (!permits.tryAcquire(timeout.toMillis(), TimeUnit.MILLISECONDS)) {

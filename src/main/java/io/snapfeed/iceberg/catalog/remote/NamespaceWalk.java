@@ -31,10 +31,7 @@ public final class NamespaceWalk {
     this.selection = selection;
   }
 
-  /**
-   * Either function may throw {@link DeniedException}. The root, which holds no tables, is not
-   * visited.
-   */
+  /** Either function may throw {@link DeniedException}. The root has no tables, and is skipped. */
   public void walk(
       Function<List<String>, List<List<String>>> children, Consumer<List<String>> visitor) {
     Map<List<String>, DeniedException> denied = new LinkedHashMap<>();

@@ -7,10 +7,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
-/**
- * Spaces the requests to one catalog by its budget, and holds them all back while it asks for a
- * pause.
- */
+/** Spaces the requests to one catalog by its budget, and holds them while it asks for a pause. */
 public final class RequestGate {
   public static final String BUDGET = "requests-per-second";
 

@@ -186,9 +186,7 @@ public final class RestHttp implements AutoCloseable {
         tls.hostnameVerifier());
   }
 
-  /**
-   * Tries once more if the server had closed a pooled connection, and never because of an answer.
-   */
+  /** Tries once more if the server had closed a pooled connection, but never after an answer. */
   private static final class RetryClosedConnection extends DefaultHttpRequestRetryStrategy {
     @Override
     public boolean retryRequest(HttpResponse response, int attempts, HttpContext context) {

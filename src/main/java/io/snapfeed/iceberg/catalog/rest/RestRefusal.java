@@ -22,10 +22,7 @@ final class RestRefusal extends RuntimeException {
       Pattern.compile(
           "(nosuch(iceberg)?(table|namespace)|(table|namespace)notfound)(exception|error)?");
 
-  /**
-   * Unity Catalog's open-source server gives all its own errors one type, and tells them apart in
-   * words.
-   */
+  /** Open-source Unity Catalog gives all its errors one type, and tells them apart in words. */
   private static final Pattern UNITY_ABSENCE =
       Pattern.compile("HTTP 404 BaseException: (Table|Schema) not found: ");
 

@@ -163,10 +163,7 @@ public final class RestSource implements TableSource {
     }
   }
 
-  /**
-   * Signs in again if the catalog no longer takes the token, as after its restart or a failed
-   * refresh.
-   */
+  /** Signs in again if the catalog refuses the token, as after its restart or a failed refresh. */
   private <T> T call(String attempt, Call<T> call) {
     try {
       RestConnection catalog = connections.get();

@@ -9,7 +9,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Brings an archive, its checkpoints or both up to the log's end. Several may run at once. */
-public final class Archiver {
+public record Archiver(FeedLog log, RecordDecoder decoder) {
   /**
    * What one pass did.
    *
@@ -24,14 +24,6 @@ public final class Archiver {
       long segments,
       @Nullable Checkpoint checkpoint,
       List<Fault> faults) {}
-
-  private final FeedLog log;
-  private final RecordDecoder decoder;
-
-  public Archiver(FeedLog log, RecordDecoder decoder) {
-    this.log = log;
-    this.decoder = decoder;
-  }
 
   /**
    * Copies what is new, and then signs for it. The archive gets a copy of checkpoints that are kept

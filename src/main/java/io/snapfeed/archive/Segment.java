@@ -97,10 +97,8 @@ record Segment(String table, long firstSequence, List<byte[]> values) {
       return new Segment(header.table(), header.firstSequence(), values);
     } catch (IOException e) {
       throw new CorruptLogException(
-          location
-              + " is corrupt: "
-              + SnapfeedException.rootMessage(e).lines().findFirst().orElse("")
-              + ". Restore it from a copy.",
+          "%s is corrupt: %s. Restore it from a copy."
+              .formatted(location, SnapfeedException.rootMessage(e).lines().findFirst().orElse("")),
           e);
     }
   }

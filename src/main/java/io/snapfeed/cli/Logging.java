@@ -62,12 +62,9 @@ public final class Logging extends ContextAwareBase implements Configurator {
       context.getLogger(wire).setLevel(libraries == Threshold.DEBUG ? Level.INFO : null);
     }
     // The embedded broker halts the JVM when its disk fails, and this is its only word about it.
-    context
-        .getLogger("kafka.log.LogManager")
-        .setLevel(libraries == Threshold.OFF ? Level.ERROR : null);
-    context
-        .getLogger("org.apache.kafka.storage.internals.log")
-        .setLevel(libraries == Threshold.OFF ? Level.ERROR : null);
+    for (String disk : List.of("kafka.log.LogManager", "org.apache.kafka.storage.internals.log")) {
+      context.getLogger(disk).setLevel(libraries == Threshold.OFF ? Level.ERROR : null);
+    }
   }
 
   private static String plain(ILoggingEvent event) {

@@ -1,6 +1,5 @@
 package io.snapfeed.cli;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.snapfeed.cli.audit.ArchiveCommand;
@@ -37,6 +36,9 @@ import picocli.CommandLine.ScopeType;
     name = "snapfeed",
     description =
         "The change feed for Apache Iceberg tables: every commit, exactly once, on Kafka.",
+    footer =
+        "%nStart with `snapfeed demo`. Each command takes --help.%nExit status: 0 done, 1"
+            + " failed or found a difference, 2 wrong usage or settings.",
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     usageHelpAutoWidth = true,
@@ -86,17 +88,9 @@ public final class Main {
     CommandLine commands = new CommandLine(new Main());
 
     layOutHelp(commands);
-    commands.addSubcommand(new CommandLine.HelpCommand());
-    requireNonNull(commands.getSubcommands().get("help"))
-        .getCommandSpec()
-        .usageMessage()
-        .hidden(true);
-    commands
-        .getCommandSpec()
-        .usageMessage()
-        .footer(
-            "%nStart with `snapfeed demo`. Each command takes --help.%nExit status: 0 done, 1"
-                + " failed or found a difference, 2 wrong usage or settings.");
+    CommandLine help = new CommandLine(new CommandLine.HelpCommand());
+    help.getCommandSpec().usageMessage().hidden(true);
+    commands.addSubcommand(help);
     return commands
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)

@@ -61,19 +61,14 @@ public final class CloudEvents {
 
   private static String escape(String text, IntPredicate allowed) {
     StringBuilder escaped = new StringBuilder(text.length());
-    text.codePoints()
-        .forEach(
-            c -> {
-              if (allowed.test(c)) {
-                escaped.appendCodePoint(c);
-              } else {
-                escaped.append(
-                    HexFormat.of()
-                        .withPrefix("%")
-                        .withUpperCase()
-                        .formatHex(Character.toString(c).getBytes(UTF_8)));
-              }
-            });
+    HexFormat hex = HexFormat.of().withPrefix("%").withUpperCase();
+    for (int c : text.codePoints().toArray()) {
+      if (allowed.test(c)) {
+        escaped.appendCodePoint(c);
+      } else {
+        escaped.append(hex.formatHex(Character.toString(c).getBytes(UTF_8)));
+      }
+    }
     return escaped.toString();
   }
 }

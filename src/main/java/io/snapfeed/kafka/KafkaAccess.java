@@ -167,11 +167,14 @@ public final class KafkaAccess {
 
   /** Whether the failure is a refusal of this client's credentials or rights. */
   public static boolean isDenial(Throwable failure) {
+    return isCausedBy(failure, AuthenticationException.class)
+        || isCausedBy(failure, AuthorizationException.class);
+  }
+
+  /** Kafka's clients wrap a failure, often several times. */
+  public static boolean isCausedBy(Throwable failure, Class<? extends Throwable> type) {
     return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-        .anyMatch(
-            cause ->
-                cause instanceof AuthenticationException
-                    || cause instanceof AuthorizationException);
+        .anyMatch(type::isInstance);
   }
 
   private Map<String, Object> merge(Map<String, Object> defaults, Map<String, Object> fixed) {

@@ -51,7 +51,7 @@ final class ConsoleWiring {
             service.data().instanceName(),
             settings.find(KafkaSettings.REPLICAS),
             settings.secrets()::scrub);
-    return service.own(Views.start(options, service.metrics())).store();
+    return service.own(new Views(options, service.metrics())).store();
   }
 
   static void serve(Service service, ViewStore views) {

@@ -18,14 +18,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
 /** The tables that a feed has reported on, as the status topic has them now. */
-public final class KnownTables {
-  private final KafkaAccess kafka;
-  private final SortedMap<String, TableStatus> statuses;
-
-  private KnownTables(KafkaAccess kafka, SortedMap<String, TableStatus> statuses) {
-    this.kafka = kafka;
-    this.statuses = statuses;
-  }
+public record KnownTables(KafkaAccess kafka, SortedMap<String, TableStatus> statuses) {
 
   /** Fails if there are none, since that usually means the wrong cluster or prefix. */
   public static KnownTables read(KafkaAccess kafka) {

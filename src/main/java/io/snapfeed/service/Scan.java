@@ -32,14 +32,8 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** One pass over one table's retained history, without Kafka. */
-public final class Scan implements Outlet {
+public record Scan(Consumer<List<byte[]>> output) implements Outlet {
   private static final int MAX_NAMES = 3;
-
-  private final Consumer<List<byte[]>> output;
-
-  private Scan(Consumer<List<byte[]>> output) {
-    this.output = output;
-  }
 
   /** Hands the table's records to the output as JSON, a few at a time. */
   public static void run(

@@ -73,12 +73,10 @@ public final class Service implements AutoCloseable {
             ? settings
             : settings.with(KafkaSettings.SERVERS_KEY, startBroker(settings));
     this.kafka = KafkaSettings.access(this.settings);
-    List.of(
-            new JvmMemoryMetrics(),
-            new JvmThreadMetrics(),
-            new ProcessorMetrics(),
-            new UptimeMetrics())
-        .forEach(binder -> binder.bindTo(metrics));
+    new JvmMemoryMetrics().bindTo(metrics);
+    new JvmThreadMetrics().bindTo(metrics);
+    new ProcessorMetrics().bindTo(metrics);
+    new UptimeMetrics().bindTo(metrics);
   }
 
   /** Refuses settings with which the service could not run. Nothing is contacted. */
@@ -210,10 +208,8 @@ public final class Service implements AutoCloseable {
       try {
         part.close();
       } catch (Exception e) {
-        LOG.warn(
-            "Cannot close {} cleanly: {}",
-            part.getClass().getSimpleName(),
-            SnapfeedException.rootMessage(e));
+        String name = part.getClass().getSimpleName();
+        LOG.warn("Cannot close {} cleanly: {}", name, SnapfeedException.rootMessage(e));
       }
     }
   }

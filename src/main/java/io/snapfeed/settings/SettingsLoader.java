@@ -108,10 +108,8 @@ public final class SettingsLoader {
       String text =
           problems.size() == 1
               ? problems.iterator().next()
-              : "The settings have "
-                  + problems.size()
-                  + " problems:\n  "
-                  + String.join("\n  ", problems);
+              : "The settings have %s problems:\n  %s"
+                  .formatted(problems.size(), String.join("\n  ", problems));
       throw new UsageException(secrets.scrub(text));
     }
     return new Settings(values, declared.keySet(), secrets);

@@ -8,21 +8,15 @@ import java.util.function.BiConsumer;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
-/** What the fold remembers about one table. It commits together with the fold's output. */
-final class FoldState {
+/**
+ * What the fold remembers about one table. It commits together with the fold's output.
+ *
+ * @param share takes the keys and values that the console needs too
+ */
+record FoldState(
+    KeyValueStore<String, byte[]> store, StoreKeys keys, BiConsumer<String, byte[]> share) {
   /** Half of what a topic takes, which leaves room for the key and the framing. */
   static final int MAX_VALUE_BYTES = KafkaAccess.MAX_RECORD_BYTES / 2;
-
-  private final KeyValueStore<String, byte[]> store;
-  private final StoreKeys keys;
-  private final BiConsumer<String, byte[]> share;
-
-  /** {@code share} takes the keys and values that the console needs too. */
-  FoldState(KeyValueStore<String, byte[]> store, StoreKeys keys, BiConsumer<String, byte[]> share) {
-    this.store = store;
-    this.keys = keys;
-    this.share = share;
-  }
 
   TableRecord state() {
     return read(keys.state(), TableRecord.class).orElseGet(() -> TableRecord.unseen(keys.table()));

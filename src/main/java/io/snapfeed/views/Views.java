@@ -1,5 +1,6 @@
 package io.snapfeed.views;
 
+import static io.snapfeed.kafka.KafkaAccess.isCausedBy;
 import static java.util.Objects.requireNonNullElse;
 
 import io.micrometer.core.instrument.Counter;
@@ -11,12 +12,10 @@ import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.error.SnapfeedException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.CloseOptions;
@@ -44,7 +43,8 @@ public final class Views implements AutoCloseable {
   private final BackgroundLoop loop =
       new BackgroundLoop("views", retries, this::runUntilFailure, this::failed);
 
-  private Views(ViewOptions options, MeterRegistry metrics) {
+  /** Starts at once. */
+  public Views(ViewOptions options, MeterRegistry metrics) {
     this.options = options;
     this.unreadable =
         Counter.builder("snapfeed.views.unreadable.records")
@@ -57,13 +57,7 @@ public final class Views implements AutoCloseable {
     Gauge.builder("snapfeed.views.running", store, it -> it.whyUnavailable().isEmpty() ? 1 : 0)
         .description("1 while the views run")
         .register(metrics);
-  }
-
-  /** Returns at once. */
-  public static Views start(ViewOptions options, MeterRegistry metrics) {
-    Views views = new Views(options, metrics);
-    views.loop.start();
-    return views;
+    loop.start();
   }
 
   public ViewStore store() {
@@ -167,10 +161,5 @@ public final class Views implements AutoCloseable {
           CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
               .withTimeout(loop.isStopped() ? STOP_LIMIT : MAX_BACKOFF));
     }
-  }
-
-  private static boolean isCausedBy(Throwable failure, Class<?> type) {
-    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-        .anyMatch(type::isInstance);
   }
 }

@@ -15,24 +15,15 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Wake-ups and operators' requests. Any instance takes them; Kafka carries them to the owner. */
-public final class ControlRoutes {
+/**
+ * Wake-ups and operators' requests. Any instance takes them; Kafka carries them to the owner.
+ *
+ * @param sender completes once Kafka has the request, and fails within a bounded time
+ * @param unknownTable whether the feed is certain to have no table of this name
+ */
+public record ControlRoutes(
+    Function<ControlRequest, CompletableFuture<Void>> sender, Predicate<String> unknownTable) {
   private static final int MAX_TARGET_LENGTH = 4096;
-
-  private final Function<ControlRequest, CompletableFuture<Void>> sender;
-  private final Predicate<String> unknownTable;
-
-  /**
-   * Makes the routes.
-   *
-   * @param sender completes once Kafka has the request, and fails within a bounded time
-   * @param unknownTable whether the feed is certain to have no table of this name
-   */
-  public ControlRoutes(
-      Function<ControlRequest, CompletableFuture<Void>> sender, Predicate<String> unknownTable) {
-    this.sender = sender;
-    this.unknownTable = unknownTable;
-  }
 
   public List<Route> routes() {
     RequestLimit capacity = new RequestLimit("control requests", 16, 16, Duration.ofSeconds(5));

@@ -221,7 +221,7 @@ class ViewsIT {
 
   private Views start(String instance) {
     Views views =
-        Views.start(
+        new Views(
             new ViewOptions(
                 kafka,
                 decoder,

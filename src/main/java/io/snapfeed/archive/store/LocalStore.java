@@ -21,12 +21,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /** A local folder. It needs hard links, by which a file is created whole or not at all. */
-public final class LocalStore implements ObjectStore {
-  private final Path root;
-
-  public LocalStore(Path root) {
-    this.root = root;
-  }
+public record LocalStore(Path root) implements ObjectStore {
 
   @Override
   public Optional<byte[]> read(String key, int maxBytes) {

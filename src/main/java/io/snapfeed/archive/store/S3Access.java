@@ -46,10 +46,8 @@ public record S3Access(
       return new S3Store(client.build(), location);
     } catch (SdkException e) {
       throw new UsageException(
-          "Cannot open "
-              + location
-              + ": set archive.s3.region or AWS_REGION. "
-              + SnapfeedException.rootMessage(e),
+          "Cannot open %s: set archive.s3.region or AWS_REGION. %s"
+              .formatted(location, SnapfeedException.rootMessage(e)),
           e);
     }
   }

@@ -18,7 +18,7 @@ import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.jspecify.annotations.Nullable;
 
 /** One table's tags. If another writer commits first, the request is tried on the new version. */
-public final class Tags {
+public record Tags(String table, TableOperations operations) {
   private static final int MAX_ATTEMPTS = 5;
 
   /** What {@link #create} does if the tag exists. */
@@ -58,14 +58,6 @@ public final class Tags {
   /** Given the table and the tag as it is, if it is, says how the tag should be. */
   private interface Request {
     @Nullable SnapshotRef decide(TableMetadata table, @Nullable SnapshotRef existing);
-  }
-
-  private final String table;
-  private final TableOperations operations;
-
-  public Tags(String table, TableOperations operations) {
-    this.table = table;
-    this.operations = operations;
   }
 
   /** Refuses a name that no tag may have, whatever the table holds. */

@@ -99,16 +99,14 @@ final class FeedTopics {
   /** Checks that nobody has deleted or changed a topic under the running feed. */
   void checkAgain() {
     checkEvents(describeAgain(events).orElseThrow(this::eventsDeleted));
-    TopicRules.requireCompacted(
-        describeAgain(cursors)
-            .filter(topic -> topic.id().equals(cursors.id()))
-            .orElseThrow(
-                () ->
-                    new ActionRequiredException(
-                        "The topic "
-                            + cursors.name()
-                            + " was deleted. Start the feed again: it rebuilds its cursors from the"
-                            + " events.")));
+    Optional<TopicSetup.Topic> current = describeAgain(cursors);
+    if (current.isEmpty() || !current.get().id().equals(cursors.id())) {
+      throw new ActionRequiredException(
+          "The topic "
+              + cursors.name()
+              + " was deleted. Start the feed again: it rebuilds its cursors from the events.");
+    }
+    TopicRules.requireCompacted(current.get());
   }
 
   /** Changes when the control topic is created anew. Empty while there is none. */
@@ -164,13 +162,12 @@ final class FeedTopics {
 
   /** A broker that has just started may not know of a topic yet, so one answer is not enough. */
   private Optional<TopicSetup.Topic> describeAgain(TopicSetup.Topic topic) {
-    return setup
-        .describe(topic.name())
-        .or(
-            () -> {
-              LockSupport.parkNanos(SECOND_OPINION.toNanos());
-              return setup.describe(topic.name());
-            });
+    Optional<TopicSetup.Topic> first = setup.describe(topic.name());
+    if (first.isPresent()) {
+      return first;
+    }
+    LockSupport.parkNanos(SECOND_OPINION.toNanos());
+    return setup.describe(topic.name());
   }
 
   private ActionRequiredException eventsDeleted() {

@@ -8,20 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** The live files at one point, ordered by identity. */
-public final class PackedFiles {
-  private final FilePacker packer;
-  private final List<byte[]> files;
-  private final Totals totals;
-
-  PackedFiles(FilePacker packer, List<byte[]> files, Totals totals) {
-    this.packer = packer;
-    this.files = files;
-    this.totals = totals;
-  }
-
-  public Totals totals() {
-    return totals;
-  }
+public record PackedFiles(FilePacker packer, List<byte[]> files, Totals totals) {
 
   public List<ContentFile> list() {
     return packer.view(files);

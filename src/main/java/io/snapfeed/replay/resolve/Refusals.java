@@ -125,10 +125,8 @@ public final class Refusals {
 
   NoAnswerException unwatched(Moment moment) {
     return provisional(
-        "the feed stopped watching the table at "
-            + moment.describe(clock)
-            + "."
-            + nearest(moment.index()));
+        "the feed stopped watching the table at %s.%s"
+            .formatted(moment.describe(clock), nearest(moment.index())));
   }
 
   NoAnswerException noSuchRef(String ref, Moment moment, List<RefState> refs) {

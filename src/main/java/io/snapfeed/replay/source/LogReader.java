@@ -9,14 +9,7 @@ import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 
 /** Decodes a table's records, and refuses to pass over a hole or a repeat. */
-public final class LogReader {
-  private final TableLog log;
-  private final RecordDecoder decoder;
-
-  public LogReader(TableLog log, RecordDecoder decoder) {
-    this.log = log;
-    this.decoder = decoder;
-  }
+public record LogReader(TableLog log, RecordDecoder decoder) {
 
   public String table() {
     return log.table();

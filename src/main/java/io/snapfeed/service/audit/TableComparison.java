@@ -23,7 +23,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Compares what the log says of main with a fresh listing of the table itself. */
-public final class TableComparison {
+public record TableComparison(LogSources sources, Duration maxLag, Clock clock) {
   /** How it came out, in a word and, unless all is as expected, a sentence. */
   public record Outcome(Result result, @Nullable String detail) {}
 
@@ -36,16 +36,6 @@ public final class TableComparison {
     public String toString() {
       return name().toLowerCase(Locale.ROOT);
     }
-  }
-
-  private final LogSources sources;
-  private final Duration maxLag;
-  private final Clock clock;
-
-  TableComparison(LogSources sources, Duration maxLag, Clock clock) {
-    this.clock = clock;
-    this.sources = sources;
-    this.maxLag = maxLag;
   }
 
   /** Whether the settings name the table's catalog, or a location that holds it. */
@@ -96,10 +86,8 @@ public final class TableComparison {
     if (check.difference().isPresent()) {
       return new Outcome(
           Result.DIFFERS,
-          "the log and the table differ at snapshot "
-              + snapshotId
-              + ". "
-              + check.difference().get());
+          "the log and the table differ at snapshot %s. %s"
+              .formatted(snapshotId, check.difference().get()));
     } else if (left.isEmpty()) {
       return new Outcome(Result.SAME, null);
     }

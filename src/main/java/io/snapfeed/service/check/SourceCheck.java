@@ -19,11 +19,11 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** Lists a catalog or a location, and reads one file of each kind that the feed will need. */
-public record SourceCheck(TableSource source, Findings findings) {
+record SourceCheck(TableSource source, Findings findings) {
   /** How many tables are tried in search of one that has a snapshot. */
   private static final int MAX_SAMPLES = 5;
 
-  public void run() {
+  void run() {
     findings.attempt(source.name(), () -> sample(list()));
   }
 

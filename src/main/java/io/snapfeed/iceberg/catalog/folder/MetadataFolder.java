@@ -26,19 +26,9 @@ import java.util.stream.Collectors;
  * the highest number. {@code version-hint.text} is written after the commit and may be stale or
  * ahead, so it only breaks a tie.
  */
-public final class MetadataFolder {
+public record MetadataFolder(String folder, Storage storage, MetadataReader reader) {
   private static final int WINDOW = 64;
   private static final int MAX_HINT = 1024;
-
-  private final String folder;
-  private final Storage storage;
-  private final MetadataReader reader;
-
-  public MetadataFolder(String folder, Storage storage, MetadataReader reader) {
-    this.folder = folder;
-    this.storage = storage;
-    this.reader = reader;
-  }
 
   /** From a listing of the whole folder. Empty if it holds no committed metadata file. */
   public Optional<MetadataFile> current() {

@@ -15,24 +15,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The tables of a catalog that stores pointers. A table's token is its metadata location. */
-public final class PointerSource implements TableSource {
-  private final String name;
-  private final PointerCatalog catalog;
-  private final Storage storage;
-  private final SourceContext context;
-
-  public PointerSource(
-      String name, PointerCatalog catalog, Storage storage, SourceContext context) {
-    this.name = name;
-    this.catalog = catalog;
-    this.storage = storage;
-    this.context = context;
-  }
-
-  @Override
-  public String name() {
-    return name;
-  }
+public record PointerSource(
+    String name, PointerCatalog catalog, Storage storage, SourceContext context)
+    implements TableSource {
 
   @Override
   public boolean selects(String table) {

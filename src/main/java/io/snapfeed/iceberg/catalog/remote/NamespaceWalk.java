@@ -71,9 +71,7 @@ public final class NamespaceWalk {
   }
 
   private String describe(Map.Entry<List<String>, DeniedException> denial) {
-    return "Tables under "
-        + new TableName(catalog, denial.getKey(), "*")
-        + " may be missed. "
-        + denial.getValue().getMessage();
+    return "Tables under %s may be missed. %s"
+        .formatted(new TableName(catalog, denial.getKey(), "*"), denial.getValue().getMessage());
   }
 }

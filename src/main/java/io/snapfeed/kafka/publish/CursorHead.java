@@ -43,25 +43,25 @@ record CursorHead(
   @StoredFormat
   enum StoredPresence {
     @JsonProperty("unseen")
-    UNSEEN(Presence.UNSEEN),
+    UNSEEN,
     @JsonProperty("watched")
-    WATCHED(Presence.WATCHED),
+    WATCHED,
     @JsonProperty("dropped")
-    DROPPED(Presence.DROPPED),
+    DROPPED,
     @JsonProperty("unwatched")
-    UNWATCHED(Presence.UNWATCHED);
-
-    private final Presence meaning;
-
-    StoredPresence(Presence meaning) {
-      this.meaning = meaning;
-    }
+    UNWATCHED;
 
     static StoredPresence of(Presence presence) {
-      return Stream.of(values())
-          .filter(stored -> stored.meaning == presence)
-          .findFirst()
-          .orElseThrow();
+      return switch (presence) {
+        case UNSEEN -> UNSEEN;
+        case WATCHED -> WATCHED;
+        case DROPPED -> DROPPED;
+        case UNWATCHED -> UNWATCHED;
+      };
+    }
+
+    Presence toPresence() {
+      return Stream.of(Presence.values()).filter(each -> of(each) == this).findAny().orElseThrow();
     }
   }
 
@@ -143,7 +143,7 @@ record CursorHead(
     StoredBaselines owed = baselines;
     TableState state =
         new TableState(
-            presence.meaning,
+            presence.toPresence(),
             new VersionPosition(
                 at.uuid,
                 at.metadataLocation,

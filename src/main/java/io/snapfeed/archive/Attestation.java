@@ -45,17 +45,14 @@ public record Attestation(
         Checkpoint checkpoint = next(series, number, newest, keys);
         Map<String, ChainHead> before =
             newest.map(previous -> previous.progress().tables()).orElse(Map.of());
-        checkpoint
-            .progress()
-            .tables()
-            .forEach(
-                (table, head) -> {
-                  if (tables.test(table) && !head.equals(before.get(table))) {
-                    anchors
-                        .computeIfAbsent(table, name -> new ArrayList<>())
-                        .add(new ChainCheck.Anchor(head, "checkpoint " + number));
-                  }
-                });
+        for (Map.Entry<String, ChainHead> head : checkpoint.progress().tables().entrySet()) {
+          String table = head.getKey();
+          if (tables.test(table) && !head.getValue().equals(before.get(table))) {
+            anchors
+                .computeIfAbsent(table, name -> new ArrayList<>())
+                .add(new ChainCheck.Anchor(head.getValue(), "checkpoint " + number));
+          }
+        }
         foundKnown |= knownHash.filter(checkpoint.hash()::equalsIgnoreCase).isPresent();
         newest = Optional.of(checkpoint);
       }

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -84,12 +85,9 @@ public final class KafkaAccess {
   }
 
   public Admin admin() {
-    return create(
-        () ->
-            Admin.create(
-                merge(
-                    Map.of("default.api.timeout.ms", 15_000, "request.timeout.ms", 10_000),
-                    Map.of())));
+    Map<String, Object> timeouts =
+        Map.of("default.api.timeout.ms", 15_000, "request.timeout.ms", 10_000);
+    return create(() -> Admin.create(merge(timeouts, Map.of())));
   }
 
   /**
@@ -218,12 +216,11 @@ public final class KafkaAccess {
     known.addAll(AdminClientConfig.configNames());
     // A key that is far from all of Kafka's own may belong to a plug-in.
     if (!known.contains(key)) {
-      Spelling.nearest(key, known, 2)
-          .ifPresent(
-              near -> {
-                throw new UsageException(
-                    "Unknown setting kafka." + key + ". Did you mean kafka." + near + "?");
-              });
+      Optional<String> near = Spelling.nearest(key, known, 2);
+      if (near.isPresent()) {
+        throw new UsageException(
+            "Unknown setting kafka.%s. Did you mean kafka.%s?".formatted(key, near.get()));
+      }
     }
   }
 }

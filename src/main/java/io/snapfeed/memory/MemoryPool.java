@@ -2,11 +2,13 @@ package io.snapfeed.memory;
 
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.RetryLaterException;
+import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Counts the heap that all work of one process takes. Work opens an account in one of three ways:
@@ -19,32 +21,44 @@ import java.util.Set;
  * </pre>
  *
  * <p>Only {@link #reserve} waits, and only for the accounts that it gave out earlier. Their holders
- * must not call it again, so there is no deadlock. When none is left to wait for, the work goes
- * ahead alone if that fills no more than seven eighths of the heap, and otherwise tries again
- * later.
+ * must not call it again, so there is no deadlock. When none is left to wait for, or only one that
+ * takes long, the work goes ahead if that fills no more than seven eighths of the heap.
  *
- * <p>An account of up to a hundredth of the pool never waits and is never refused, so large work
- * does not hold up small work. Safe for use by many threads.
+ * <p>Work of up to a hundredth of the pool never waits, and is refused only if it is optional. So
+ * large work does not hold up small work. Safe for use by many threads.
  */
 public final class MemoryPool {
   /** Claims are counted in steps, to keep threads off the lock. */
   private static final int STEP_BYTES = 64 << 10;
 
+  /** A single reservation is not waited for beyond this age, since its storage may hang. */
+  private final Duration patience;
+
   private final long heapBytes;
   private final long smallBytes;
   private final Deque<Account> waiting = new ArrayDeque<>();
-  private final Set<Account> admitted = new HashSet<>();
+  private final Map<Account, Long> admittedAtNanos = new HashMap<>();
   private long usedBytes;
 
   /** The work would fit, if it were not for other work. */
-  public static final class BusyException extends RetryLaterException {
+  public final class BusyException extends RetryLaterException {
     private BusyException(String message) {
       super(message);
+    }
+
+    /** Asked after the work has given everything back, it tells whether waiting can help. */
+    public boolean isPoolInUse() {
+      return maxBytes() - freeBytes() > smallBytes;
     }
   }
 
   /** Takes the size of the whole heap. */
   public MemoryPool(long heapBytes) {
+    this(heapBytes, Duration.ofSeconds(5));
+  }
+
+  MemoryPool(long heapBytes, Duration patience) {
+    this.patience = patience;
     this.heapBytes = heapBytes;
     this.smallBytes = Math.max(STEP_BYTES, maxBytes() / 100);
   }
@@ -64,7 +78,12 @@ public final class MemoryPool {
   }
 
   public Account open() {
-    return new Account();
+    return new Account(maxBytes());
+  }
+
+  /** For brief work whose caller may have filled the pool itself. It may fill seven eighths. */
+  public Account openNested() {
+    return new Account(ceilingBytes());
   }
 
   /**
@@ -75,13 +94,13 @@ public final class MemoryPool {
    */
   public synchronized Account reserve(long wanted) {
     long bytes = Math.min(wanted, maxBytes());
-    Account account = new Account();
+    Account account = open();
     if (bytes > smallBytes) {
       awaitTurn(account, bytes);
-      if (usedBytes + bytes > heapBytes / 8 * 7) {
+      if (usedBytes + bytes > ceilingBytes()) {
         throw busy();
       }
-      admitted.add(account);
+      admittedAtNanos.put(account, System.nanoTime());
     }
     account.count(bytes, 0);
     return account;
@@ -92,7 +111,7 @@ public final class MemoryPool {
     if (!waiting.isEmpty() || !hasRoomFor(bytes)) {
       return Optional.empty();
     }
-    Account account = new Account();
+    Account account = open();
     account.count(bytes, 0);
     return Optional.of(account);
   }
@@ -100,8 +119,8 @@ public final class MemoryPool {
   private void awaitTurn(Account account, long bytes) {
     waiting.add(account);
     try {
-      while (waiting.peek() != account || !(hasRoomFor(bytes) || admitted.isEmpty())) {
-        wait();
+      while (waiting.peek() != account || !(hasRoomFor(bytes) || isWaitingUseless(bytes))) {
+        wait(1000);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -110,6 +129,17 @@ public final class MemoryPool {
       waiting.remove(account);
       notifyAll();
     }
+  }
+
+  private boolean isWaitingUseless(long bytes) {
+    return admittedAtNanos.isEmpty()
+        || (admittedAtNanos.size() == 1
+            && System.nanoTime() - Collections.min(admittedAtNanos.values()) > patience.toNanos()
+            && usedBytes + bytes <= ceilingBytes());
+  }
+
+  private long ceilingBytes() {
+    return heapBytes / 8 * 7;
   }
 
   private boolean hasRoomFor(long bytes) {
@@ -129,11 +159,14 @@ public final class MemoryPool {
 
   /** One piece of work's memory. Closing it ends its claims, and later ones count nothing. */
   public final class Account implements AutoCloseable {
+    private final long poolLimit;
     private long reserved;
     private long claimed;
     private boolean isClosed;
 
-    private Account() {}
+    private Account(long poolLimit) {
+      this.poolLimit = poolLimit;
+    }
 
     public MemoryPool pool() {
       return MemoryPool.this;
@@ -149,7 +182,7 @@ public final class MemoryPool {
     @Override
     public void close() {
       synchronized (MemoryPool.this) {
-        admitted.remove(this);
+        admittedAtNanos.remove(this);
         count(0, 0);
         isClosed = true;
       }
@@ -166,7 +199,7 @@ public final class MemoryPool {
           throw new ActionRequiredException(
               "Its history does not fit into %s. Raise -Xmx in JAVA_OPTS, or expire snapshots."
                   .formatted(describe()));
-        } else if (total > smallBytes && growth > freeBytes()) {
+        } else if (total > smallBytes && growth > Math.max(0, poolLimit - usedBytes)) {
           throw busy();
         }
         count(reserved, total);

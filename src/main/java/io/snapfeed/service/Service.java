@@ -114,6 +114,8 @@ public final class Service implements AutoCloseable {
 
   /** Starts the views, the API and the console alone. */
   public void startConsole() {
+    HttpSettings.guard(settings);
+    ConsoleSettings.jobLinks(settings);
     ViewStore views = ConsoleWiring.startViews(this);
     readyWhen(views::whyUnavailable);
     ConsoleWiring.serve(this, views);

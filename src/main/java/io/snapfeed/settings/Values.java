@@ -106,19 +106,13 @@ public final class Values {
   /** Reads a constant's name in any case, with dashes or underscores. */
   public static <E extends Enum<E>> Function<String, E> choice(Class<E> type) {
     List<E> choices = List.of(type.getEnumConstants());
+    String names = choices.stream().map(Enum::name).collect(Collectors.joining(", "));
+    String expected = "expected one of " + names.toLowerCase(Locale.ROOT).replace('_', '-');
     return text ->
         choices.stream()
             .filter(choice -> choice.name().equalsIgnoreCase(text.replace('-', '_')))
             .findFirst()
-            .orElseThrow(
-                () ->
-                    new IllegalArgumentException(
-                        "expected one of "
-                            + choices.stream()
-                                .map(
-                                    choice ->
-                                        choice.name().toLowerCase(Locale.ROOT).replace('_', '-'))
-                                .collect(Collectors.joining(", "))));
+            .orElseThrow(() -> new IllegalArgumentException(expected));
   }
 
   /**

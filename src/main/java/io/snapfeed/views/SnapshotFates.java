@@ -32,14 +32,11 @@ record SnapshotFates(FoldState foldState) {
     }
     boolean firstSight = snapshot != null && learn(snapshot, event, sequence, discoveredSequence);
     if (envelope.type() == EventType.SNAPSHOTS_EXPIRED) {
-      event
-          .details()
-          .snapshotIds()
-          .forEach(
-              id ->
-                  foldState
-                      .snapshot(id)
-                      .ifPresent(known -> foldState.put(known.expiredAt(envelope.changedAtMs()))));
+      for (long id : event.details().snapshotIds()) {
+        foldState
+            .snapshot(id)
+            .ifPresent(known -> foldState.put(known.expiredAt(envelope.changedAtMs())));
+      }
     }
     if (envelope.movesMain()) {
       abandoned(envelope).forEach(known -> foldState.put(known.withStanding(Standing.ROLLED_BACK)));

@@ -10,6 +10,7 @@ import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.memory.MemoryPool.Account;
 import io.snapfeed.memory.MemoryPool.BusyException;
 import io.snapfeed.testing.Snapfeed;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.FutureTask;
@@ -22,7 +23,7 @@ import org.junit.jupiter.api.Timeout;
 class MemoryPoolTest {
   private static final long MB = 1 << 20;
 
-  private final MemoryPool pool = new MemoryPool(800 * MB);
+  private final MemoryPool pool = new MemoryPool(800 * MB, Duration.ofDays(1));
 
   private record Waiter(Thread thread, FutureTask<Account> account) {}
 
@@ -53,6 +54,24 @@ class MemoryPoolTest {
 
     wouldFit.account().get();
     assertThat(pool.freeBytes()).isEqualTo(500 * MB);
+  }
+
+  @Test
+  void oneReservationThatNeverEndsHoldsUpNoOther() {
+    MemoryPool impatient = new MemoryPool(800 * MB, Duration.ofMillis(1));
+    impatient.reserve(350 * MB);
+
+    impatient.reserve(200 * MB);
+
+    assertThat(impatient.freeBytes()).isEqualTo(50 * MB);
+  }
+
+  @Test
+  void nestedWorkFitsBesideMetadataThatFillsThePool() {
+    pool.open().claim(600 * MB);
+    MemoryPool.Claim list = pool.openNested().claim(100 * MB);
+
+    assertThatThrownBy(() -> list.growTo(101 * MB)).isInstanceOf(BusyException.class);
   }
 
   @Test
@@ -148,7 +167,7 @@ class MemoryPoolTest {
   private Waiter waitFor(long bytes) {
     FutureTask<Account> account = new FutureTask<>(() -> pool.reserve(bytes));
     Thread thread = Threads.start("test", account);
-    await().atMost(Snapfeed.PATIENCE).until(() -> thread.getState() == Thread.State.WAITING);
+    await().atMost(Snapfeed.PATIENCE).until(() -> thread.getState() == Thread.State.TIMED_WAITING);
     return new Waiter(thread, account);
   }
 }

@@ -68,7 +68,7 @@ class RandomReplayIT {
     }
     assertThat(histories.stream().flatMap(history -> records(history).stream()))
         .anyMatch(record -> record.envelope().change() == Change.ROLLBACK)
-        .anyMatch(record -> record.envelope().reason() == Reason.WEIGHT)
+        .anyMatch(record -> record.envelope().reason() == Reason.AGE)
         .anyMatch(record -> record.part().number() > 0);
   }
 
@@ -101,7 +101,6 @@ class RandomReplayIT {
    */
   private List<RandomHistory> play(long firstSeed, UnaryOperator<RandomHistory> kind) {
     long seed = firstSeed + Long.getLong("seed", 0) * 1000;
-
     try (Lake lake = Lake.onDisk(folder)) {
       List<RandomHistory> histories =
           LongStream.range(seed, seed + TABLES)
@@ -118,8 +117,7 @@ class RandomReplayIT {
                 clock,
                 source -> source,
                 "baseline.max-age=12h",
-                "part.size=2048",
-                "transaction.size=4194304")) {
+                "part.size=2048")) {
           feed.catchUp(histories.stream().map(RandomHistory::name).toArray(String[]::new));
         }
       }

@@ -3,7 +3,7 @@ package io.snapfeed.feed.watch;
 import io.snapfeed.concurrent.RetryState;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.feed.FeedMetrics;
-import io.snapfeed.memory.MemoryPool;
+import io.snapfeed.memory.MemoryPool.BusyException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
@@ -18,6 +18,9 @@ public final class FailureStreak {
   /** One failure is often only a race with a writer, which the first retry settles. */
   private static final int MIN_REPORTED_FAILURES = 2;
 
+  /** A table that is refused memory this often in an idle pool is in its own way. */
+  private static final int MAX_REFUSALS_ALONE = 8;
+
   private final String subject;
   private final FeedMetrics metrics;
   private final RetryState retries;
@@ -25,6 +28,7 @@ public final class FailureStreak {
   private long sinceMs;
   private String message = "";
 
+  private int refusalsAlone;
   private boolean isOnlyWaiting;
 
   public FailureStreak(String subject, FeedMetrics metrics, Duration maxBackoff, Clock clock) {
@@ -38,7 +42,9 @@ public final class FailureStreak {
   public synchronized long add(Throwable failure) {
     sinceMs = retries.failures() == 0 ? clock.millis() : sinceMs;
     Duration backoff = retries.failed();
-    isOnlyWaiting = failure instanceof MemoryPool.BusyException;
+    refusalsAlone =
+        failure instanceof BusyException busy && !busy.isPoolInUse() ? refusalsAlone + 1 : 0;
+    isOnlyWaiting = failure instanceof BusyException && refusalsAlone < MAX_REFUSALS_ALONE;
     boolean expected = failure instanceof SnapfeedException;
     message =
         expected
@@ -57,6 +63,7 @@ public final class FailureStreak {
   }
 
   synchronized void clear() {
+    refusalsAlone = 0;
     if (retries.succeeded()) {
       LOG.atInfo().addKeyValue("subject", subject).log("{}: readable again", subject);
     }

@@ -191,14 +191,11 @@ public final class Feed implements AutoCloseable {
                 tablesByFolder.getOrDefault(
                     folderKey(target.replaceFirst("/*$", "/metadata/")),
                     Locations.tableFolder(target)));
-    watchOf(table)
-        .ifPresentOrElse(
-            TableWatch::wake,
-            () -> {
-              if (shards.containsKey(shardOf.applyAsInt(table))) {
-                sourceOf(table).ifPresent(SourceWatch::listSoon);
-              }
-            });
+    Optional<TableWatch> watch = watchOf(table);
+    watch.ifPresent(TableWatch::wake);
+    if (watch.isEmpty() && shards.containsKey(shardOf.applyAsInt(table))) {
+      sourceOf(table).ifPresent(SourceWatch::listSoon);
+    }
   }
 
   /** Without the scheme, which one place has several spellings of. */
@@ -227,14 +224,9 @@ public final class Feed implements AutoCloseable {
     @Override
     public void listed(SourceWatch source, Set<String> tables) {
       if (!source.hasListed()) {
-        LOG.info(
-            "{}: watching {}",
-            source.source().name(),
-            tables.size() == 1
-                ? "1 table"
-                : tables.isEmpty()
-                    ? "no tables yet; new ones are found as they appear"
-                    : tables.size() + " tables");
+        String count = tables.size() + (tables.size() == 1 ? " table" : " tables");
+        String none = "no tables yet; new ones are found as they appear";
+        LOG.info("{}: watching {}", source.source().name(), tables.isEmpty() ? none : count);
       }
       tables.forEach(Feed.this::offer);
     }

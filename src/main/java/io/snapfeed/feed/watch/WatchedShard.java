@@ -54,7 +54,7 @@ public final class WatchedShard implements AutoCloseable {
         unwatching.put(cursor.table(), feed.failuresOf(cursor.table()));
       }
     }
-    unwatching.keySet().forEach(table -> feed.engine().fetchers().execute(() -> unwatch(table)));
+    unwatching.keySet().forEach(this::unwatchSoon);
   }
 
   /** Takes a table that its source lists. */
@@ -130,28 +130,22 @@ public final class WatchedShard implements AutoCloseable {
         feed.nowMs());
   }
 
+  private void unwatchSoon(String table) {
+    feed.engine().fetchers().execute(() -> unwatch(table));
+  }
+
   private void unwatch(String table) {
     Cursor cursor = requireNonNull(dormant.get(table));
     try {
-      outlet.report(
-          status(
-              TablePoller.unwatch(feed.engine(), cursor, outlet),
-              TableStatus.State.UNWATCHED,
-              null,
-              null,
-              null));
+      Cursor after = TablePoller.unwatch(feed.engine(), cursor, outlet);
+      outlet.report(status(after, TableStatus.State.UNWATCHED, null, null, null));
       unwatching.remove(table);
       LOG.info("{}: the settings no longer include it", table);
     } catch (OutletClosedException e) {
       LOG.debug("{}: left to the shard's next owner", table, e);
     } catch (SnapfeedException e) {
       long delayMs = requireNonNull(unwatching.get(table)).add(e);
-      var unused =
-          feed.timer()
-              .schedule(
-                  () -> feed.engine().fetchers().execute(() -> unwatch(table)),
-                  delayMs,
-                  TimeUnit.MILLISECONDS);
+      var unused = feed.timer().schedule(() -> unwatchSoon(table), delayMs, TimeUnit.MILLISECONDS);
     }
   }
 }

@@ -137,7 +137,7 @@ public final class SnapshotDiffer {
     }
 
     Totals growth() {
-      try (Account memory = resources.memory().open()) {
+      try (Account memory = resources.memory().openNested()) {
         return read(memory, file -> {}, file -> {});
       }
     }

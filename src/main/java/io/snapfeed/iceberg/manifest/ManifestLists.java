@@ -86,7 +86,7 @@ public final class ManifestLists {
   }
 
   private ManifestList load(TableFiles files, String location) {
-    try (MemoryPool.Account account = memory.open();
+    try (MemoryPool.Account account = memory.openNested();
         InputStream stream = files.open(location);
         AvroFile file = new AvroFile(stream, account);
         BlockReader blocks = new BlockReader(file.compression(), account)) {

@@ -47,6 +47,7 @@ public final class Publisher implements AutoCloseable {
   private volatile @Nullable ShardGroup group;
   private volatile @Nullable SnapfeedException unreachable;
   private volatile boolean standingBy;
+  private long standingBySinceNanos;
 
   /** Starts at once. The handler is told why, if the publisher cannot go on. */
   public Publisher(
@@ -129,11 +130,11 @@ public final class Publisher implements AutoCloseable {
    * settings go on to stop them.
    */
   private void standBy(Ownership ownership) throws InterruptedException {
-    long deadline = System.nanoTime() + options.standBy().toNanos();
+    standingBySinceNanos = standingBy ? standingBySinceNanos : System.nanoTime();
     for (Optional<String> conflict = ownership.conflict();
         conflict.isPresent();
         conflict = ownership.conflict()) {
-      if (System.nanoTime() - deadline >= 0) {
+      if (System.nanoTime() - standingBySinceNanos >= options.standBy().toNanos()) {
         throw new UsageException(conflict.get());
       }
       reached();

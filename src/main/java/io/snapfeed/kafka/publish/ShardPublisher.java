@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -57,7 +58,12 @@ final class ShardPublisher {
   private void drain(Outbox outbox) throws InterruptedException {
     for (Optional<Outbox.Load> next = outbox.take(); next.isPresent(); next = outbox.take()) {
       Outbox.Load load = next.get();
-      shard.commit(transaction -> write(load, transaction));
+      Consumer<Transaction> writes = transaction -> write(load, transaction);
+      if (load.batches().isEmpty()) {
+        shard.report(writes);
+      } else {
+        shard.commit(writes);
+      }
       outbox.committed();
     }
   }

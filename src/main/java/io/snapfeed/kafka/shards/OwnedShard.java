@@ -29,7 +29,6 @@ public final class OwnedShard implements AutoCloseable {
 
   /** What one transaction writes. The commit fails if any send has. */
   public final class Transaction {
-    private boolean changesState;
 
     private Transaction() {}
 
@@ -39,7 +38,7 @@ public final class OwnedShard implements AutoCloseable {
 
     /** Sets a key of the shard's state. Null removes it. */
     public void store(String key, byte @Nullable [] value) {
-      changesState = true;
+
       var unused = send(new ProducerRecord<>(state.topic(), state.partition(), key, value));
     }
   }
@@ -102,11 +101,19 @@ public final class OwnedShard implements AutoCloseable {
 
   /** Writes output and state, all or nothing. */
   public void commit(Consumer<Transaction> writes) {
-    Transaction transaction = new Transaction();
+    runner.beginningWork();
+    report(writes);
+    runner.committed(/* wasWork= */ true);
+  }
+
+  /**
+   * Commits output that is no progress, such as statuses. It does not hide that work keeps failing.
+   */
+  public void report(Consumer<Transaction> writes) {
     producer.beginTransaction();
-    writes.accept(transaction);
+    writes.accept(new Transaction());
     producer.commitTransaction();
-    runner.committed(transaction.changesState);
+    runner.committed(/* wasWork= */ false);
   }
 
   /**

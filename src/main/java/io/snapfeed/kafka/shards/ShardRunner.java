@@ -19,7 +19,7 @@ final class ShardRunner {
   private static final Duration FIRST_BACKOFF = Duration.ofMillis(100);
   private static final Duration MAX_BACKOFF = Duration.ofSeconds(3);
 
-  /** A shard is stuck after this many failures over this long, if its state has not changed. */
+  /** A shard is stuck after this many failures over this long, with no progress between. */
   private static final int STUCK_FAILURES = 3;
 
   private static final Duration STUCK_TIME = Duration.ofSeconds(10);
@@ -32,6 +32,7 @@ final class ShardRunner {
   private final BackgroundLoop loop;
   private volatile @Nullable Runnable stopServing;
   private volatile @Nullable Throwable stuckOn;
+  private boolean isWorkPending;
   private int failuresSinceProgress;
   private long firstFailureNanos;
 
@@ -76,9 +77,14 @@ final class ShardRunner {
     }
   }
 
-  void committed(boolean changedState) {
+  void beginningWork() {
+    isWorkPending = true;
+  }
+
+  void committed(boolean wasWork) {
     retries.succeeded();
-    if (changedState) {
+    if (wasWork || !isWorkPending) {
+      isWorkPending = false;
       failuresSinceProgress = 0;
       stuckOn = null;
     }

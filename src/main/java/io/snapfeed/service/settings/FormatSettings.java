@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 
 /** The formats of records, and the schema registry. */
 public final class FormatSettings {
@@ -101,12 +102,10 @@ public final class FormatSettings {
   }
 
   private static Optional<SchemaRegistry> registry(Settings settings) {
+    UnaryOperator<String> scrub = settings.secrets()::scrub;
     return settings
         .find(REGISTRY_URL)
-        .map(
-            urls ->
-                new SchemaRegistry(
-                    urls, headers(settings), settings.get(TIMEOUT), settings.secrets()::scrub));
+        .map(urls -> new SchemaRegistry(urls, headers(settings), settings.get(TIMEOUT), scrub));
   }
 
   private static Map<String, String> headers(Settings settings) {

@@ -64,10 +64,8 @@ public final class TableSettings {
     for (CatalogConfig catalog : catalogs) {
       // A plug-in may have any keys.
       if (!catalog.type().equals("custom")) {
-        catalog
-            .properties()
-            .keySet()
-            .forEach(key -> checkSpelling("catalog." + catalog.name() + ".", key));
+        String prefix = "catalog." + catalog.name() + ".";
+        catalog.properties().keySet().forEach(key -> checkSpelling(prefix, key));
       }
     }
     settings.family(STORAGE).keySet().forEach(key -> checkSpelling("storage.", key));

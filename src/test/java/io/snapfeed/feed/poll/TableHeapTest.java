@@ -75,12 +75,29 @@ class TableHeapTest {
     commit(1);
     try (MemoryPool.Account other = rig.memory().open()) {
       other.claim(ROOM_FOR_ONE_VERSION);
-      failTwice();
+      IntStream.range(0, 5).forEach(i -> failTwice());
     }
 
     assertThat(trouble.report().orElseThrow().message()).contains("waits for other tables");
     assertThat(trouble.isStuck()).isFalse();
     assertThat(rig.tell()).singleElement().asString().startsWith("snapshot.committed");
+  }
+
+  @Test
+  void aTableThatIsRefusedAgainAndAgainInAnIdlePoolIsStuck() {
+    MemoryPool pool = new MemoryPool(800 << 20);
+    for (int poll = 0; poll < 8; poll++) {
+      assertThat(trouble.isStuck()).isFalse();
+      Throwable refusal;
+      try (MemoryPool.Account metadata = pool.open();
+          MemoryPool.Account list = pool.openNested()) {
+        metadata.claim(600 << 20);
+        refusal = catchThrowable(() -> list.claim(200 << 20));
+      }
+      trouble.add(refusal);
+    }
+
+    assertThat(trouble.isStuck()).isTrue();
   }
 
   @Test

@@ -67,9 +67,13 @@ class DiffMemoryTest {
     FutureTask<List<ContentFile>> diff = new FutureTask<>(this::read);
 
     // The diff's first guess fits beside this work. Its block, of some 4 MB, is counted twice.
-    try (MemoryPool.Account other = pool.reserve(pool.heapBytes() / 2 - (8 << 20))) {
+    long each = pool.heapBytes() / 4 - (4 << 20);
+    try (MemoryPool.Account one = pool.reserve(each);
+        MemoryPool.Account other = pool.reserve(each)) {
       Thread thread = Threads.start("test", diff);
-      await().atMost(Snapfeed.PATIENCE).until(() -> thread.getState() == Thread.State.WAITING);
+      await()
+          .atMost(Snapfeed.PATIENCE)
+          .until(() -> thread.getState() == Thread.State.TIMED_WAITING);
       assertThat(pool.freeBytes())
           .as("it holds nothing meanwhile")
           .isEqualTo(pool.heapBytes() / 4 + (8 << 20));

@@ -62,7 +62,7 @@ class WithoutTheDemo(unittest.TestCase):
              "jackson-annotations", "avro", "slf4j-api", "jspecify"})
         with zipfile.ZipFile(jars[0]) as client:
             packages = {Path(name).parent.name for name in client.namelist() if name.endswith(".class")}
-        self.assertEqual(packages, {"client", "codec", "error", "event"})
+        self.assertEqual(packages, {"client", "codec", "error", "event", "log"})
 
     def test_fastavro_reads_in_the_frozen_records_what_json_holds(self):
         schema = fastavro.schema.load_schema(SCHEMA)

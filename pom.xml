@@ -297,6 +297,12 @@
         </configuration>
         <executions>
           <execution>
+            <id>default-test</id>
+            <configuration>
+              <forkCount>2</forkCount>
+            </configuration>
+          </execution>
+          <execution>
             <id>with-servers</id>
             <phase>integration-test</phase>
             <goals>

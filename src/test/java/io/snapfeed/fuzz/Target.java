@@ -56,10 +56,12 @@ enum Target {
     void parse(byte[] input, Path file) throws IOException {
       MemoryPool pool = MemoryBudget.pool();
       ReadResources resources = new ReadResources(task -> {}, task -> {}, 1, pool, true);
-      new ManifestScan(store(input, file), TYPES, resources, pool.open())
-          .read(
-              List.of(new Manifest(file.toString(), input.length, null, 1, null, 0L, 0)),
-              entry -> {});
+      try (var memory = pool.open()) {
+        new ManifestScan(store(input, file), TYPES, resources, memory)
+            .read(
+                List.of(new Manifest(file.toString(), input.length, null, 1, null, 0L, 0)),
+                entry -> {});
+      }
     }
   },
   JSON_RECORD {

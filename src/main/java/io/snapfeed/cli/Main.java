@@ -22,6 +22,8 @@ import io.snapfeed.cli.operations.ControlCommand;
 import io.snapfeed.cli.operations.SettingsCommand;
 import io.snapfeed.cli.operations.StatusCommand;
 import io.snapfeed.cli.output.Terminal;
+import io.snapfeed.cli.rows.ChangesCommand;
+import io.snapfeed.cli.rows.RowsCommand;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.error.UsageException;
 import java.util.stream.Stream;
@@ -48,6 +50,7 @@ import picocli.CommandLine.ScopeType;
       RunCommand.class,
       ScanCommand.class,
       TailCommand.class,
+      ChangesCommand.class,
       BrokerCommand.class,
       ReplayCommand.class,
       LogCommand.class,
@@ -59,11 +62,13 @@ import picocli.CommandLine.ScopeType;
       KeygenCommand.class,
       TagCommand.class,
       ConsoleCommand.class,
+      RowsCommand.class,
       CheckCommand.class,
       StatusCommand.class,
       ControlCommand.Pause.class,
       ControlCommand.Resume.class,
       ControlCommand.Baseline.class,
+      ControlCommand.Restate.class,
       SettingsCommand.class
     },
     scope = ScopeType.INHERIT)

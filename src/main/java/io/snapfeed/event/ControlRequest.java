@@ -18,7 +18,9 @@ public record ControlRequest(Action action, String target) {
     BASELINE,
     UNKNOWN,
     /** The feed has found the table under another name, so its drop needs no grace. */
-    RENAMED;
+    RENAMED,
+    /** Publish a truncation and all rows again, as row changes. */
+    RESTATE;
 
     /** The name in records. */
     @Override

@@ -49,7 +49,7 @@ final class Commits {
     Envelope.Builder envelope =
         plan.envelope(EventType.SNAPSHOT_COMMITTED)
             .ref(ref)
-            .change(Plan.changeOf(snapshot))
+            .change(Operations.changeOf(snapshot))
             .dataChanged(true)
             .changedAtMs(
                 Ref.MAIN.equals(branch) ? mainLog.arrivalAt(snapshot) : snapshot.timestampMs());
@@ -81,7 +81,7 @@ final class Commits {
       plan.addMove(envelope, branch, snapshot.pointer(), details(snapshot));
     } else if (parent == null || !plan.canRead(parent)) {
       boolean sameRows =
-          Plan.changeOf(snapshot) == Change.COMPACTION
+          Operations.changeOf(snapshot) == Change.COMPACTION
               && parent != null
               && parent.sameAs(standing)
               && plan.state().holdsFilesOf(branch.name());

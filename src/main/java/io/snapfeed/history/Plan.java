@@ -1,9 +1,7 @@
 package io.snapfeed.history;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import io.snapfeed.event.Change;
 import io.snapfeed.event.Details;
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.EventType;
@@ -12,7 +10,6 @@ import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.SnapshotPointer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -120,16 +117,5 @@ final class Plan {
 
   static boolean same(@Nullable SnapshotPointer first, @Nullable SnapshotPointer second) {
     return first == null ? second == null : first.sameAs(second);
-  }
-
-  /** The change that the writer named, or null to derive it from the files. */
-  static @Nullable Change changeOf(SnapshotInfo snapshot) {
-    return switch (requireNonNullElse(snapshot.operation(), "").toLowerCase(Locale.ROOT)) {
-      case "append" -> Change.APPEND;
-      case "overwrite" -> Change.OVERWRITE;
-      case "delete" -> Change.DELETE;
-      case "replace" -> Change.COMPACTION;
-      default -> null;
-    };
   }
 }

@@ -40,7 +40,7 @@ final class RefMoves {
     }
     for (SnapshotInfo snapshot : crossed.get()) {
       plan.addMove(
-          moved(movedAtMs).change(Plan.changeOf(snapshot)),
+          moved(movedAtMs).change(Operations.changeOf(snapshot)),
           branch,
           snapshot.pointer(),
           plan.detailsOf(snapshot.pointer()));

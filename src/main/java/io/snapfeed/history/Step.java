@@ -88,7 +88,7 @@ public record Step(
     boolean keepsFiles =
         tally.totals() != null
             && tally.totals().files() > counts.added().files() + counts.updatedFiles();
-    Change claimed = Plan.changeOf(snapshot);
+    Change claimed = Operations.changeOf(snapshot);
     if (endsFiles && !keepsFiles && claimed != Change.DELETE && claimed != Change.COMPACTION) {
       return Change.TABLE_REPLACED;
     }

@@ -36,6 +36,8 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.UnsupportedCompressionTypeException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
@@ -43,6 +45,9 @@ import org.apache.kafka.common.serialization.StringSerializer;
 public final class KafkaAccess {
   /** The largest record that the feed's topics and producers accept. */
   public static final int MAX_RECORD_BYTES = 8 << 20;
+
+  /** Room for a record's key and headers. */
+  private static final int FRAMING_BYTES = 8 << 10;
 
   private static final Map<String, Set<String>> FIXED =
       Map.of(
@@ -96,6 +101,13 @@ public final class KafkaAccess {
     return properties;
   }
 
+  /** The most bytes of a value that both the producers and a topic with this limit accept. */
+  public int largestRecord(long maxMessageBytes) {
+    String own = properties.get(ProducerConfig.MAX_REQUEST_SIZE_CONFIG);
+    return (int) Math.min(maxMessageBytes, own == null ? MAX_RECORD_BYTES : Integer.parseInt(own))
+        - FRAMING_BYTES;
+  }
+
   public Admin admin() {
     Map<String, Object> timeouts =
         Map.of("default.api.timeout.ms", 15_000, "request.timeout.ms", 10_000);
@@ -107,6 +119,11 @@ public final class KafkaAccess {
    * defaults.
    */
   public KafkaConsumer<String, byte[]> consumer(Map<String, Object> defaults) {
+    return consumer(defaults, new StringDeserializer());
+  }
+
+  /** The same, for keys that need not be text. */
+  public <K> KafkaConsumer<K, byte[]> consumer(Map<String, Object> defaults, Deserializer<K> keys) {
     Map<String, Object> fixed =
         Map.of(
             "isolation.level",
@@ -118,17 +135,19 @@ public final class KafkaAccess {
             "auto.offset.reset",
             "earliest");
     return create(
-        () ->
-            new KafkaConsumer<>(
-                merge(defaults, fixed), new StringDeserializer(), new ByteArrayDeserializer()));
+        () -> new KafkaConsumer<>(merge(defaults, fixed), keys, new ByteArrayDeserializer()));
   }
 
   /** An idempotent producer. The user's properties override the defaults. */
   public KafkaProducer<String, byte[]> producer(Map<String, Object> defaults) {
+    return producer(defaults, new StringSerializer());
+  }
+
+  /** The same, for keys that need not be text. */
+  public <K> KafkaProducer<K, byte[]> producer(Map<String, Object> defaults, Serializer<K> keys) {
     Map<String, Object> config = merge(defaults, Map.of("enable.idempotence", true, "acks", "all"));
     config.putIfAbsent(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, MAX_RECORD_BYTES);
-    return create(
-        () -> new KafkaProducer<>(config, new StringSerializer(), new ByteArraySerializer()));
+    return create(() -> new KafkaProducer<>(config, keys, new ByteArraySerializer()));
   }
 
   /** Waits for a call or a send, and throws its failure as Kafka's own exception. */

@@ -68,7 +68,14 @@ public final class TopicSettings {
   /** What the user gave this topic, in the order of the keys. */
   public Map<String, String> of(String topic) {
     Map<String, String> settings = new TreeMap<>(forAll);
-    settings.putAll(byTopic.getOrDefault(topic, Map.of()));
+    // The topics of tables' rows share one name, which starts theirs.
+    byTopic.forEach(
+        (name, own) -> {
+          if (topic.equals(name)
+              || (name.endsWith("." + Topics.ROWS) && topic.startsWith(name + "."))) {
+            settings.putAll(own);
+          }
+        });
     return settings;
   }
 

@@ -7,6 +7,9 @@ import org.apache.kafka.common.utils.Utils;
 
 /** The names of one feed's topics and clients, all made from one prefix. */
 public record Topics(String prefix) {
+  /** Stands for the topics of all tables' row changes, whose names go on after it with a dot. */
+  public static final String ROWS = "rows";
+
   public String events() {
     return named("events");
   }

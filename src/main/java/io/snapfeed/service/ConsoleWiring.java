@@ -10,6 +10,7 @@ import io.snapfeed.service.settings.ConsoleSettings;
 import io.snapfeed.service.settings.FeedSettings;
 import io.snapfeed.service.settings.HttpSettings;
 import io.snapfeed.service.settings.KafkaSettings;
+import io.snapfeed.settings.Secrets;
 import io.snapfeed.settings.Settings;
 import io.snapfeed.views.EventFiles;
 import io.snapfeed.views.StatusBoard;
@@ -79,9 +80,7 @@ final class ConsoleWiring {
             service.clock());
 
     List<Route> routes = new ArrayList<>();
-    routes.addAll(
-        Probes.routes(
-            () -> service.reasonsNotReady().stream().map(scrub).toList(), service.metrics()));
+    routes.addAll(probes(service));
     routes.addAll(
         new ControlRoutes(
                 request -> service.controls().send(request),
@@ -102,7 +101,26 @@ final class ConsoleWiring {
     service.announce("Console", server.url());
   }
 
-  private static TableLogs logs(Service service) {
+  /** For a process without a console. */
+  static void serveProbes(Service service) {
+    Settings settings = service.settings();
+    WebServer server =
+        service.own(
+            WebServer.start(
+                HttpSettings.guard(settings),
+                settings.get(HttpSettings.PORT),
+                probes(service),
+                settings.secrets()::scrub));
+    service.announce("Probes and metrics", server.url());
+  }
+
+  private static List<Route> probes(Service service) {
+    Secrets secrets = service.settings().secrets();
+    return Probes.routes(
+        () -> service.reasonsNotReady().stream().map(secrets::scrub).toList(), service.metrics());
+  }
+
+  static TableLogs logs(Service service) {
     FeedEnds feed = new FeedEnds(service.kafka());
     return new TableLogs() {
       @Override

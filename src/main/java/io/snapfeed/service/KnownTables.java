@@ -6,23 +6,33 @@ import io.snapfeed.event.ControlRequest;
 import io.snapfeed.event.Glob;
 import io.snapfeed.event.TableStatus;
 import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.follow.StageStatus;
 import io.snapfeed.kafka.topics.ControlSender;
 import io.snapfeed.kafka.topics.StatusTopic;
+import io.snapfeed.rows.stage.RowTopics;
 import io.snapfeed.service.settings.TableArgument;
 import io.snapfeed.settings.Spelling;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
-/** The tables that a feed has reported on, as the status topic has them now. */
-public record KnownTables(KafkaAccess kafka, SortedMap<String, TableStatus> statuses) {
+/**
+ * The tables that a feed has reported on, as the status topics have them now.
+ *
+ * @param rows the statuses of those whose row changes are published
+ */
+public record KnownTables(
+    KafkaAccess kafka, SortedMap<String, TableStatus> statuses, Map<String, StageStatus> rows) {
 
   /** Fails if there are none, since that usually means the wrong cluster or prefix. */
   public static KnownTables read(KafkaAccess kafka) {
     SortedMap<String, TableStatus> statuses = StatusTopic.read(kafka);
+    Map<String, StageStatus> rows = rowStatuses(kafka);
+    rows.forEach((table, status) -> statuses.putIfAbsent(table, droppedLongAgo(status)));
     if (statuses.isEmpty()) {
       throw new ActionRequiredException(
           String.format(
@@ -30,7 +40,7 @@ public record KnownTables(KafkaAccess kafka, SortedMap<String, TableStatus> stat
                   + " and that `snapfeed run` has found a table.",
               kafka.topics().status(), kafka.bootstrapServers()));
     }
-    return new KnownTables(kafka, statuses);
+    return new KnownTables(kafka, statuses, rows);
   }
 
   /** The tables that any argument names or matches, by name. Each argument must select one. */
@@ -56,6 +66,37 @@ public record KnownTables(KafkaAccess kafka, SortedMap<String, TableStatus> stat
       }
       sent.forEach(Threads::join);
     }
+  }
+
+  /**
+   * Rights that were granted topic by topic, for a feed without row changes, still do for the rest.
+   */
+  private static Map<String, StageStatus> rowStatuses(KafkaAccess kafka) {
+    try {
+      return new RowTopics(kafka.topics()).stage().readStatuses(kafka);
+    } catch (ActionRequiredException e) {
+      if (!KafkaAccess.isDenial(e)) {
+        throw e;
+      }
+      return Map.of();
+    }
+  }
+
+  /** The feed withdraws a dropped table's status, while its rows may still wait for an operator. */
+  private static TableStatus droppedLongAgo(StageStatus rows) {
+    return new TableStatus(
+        rows.table(),
+        TableStatus.State.ABSENT,
+        rows.sequence(),
+        null,
+        null,
+        null,
+        rows.owner(),
+        rows.shard(),
+        null,
+        null,
+        null,
+        rows.reportedAtMs());
   }
 
   private List<TableStatus> select(String argument) {

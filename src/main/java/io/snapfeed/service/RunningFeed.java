@@ -64,10 +64,9 @@ record RunningFeed(Feed feed, Publisher publisher) {
   }
 
   /**
-   * Waits until every table has caught up, and fails if one cannot. Returns false if it was stopped
-   * first.
+   * Waits until every table has caught up or has failed to. Returns false if it was stopped first.
    */
-  boolean awaitCaughtUp(BooleanSupplier isStopped) {
+  boolean awaitSettled(BooleanSupplier isStopped) {
     // Readiness is read on both sides, so that a shard which failed in between cannot pass for a
     // finished one.
     while (publisher.whyNotReady().isPresent()
@@ -84,9 +83,11 @@ record RunningFeed(Feed feed, Publisher publisher) {
               });
       LockSupport.parkNanos(TICK.toNanos());
     }
-    if (isStopped.getAsBoolean()) {
-      return false;
-    }
+    return !isStopped.getAsBoolean();
+  }
+
+  /** Reports every table, and fails if one has not caught up. */
+  void requireCaughtUp() {
     feed.report();
     List<TableStatus> statuses = feed.statuses();
     List<String> failed =
@@ -110,6 +111,5 @@ record RunningFeed(Feed feed, Publisher publisher) {
     long caughtUp =
         statuses.stream().filter(status -> status.state() == TableStatus.State.OK).count();
     LOG.info("Caught up on {}", Units.count(caughtUp, "table"));
-    return true;
   }
 }

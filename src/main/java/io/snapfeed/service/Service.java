@@ -9,11 +9,13 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.snapfeed.archive.Archiver;
 import io.snapfeed.concurrent.Threads;
 import io.snapfeed.error.SnapfeedException;
+import io.snapfeed.error.UsageException;
 import io.snapfeed.feed.watch.Feed;
 import io.snapfeed.iceberg.catalog.SourceContext;
 import io.snapfeed.iceberg.catalog.TableSource;
 import io.snapfeed.kafka.EmbeddedBroker;
 import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.follow.StageRunner;
 import io.snapfeed.kafka.topics.ControlSender;
 import io.snapfeed.service.audit.ArchiveJob;
 import io.snapfeed.service.audit.ArchiveLoop;
@@ -22,6 +24,7 @@ import io.snapfeed.service.settings.ConsoleSettings;
 import io.snapfeed.service.settings.FormatSettings;
 import io.snapfeed.service.settings.HttpSettings;
 import io.snapfeed.service.settings.KafkaSettings;
+import io.snapfeed.service.settings.RowSettings;
 import io.snapfeed.service.settings.WakeUpSettings;
 import io.snapfeed.settings.Settings;
 import io.snapfeed.views.ViewStore;
@@ -61,6 +64,7 @@ public final class Service implements AutoCloseable {
   private final DataDirectory data;
   private final KafkaAccess kafka;
   private @Nullable ControlSender controls;
+  private volatile @Nullable RunningRows rows;
 
   /** Takes the data directory, and starts the embedded broker if the settings name no Kafka. */
   public Service(Settings settings, Clock clock) {
@@ -86,12 +90,16 @@ public final class Service implements AutoCloseable {
       new ArchiveJob(settings, Clock.systemUTC()).close();
     }
     FormatSettings.encoder(settings);
+    RowSettings.options(settings);
+    TableSources.checkRowGlobs(settings);
     HttpSettings.guard(settings);
     ConsoleSettings.jobLinks(settings);
     var unused = WakeUpSettings.queue(settings);
   }
 
-  /** Starts all that {@code run} does: the feed, the archive, the console and wake-ups. */
+  /**
+   * Starts all that {@code run} does: the feed, row changes, the archive, the console and wake-ups.
+   */
   public Feed start() {
     return start(context -> TableSources.of(settings, context));
   }
@@ -107,9 +115,29 @@ public final class Service implements AutoCloseable {
               metrics,
               clock));
     }
+    if (RowSettings.areOn(settings)) {
+      rows = RunningRows.start(this);
+    }
     ConsoleWiring.serve(this, ConsoleWiring.startViews(this));
     startWakeUps();
     return feed;
+  }
+
+  /** Starts the row changes alone, with the probes and metrics. */
+  public void startRows() {
+    if (settings.get(RowSettings.TABLES).isEmpty()) {
+      throw new UsageException(
+          "No table is selected for row changes. Name some, as in --set 'rows.tables=*'.");
+    }
+    RunningRows running = RunningRows.start(this);
+    rows = running;
+    readyWhen(running.runner()::whyNotReady);
+    ConsoleWiring.serveProbes(this);
+  }
+
+  /** The row changes, if they run in this process. */
+  public Optional<StageRunner> rows() {
+    return Optional.ofNullable(rows).map(RunningRows::runner);
   }
 
   /** Starts the views, the API and the console alone. */
@@ -122,13 +150,15 @@ public final class Service implements AutoCloseable {
   }
 
   /**
-   * Catches up on every table, and then archives if the settings ask for it and says what it
-   * archived. Fails if a table is left behind.
+   * Catches up on every table and its rows, and then archives if the settings ask for it and says
+   * what it archived. Fails if a table is left behind.
    */
   public void runOnce(Consumer<String> report) {
     RunningFeed feed =
         RunningFeed.start(this, context -> TableSources.of(settings, context), /* once= */ true);
-    if (!feed.awaitCaughtUp(end::isDone)) {
+    RunningRows running = RowSettings.areOn(settings) ? RunningRows.start(this) : null;
+    rows = running;
+    if (!awaitCaughtUp(feed, running)) {
       awaitEnd();
     } else if (ArchiveJob.isAskedFor(settings)) {
       ArchiveJob job = own(new ArchiveJob(settings, clock));
@@ -213,6 +243,18 @@ public final class Service implements AutoCloseable {
         String name = part.getClass().getSimpleName();
         LOG.warn("Cannot close {} cleanly: {}", name, SnapfeedException.rootMessage(e));
       }
+    }
+  }
+
+  /** One table that the feed cannot read does not keep the others' rows from being published. */
+  private boolean awaitCaughtUp(RunningFeed feed, @Nullable RunningRows running) {
+    if (!feed.awaitSettled(end::isDone)) {
+      return false;
+    }
+    try {
+      return running == null || running.awaitCaughtUp(end::isDone);
+    } finally {
+      feed.requireCaughtUp();
     }
   }
 

@@ -2,6 +2,7 @@ package io.snapfeed.service;
 
 import io.snapfeed.error.UsageException;
 import io.snapfeed.event.Glob;
+import io.snapfeed.event.TableName;
 import io.snapfeed.iceberg.catalog.CatalogConfig;
 import io.snapfeed.iceberg.catalog.IgnoredKeys;
 import io.snapfeed.iceberg.catalog.Selection;
@@ -14,6 +15,7 @@ import io.snapfeed.iceberg.metadata.Redaction;
 import io.snapfeed.iceberg.storage.Locations;
 import io.snapfeed.iceberg.storage.RequestMeter;
 import io.snapfeed.service.settings.FeedSettings;
+import io.snapfeed.service.settings.RowSettings;
 import io.snapfeed.service.settings.TableSettings;
 import io.snapfeed.settings.Settings;
 import java.util.List;
@@ -61,7 +63,7 @@ public final class TableSources {
               + " /data/warehouse`, or a catalog, as in `--set"
               + " catalog.lake.uri=https://catalog.example.com`.");
     }
-    context.selection().include().forEach(glob -> requireCatalogFor(glob, catalogs));
+    context.selection().include().forEach(glob -> requireCatalogFor("tables", glob, catalogs));
     return Stream.concat(
             catalogs.stream().map(catalog -> Sources.of(catalog, context)),
             locations.stream()
@@ -111,8 +113,16 @@ public final class TableSources {
         context(settings, RequestMeter.NONE).metadata());
   }
 
+  /** Refuses a pattern of the {@code rows.*} settings that can match no table. */
+  static void checkRowGlobs(Settings settings) {
+    List<CatalogConfig> catalogs = TableSettings.catalogs(settings);
+    RowSettings.globs(settings).stream()
+        .filter(named -> !TableName.isLocation(named.getValue().pattern()))
+        .forEach(named -> requireCatalogFor(named.getKey(), named.getValue(), catalogs));
+  }
+
   /** A pattern that lacks its catalog would quietly select nothing. */
-  private static void requireCatalogFor(Glob glob, List<CatalogConfig> catalogs) {
+  private static void requireCatalogFor(String key, Glob glob, List<CatalogConfig> catalogs) {
     String literal = glob.literalPrefix();
     List<String> names = catalogs.stream().map(CatalogConfig::name).toList();
     if (!literal.isEmpty()
@@ -122,12 +132,18 @@ public final class TableSources {
                     literal.startsWith(name + ".")
                         || (!glob.isExact() && name.startsWith(literal)))) {
       throw new UsageException(
-          "Cannot use tables="
+          "Cannot use "
+              + key
+              + "="
               + glob
               + ": "
               + (names.isEmpty()
-                  ? "it selects among a catalog's tables, and no catalog is set. Narrow a location"
-                      + " with tables.exclude."
+                  ? "it selects among a catalog's tables, and no catalog is set. "
+                      + (key.equals("tables")
+                          ? "Narrow a location with tables.exclude."
+                          : "A table without one is named by its folder, as in */"
+                              + glob.pattern().replace('.', '/')
+                              + ".")
                   : "a table's name starts with its catalog's, as in "
                       + names.get(0)
                       + "."

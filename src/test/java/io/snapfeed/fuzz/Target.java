@@ -59,7 +59,7 @@ enum Target {
       try (var memory = pool.open()) {
         new ManifestScan(store(input, file), TYPES, resources, memory)
             .read(
-                List.of(new Manifest(file.toString(), input.length, null, 1, null, 0L, 0)),
+                List.of(new Manifest(file.toString(), input.length, null, 1, null, 0L, 0, false)),
                 entry -> {});
       }
     }

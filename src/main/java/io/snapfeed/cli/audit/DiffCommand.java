@@ -1,5 +1,7 @@
 package io.snapfeed.cli.audit;
 
+import io.snapfeed.cli.options.PointArgument;
+import io.snapfeed.cli.options.TimeOptions;
 import io.snapfeed.cli.output.Field;
 import io.snapfeed.cli.output.OutputOptions;
 import io.snapfeed.event.Column;

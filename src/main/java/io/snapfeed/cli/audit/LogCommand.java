@@ -1,5 +1,6 @@
 package io.snapfeed.cli.audit;
 
+import io.snapfeed.cli.options.TimeOptions;
 import io.snapfeed.cli.output.EventLines;
 import io.snapfeed.cli.output.Field;
 import io.snapfeed.cli.output.OutputOptions;

@@ -1,5 +1,7 @@
 package io.snapfeed.cli.audit;
 
+import io.snapfeed.cli.options.PointArgument;
+import io.snapfeed.cli.options.TimeOptions;
 import io.snapfeed.error.UsageException;
 import io.snapfeed.replay.Point;
 import io.snapfeed.replay.TimeSource;

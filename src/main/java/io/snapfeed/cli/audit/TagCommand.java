@@ -2,6 +2,7 @@ package io.snapfeed.cli.audit;
 
 import io.snapfeed.cli.options.DurationArgument;
 import io.snapfeed.cli.options.SettingsOptions;
+import io.snapfeed.cli.options.TimeOptions;
 import io.snapfeed.cli.output.Field;
 import io.snapfeed.cli.output.Terminal;
 import io.snapfeed.codec.Json;

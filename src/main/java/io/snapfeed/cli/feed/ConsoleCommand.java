@@ -41,9 +41,7 @@ public final class ConsoleCommand implements Runnable {
             .with(KafkaSettings.DATA_DIR.key(), dataDir)
             .with(ConsoleSettings.VIEWS.key(), true)
             .load();
-    // With the servers named, the service starts no broker of its own.
-    Settings settings =
-        given.with(KafkaSettings.SERVERS_KEY, KafkaSettings.access(given).bootstrapServers());
+    Settings settings = KafkaSettings.namingServers(given);
     try (Service service = Shutdown.stopping(() -> new Service(settings, Clock.systemUTC()))) {
       service.startConsole();
       service.awaitEnd();

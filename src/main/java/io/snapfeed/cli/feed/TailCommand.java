@@ -3,10 +3,13 @@ package io.snapfeed.cli.feed;
 import io.snapfeed.cli.Shutdown;
 import io.snapfeed.cli.options.KafkaOptions;
 import io.snapfeed.cli.output.Terminal;
+import io.snapfeed.cli.rows.RowPrinter;
 import io.snapfeed.codec.AnyFormatDecoder;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.topics.TopicReader;
+import io.snapfeed.rows.stage.RowTail;
 import io.snapfeed.service.settings.KafkaSettings;
+import io.snapfeed.service.settings.RowSettings;
 import io.snapfeed.service.settings.TableArgument;
 import io.snapfeed.settings.Settings;
 import java.util.function.Predicate;
@@ -18,11 +21,15 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "tail",
-    header = "Follow the events topic.",
+    header = "Follow the events topic, or the row changes.",
     description =
         "Prints a line per event as it is committed. It waits for the topic if that does not exist"
             + " yet.",
-    footer = {"snapfeed tail", "snapfeed tail 'lake.db.*' --from-beginning --json | jq .added"})
+    footer = {
+      "snapfeed tail",
+      "snapfeed tail 'lake.db.*' --from-beginning --json | jq .added",
+      "snapfeed tail --rows lake.db.orders"
+    })
 public final class TailCommand implements Runnable {
   @Parameters(
       paramLabel = "TABLE",
@@ -38,6 +45,9 @@ public final class TailCommand implements Runnable {
   @Option(names = "--json", description = "Print every record whole, as JSON Lines.")
   private boolean json;
 
+  @Option(names = "--rows", description = "Follow the row changes and row commits, not the events.")
+  private boolean rows;
+
   @Mixin private KafkaOptions options;
 
   @Override
@@ -45,16 +55,26 @@ public final class TailCommand implements Runnable {
     Settings settings = options.settings().load();
     KafkaAccess kafka = KafkaSettings.access(settings);
     Predicate<String> selected = table == null ? name -> true : TableArgument.matcher(table);
+    if (!json) {
+      Terminal.note(
+          "Following "
+              + (table == null
+                  ? "every table"
+                  : "the full names that match " + TableArgument.name(table))
+              + (fromBeginning
+                  ? "."
+                  : " from now on; --from-beginning shows earlier "
+                      + (rows ? "changes." : "events.")));
+    }
+    if (rows) {
+      try (RowTail tail = new RowTail(kafka)) {
+        Shutdown.onRequest(tail::stop);
+        tail.follow(fromBeginning, new RowPrinter(RowSettings.decoder(settings), selected, json));
+      }
+      return;
+    }
     try (TopicReader reader = new TopicReader(kafka, kafka.topics().events())) {
       Shutdown.onRequest(reader::stop);
-      if (!json) {
-        Terminal.note(
-            "Following "
-                + (table == null
-                    ? "every table"
-                    : "the full names that match " + TableArgument.name(table))
-                + (fromBeginning ? "." : " from now on; --from-beginning shows earlier events."));
-      }
       reader.follow(fromBeginning, new TopicPrinter(new AnyFormatDecoder(), selected, json));
     }
   }

@@ -2,6 +2,7 @@ package io.snapfeed.cli.operations;
 
 import io.snapfeed.cli.options.KafkaOptions;
 import io.snapfeed.cli.output.Terminal;
+import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.event.ControlRequest.Action;
 import io.snapfeed.event.TableStatus;
 import io.snapfeed.service.KnownTables;
@@ -64,28 +65,56 @@ public abstract class ControlCommand implements Runnable {
     }
   }
 
+  @Command(
+      name = "restate",
+      header = "Have the rows of tables published again.",
+      description =
+          "Each table gets a truncation, and then all the rows of its newest commit. It is the way"
+              + " on for row changes that have stopped.")
+  public static final class Restate extends ControlCommand {
+    public Restate() {
+      super(Action.RESTATE, "Asked to restate ");
+    }
+  }
+
   @Override
   public final void run() {
     Settings settings = options.settings().load();
     KafkaSettings.requireBroker(settings);
     KnownTables known = KnownTables.read(KafkaSettings.access(settings));
-    List<TableStatus> selected = known.select(tables);
+    List<TableStatus> selected = action == Action.RESTATE ? withRows(known) : known.select(tables);
     known.send(action, selected);
     long nowMs = System.currentTimeMillis();
     for (TableStatus status : selected) {
-      StatusLine line = StatusLine.of(status, FeedSettings.staleAfter(settings), nowMs);
+      StatusLine line =
+          StatusLine.of(
+              status, known.rows().get(status.table()), FeedSettings.staleAfter(settings), nowMs);
       Terminal.line(
           asked + status.table() + obstacle(line).map(why -> " (" + why + ")").orElse(""));
     }
     Terminal.flush();
   }
 
+  private List<TableStatus> withRows(KnownTables known) {
+    List<TableStatus> selected =
+        known.select(tables).stream()
+            .filter(status -> known.rows().containsKey(status.table()))
+            .toList();
+    if (selected.isEmpty()) {
+      throw new ActionRequiredException(
+          "No row changes are published for "
+              + String.join(" or ", tables)
+              + ", so there is nothing to restate. Check rows.tables.");
+    }
+    return selected;
+  }
+
   /** Why the request will have no effect for now. */
   private Optional<String> obstacle(StatusLine line) {
     TableStatus.State state = line.status().state();
-    if (line.stale()) {
+    if (action == Action.RESTATE ? line.rows().stale() : line.stale()) {
       return Optional.of("no instance reports on it; the request waits for one");
-    } else if (state == TableStatus.State.UNWATCHED) {
+    } else if (state == TableStatus.State.UNWATCHED && action != Action.RESTATE) {
       return Optional.of("the feed's settings no longer include it");
     } else if (action == Action.BASELINE
         && state != TableStatus.State.OK

@@ -10,15 +10,19 @@ import io.snapfeed.service.settings.KafkaSettings;
 import io.snapfeed.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "status",
-    header = "Show each table's state, position, lag, owner and last error.",
+    header =
+        "Show each table's state, position, lag, owner and last error, and those of its row"
+            + " changes.",
     description =
         "Reads the status topic, so it covers every instance. A table is `stale` when its owner has"
             + " missed three reports; pass the feed's settings if they change status.interval.",
@@ -47,7 +51,13 @@ public final class StatusCommand implements Runnable {
     List<StatusLine> lines =
         (tables.isEmpty() ? known.all() : known.select(tables))
             .stream()
-                .map(status -> StatusLine.of(status, FeedSettings.staleAfter(settings), nowMs))
+                .map(
+                    status ->
+                        StatusLine.of(
+                            status,
+                            known.rows().get(status.table()),
+                            FeedSettings.staleAfter(settings),
+                            nowMs))
                 .toList();
     output.print(lines, output.isForPeople() ? StatusLine.COLUMNS : StatusLine.FIELDS);
     if (output.isForPeople()) {
@@ -57,18 +67,28 @@ public final class StatusCommand implements Runnable {
     }
   }
 
-  private static String summary(List<StatusLine> lines) {
+  private static String rowSummary(List<StatusLine> lines) {
     String states =
-        lines.stream()
-            .collect(Collectors.groupingBy(StatusLine::state, TreeMap::new, Collectors.counting()))
-            .entrySet()
-            .stream()
-            .map(state -> state.getValue() + " " + state.getKey())
-            .collect(Collectors.joining(", "));
+        counted(lines.stream().map(line -> line.rows().state()).filter(Objects::nonNull));
+    return states.isEmpty() ? "" : " Row changes: " + states + ".";
+  }
+
+  private static String counted(Stream<String> states) {
+    return states
+        .collect(Collectors.groupingBy(state -> state, TreeMap::new, Collectors.counting()))
+        .entrySet()
+        .stream()
+        .map(state -> state.getValue() + " " + state.getKey())
+        .collect(Collectors.joining(", "));
+  }
+
+  private static String summary(List<StatusLine> lines) {
+    String states = counted(lines.stream().map(StatusLine::state));
     return Units.count(lines.size(), "table")
         + ": "
         + states
         + "."
+        + rowSummary(lines)
         + (lines.stream().anyMatch(StatusLine::stale)
             ? " No instance reports on the stale ones; check that `snapfeed run` is running and"
                 + " reaches Kafka."

@@ -2,8 +2,10 @@ package io.snapfeed.cli.operations;
 
 import io.snapfeed.cli.output.Field;
 import io.snapfeed.event.TableStatus;
+import io.snapfeed.kafka.follow.StageStatus;
 import io.snapfeed.service.Units;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,10 +14,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stale whether its owner has stopped reporting, so that the status may no longer be true
  */
-record StatusLine(TableStatus status, boolean stale, long nowMs) {
+record StatusLine(TableStatus status, boolean stale, RowStatusLine rows, long nowMs) {
   /** What scripts get: the status record's fields, and what is derived from them. */
   static final List<Field<StatusLine>> FIELDS =
-      List.of(
+      withRows(
+          RowStatusLine.FIELDS,
           Field.detail("table", line -> line.status.table()),
           Field.detail("state", StatusLine::state),
           Field.detail("reported_state", line -> line.status.state().toString()),
@@ -32,7 +35,8 @@ record StatusLine(TableStatus status, boolean stale, long nowMs) {
           Field.detail("reported_at_ms", line -> line.status.reportedAtMs()));
 
   static final List<Field<StatusLine>> COLUMNS =
-      List.of(
+      withRows(
+          RowStatusLine.COLUMNS,
           Field.shown("table", line -> line.status.table()),
           Field.shown("state", StatusLine::state),
           Field.shown("sequence", line -> line.status.sequence()),
@@ -45,9 +49,14 @@ record StatusLine(TableStatus status, boolean stale, long nowMs) {
   /**
    * Nobody reports on a table that is dropped or no longer watched, so its status never goes stale.
    */
-  static StatusLine of(TableStatus status, Duration staleAfter, long nowMs) {
+  static StatusLine of(
+      TableStatus status, @Nullable StageStatus rows, Duration staleAfter, long nowMs) {
     boolean silent = nowMs - status.reportedAtMs() > staleAfter.toMillis();
-    return new StatusLine(status, silent && !status.needsNoRefresh(), nowMs);
+    return new StatusLine(
+        status,
+        silent && !status.needsNoRefresh(),
+        RowStatusLine.of(rows, staleAfter, nowMs),
+        nowMs);
   }
 
   String state() {
@@ -63,11 +72,22 @@ record StatusLine(TableStatus status, boolean stale, long nowMs) {
     return Math.max(0, (stale ? nowMs : status.reportedAtMs()) - checked);
   }
 
+  @SafeVarargs
+  private static List<Field<StatusLine>> withRows(
+      List<Field<RowStatusLine>> rows, Field<StatusLine>... own) {
+    List<Field<StatusLine>> all = new ArrayList<>();
+    for (Field<StatusLine> field : own) {
+      all.add(field);
+    }
+    rows.forEach(field -> all.add(field.of(StatusLine::rows)));
+    return all;
+  }
+
   private @Nullable String ago(@Nullable Long atMs) {
     return atMs == null ? null : length(Math.max(0, nowMs - atMs)) + " ago";
   }
 
-  private static @Nullable String length(@Nullable Long millis) {
+  static @Nullable String length(@Nullable Long millis) {
     return millis == null ? null : Units.duration(Duration.ofMillis(millis));
   }
 }

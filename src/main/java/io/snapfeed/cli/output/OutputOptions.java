@@ -78,7 +78,7 @@ public final class OutputOptions {
   @SuppressWarnings(
       "SystemConsoleNull") // Where there is always a console, control characters are always spelled
   // out.
-  private static void csvLine(Stream<String> cells) {
+  public static void csvLine(Stream<String> cells) {
     Terminal.line(
         Csv.line(System.console() == null ? cells : cells.map(Terminal::printable))
             .getBytes(UTF_8));

@@ -9,8 +9,8 @@ import io.snapfeed.feed.poll.RenameUnderWayException;
 import io.snapfeed.feed.poll.TableOrigin;
 import io.snapfeed.feed.poll.TablePoller;
 import io.snapfeed.history.Cursor;
+import io.snapfeed.history.SnapshotExpiry;
 import io.snapfeed.history.TableState;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
@@ -32,7 +32,6 @@ import org.jspecify.annotations.Nullable;
  * wakes it.
  */
 final class TableWatch {
-  private static final long DEFAULT_MAX_SNAPSHOT_AGE_MS = Duration.ofDays(5).toMillis();
 
   private final WatchedShard shard;
   private final SourceWatch source;
@@ -248,9 +247,9 @@ final class TableWatch {
     if (description == null) {
       return null;
     }
-    String limit = description.properties().getOrDefault("history.expire.max-snapshot-age-ms", "");
+
     return requireNonNullElse(checkedThroughMs, shard.openedAtMs())
-        + (limit.matches("\\d{1,15}") ? Long.parseLong(limit) : DEFAULT_MAX_SNAPSHOT_AGE_MS);
+        + SnapshotExpiry.maxAgeMs(description);
   }
 
   private boolean isPaused() {

@@ -40,6 +40,14 @@ public interface TableSource extends AutoCloseable {
    */
   Lookup lookup(String table, @Nullable String token);
 
+  /**
+   * Reads a version of a table that has since been dropped or renamed, with the source's own access
+   * to storage.
+   *
+   * @throws io.snapfeed.iceberg.storage.FileGoneException if that metadata file does not exist
+   */
+  Lookup.Found lookupFormer(String metadataLocation);
+
   /** Whether {@link #tokens} costs much less than a lookup of each table. */
   default boolean hasBulkTokens() {
     return false;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.snapfeed.event.ContentFile;
+import io.snapfeed.memory.Spool;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.function.IntPredicate;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.snapfeed.event.ColumnStatistics;
 import io.snapfeed.event.Content;
 import io.snapfeed.event.ContentFile;
+import io.snapfeed.memory.Spool;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -85,6 +85,12 @@ public final class SnapshotDiffer {
     return new Comparison(files, types, pair, /* checked= */ true).growth();
   }
 
+  /** A snapshot's manifests. It fails as {@link #diff} does. */
+  public List<Manifest> manifests(TableFiles files, TableTypes types, SnapshotPointer snapshot) {
+    return new Comparison(files, types, new SnapshotPair(null, snapshot), /* checked= */ true)
+        .manifests.onlyInTarget();
+  }
+
   public ManifestLists lists() {
     return lists;
   }

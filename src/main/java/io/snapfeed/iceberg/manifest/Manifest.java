@@ -17,7 +17,8 @@ public record Manifest(
     long sequenceNumber,
     @Nullable Long addedSnapshotId,
     @Nullable Long firstRowId,
-    long claimedLiveFiles) {
+    long claimedLiveFiles,
+    boolean holdsDeletes) {
 
   /**
    * Two entries with the same identity stand for the same files. One path may be listed again under

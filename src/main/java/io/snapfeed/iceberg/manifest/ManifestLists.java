@@ -54,7 +54,7 @@ public final class ManifestLists {
     if (snapshot.manifestList() == null) {
       return new ManifestList(
           snapshot.inlineManifests().stream()
-              .map(path -> new Manifest(path, 0, null, 0, null, null, 0))
+              .map(path -> new Manifest(path, 0, null, 0, null, null, 0, false))
               .toList(),
           false,
           0);
@@ -110,6 +110,7 @@ public final class ManifestLists {
     ADDED_FILES_COUNT(504),
     EXISTING_FILES_COUNT(505),
     SEQUENCE_NUMBER(515),
+    CONTENT(517),
     FIRST_ROW_ID(520);
 
     private final int id;
@@ -161,6 +162,7 @@ public final class ManifestLists {
     private @Nullable Long addedSnapshotId;
     private @Nullable Long firstRowId;
     private long liveFiles;
+    private boolean holdsDeletes;
 
     @Override
     public void accept(Field field, AvroType type, AvroInput in) {
@@ -171,13 +173,21 @@ public final class ManifestLists {
         case ADDED_SNAPSHOT_ID -> addedSnapshotId = type.readNumber(in);
         case ADDED_FILES_COUNT, EXISTING_FILES_COUNT -> liveFiles += type.readNumber(in);
         case SEQUENCE_NUMBER -> sequenceNumber = type.readNumber(in);
+        case CONTENT -> holdsDeletes = type.readNumber(in) != 0;
         case FIRST_ROW_ID -> firstRowId = type.readNumber(in);
       }
     }
 
     Manifest toManifest() {
       return new Manifest(
-          path, length, specId, sequenceNumber, addedSnapshotId, firstRowId, liveFiles);
+          path,
+          length,
+          specId,
+          sequenceNumber,
+          addedSnapshotId,
+          firstRowId,
+          liveFiles,
+          holdsDeletes);
     }
   }
 }

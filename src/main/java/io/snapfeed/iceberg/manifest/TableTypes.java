@@ -24,9 +24,25 @@ public final class TableTypes {
   private final ConcurrentMap<Integer, String> types = new ConcurrentHashMap<>();
 
   public TableTypes(TableVersion version) {
-    this.description = version.description();
-    this.schemas = version.schemas().values();
-    this.snapshots = version.snapshots();
+    this(version.description(), version.schemas().values(), version.snapshots());
+  }
+
+  public TableTypes(
+      TableDescription description,
+      Collection<TableSchema> schemas,
+      Map<Long, SnapshotInfo> snapshots) {
+    this.description = description;
+    this.schemas = schemas;
+    this.snapshots = snapshots;
+  }
+
+  public TableDescription description() {
+    return description;
+  }
+
+  /** The current schema, and then the others. */
+  public Stream<TableSchema> schemas() {
+    return Stream.concat(Stream.of(description.schema()), schemas.stream());
   }
 
   public Optional<SnapshotInfo> snapshot(long snapshotId) {
@@ -37,7 +53,7 @@ public final class TableTypes {
     return description.schema().columns().size();
   }
 
-  Optional<PartitionSpec> spec(int specId) {
+  public Optional<PartitionSpec> spec(int specId) {
     return description.partitionSpecs().stream()
         .filter(spec -> spec.specId() == specId)
         .findFirst();
@@ -48,7 +64,7 @@ public final class TableTypes {
     return types.computeIfAbsent(
         columnId,
         id ->
-            Stream.concat(Stream.of(description.schema()), schemas.stream())
+            schemas()
                 .flatMap(schema -> schema.columns().stream())
                 .filter(column -> column.id() == id)
                 .findFirst()

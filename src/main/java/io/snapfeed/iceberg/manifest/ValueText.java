@@ -37,6 +37,9 @@ final class ValueText {
       return number(number, type);
     } else if (value instanceof byte[] bytes) {
       return bytes(bytes, type);
+    } else if (value instanceof Float narrow && type.equals("double")) {
+      // It predates a promotion, and must be spelled as the same value is after it.
+      return Double.toString(narrow.doubleValue());
     }
     return value.toString();
   }

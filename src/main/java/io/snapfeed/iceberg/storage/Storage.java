@@ -2,8 +2,10 @@ package io.snapfeed.iceberg.storage;
 
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.SnapfeedException;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
@@ -66,6 +68,28 @@ public final class Storage implements AutoCloseable {
           : openRemote(location);
     } catch (IOException | RuntimeException e) {
       throw StorageErrors.explain("read", location, e);
+    }
+  }
+
+  /** Fills the buffer from a position of a file, by one request. It fails as {@link #open} does. */
+  void read(RangedFile file, long position, ByteBuffer buffer) {
+    meter.count("storage", "read");
+    try {
+      if (Locations.isLocal(file.location())) {
+        RangeReads.local(Locations.localPath(file.location()), position, buffer);
+      } else {
+        try (FileIOPool.Lease lease = lease(file.location())) {
+          RangeReads.remote(
+              lease.io().newInputFile(file.location(), file.length()), position, buffer);
+        }
+      }
+    } catch (IOException | RuntimeException e) {
+      throw e instanceof EOFException || StorageErrors.meansEmptyObject(e)
+          ? new CorruptFileException(
+              file.location(),
+              "it ends before the " + file.length() + " bytes that its manifest gives it",
+              e)
+          : StorageErrors.explain("read", file.location(), e);
     }
   }
 

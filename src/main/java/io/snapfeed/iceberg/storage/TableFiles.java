@@ -51,6 +51,11 @@ public final class TableFiles {
     return storage.open(find(location));
   }
 
+  /** The same file, for reads that seek. Its length is the one in its manifest. */
+  public RangedFile ranged(String location, long length) {
+    return new RangedFile(storage, find(location), length);
+  }
+
   /** The same file for Iceberg's library. */
   public InputFile inputFile(String location) {
     String found = find(location);

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import io.snapfeed.codec.Json;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.Topics;
+import io.snapfeed.kafka.topics.HeaderStore;
 import io.snapfeed.kafka.topics.TopicReader;
 import io.snapfeed.replay.source.TableEnd;
 import io.snapfeed.replay.source.Witness;
@@ -67,7 +68,7 @@ public final class CursorEnds {
             reader.ends(first),
             record -> {
               if (record.key() != null
-                  && record.key().startsWith(FeedHeader.KEY_PREFIX)
+                  && record.key().startsWith(HeaderStore.KEY_PREFIX)
                   && record.value() != null) {
                 headers.add(record);
               }

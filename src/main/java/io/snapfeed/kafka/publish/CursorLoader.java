@@ -5,6 +5,7 @@ import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.history.Cursor;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.shards.OwnedShard;
+import io.snapfeed.kafka.topics.HeaderStore;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +44,7 @@ record CursorLoader(KafkaAccess kafka, CursorRebuild rebuild) {
     shard.commit(
         transaction -> {
           staleKeys.stream()
-              .filter(key -> !key.startsWith(FeedHeader.KEY_PREFIX))
+              .filter(key -> !key.startsWith(HeaderStore.KEY_PREFIX))
               .forEach(stale -> transaction.store(stale, null));
           for (CursorRebuild.Rebuilt table : rebuilt) {
             Cursor cursor = table.stored().cursor();

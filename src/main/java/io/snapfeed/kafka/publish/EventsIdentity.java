@@ -38,7 +38,7 @@ public final class EventsIdentity {
 
   /** Fails as the feed would at its start, given that the cursor topic exists. Writes nothing. */
   public static void check(KafkaAccess kafka, Admin admin) {
-    new HeaderStore(kafka, admin)
+    FeedHeader.store(kafka, admin)
         .read()
         .ifPresent(header -> new EventsIdentity(kafka, admin, header).require());
   }

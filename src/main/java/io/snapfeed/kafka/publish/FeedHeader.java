@@ -1,7 +1,10 @@
 package io.snapfeed.kafka.publish;
 
 import io.snapfeed.codec.StoredFormat;
+import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.topics.HeaderStore;
 import io.snapfeed.kafka.topics.WitnessRecord;
+import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,5 +22,12 @@ record FeedHeader(
     long firstStartMs,
     String eventsTopicId,
     @Nullable WitnessRecord witness) {
-  static final String KEY_PREFIX = "feed ";
+  static HeaderStore<FeedHeader> store(KafkaAccess kafka, Admin admin) {
+    return new HeaderStore<>(
+        kafka,
+        admin,
+        kafka.topics().cursors(),
+        FeedHeader.class,
+        header -> CursorRecords.requireKnownFormat(header.formatVersion()));
+  }
 }

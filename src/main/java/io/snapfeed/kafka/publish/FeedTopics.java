@@ -3,12 +3,11 @@ package io.snapfeed.kafka.publish;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.Topics;
+import io.snapfeed.kafka.topics.HeaderStore;
 import io.snapfeed.kafka.topics.TopicPlan;
 import io.snapfeed.kafka.topics.TopicSetup;
 import java.time.Clock;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,16 +16,13 @@ import org.slf4j.LoggerFactory;
 final class FeedTopics {
   private static final Logger LOG = LoggerFactory.getLogger(FeedTopics.class);
 
-  /** Room for a record's key and headers. */
-  private static final int FRAMING_BYTES = 8 << 10;
-
   private final KafkaAccess kafka;
   private final Admin admin;
   private final TopicSetup setup;
   private final FeedPlans plans;
   private final TopicSetup.Topic cursors;
   private final TopicSetup.Topic events;
-  private final HeaderStore headers;
+  private final HeaderStore<FeedHeader> headers;
   private final FeedHeader header;
   private final EventsIdentity identity;
   private final int indexPartitions;
@@ -37,7 +33,7 @@ final class FeedTopics {
     this.plans = new FeedPlans(kafka.topics(), options);
     this.setup = new TopicSetup(admin, options.replicas(), kafka.topicSettings());
     this.cursors = ensure(plans.cursors());
-    this.headers = new HeaderStore(kafka, admin);
+    this.headers = FeedHeader.store(kafka, admin);
     this.header = headers.read().orElseGet(() -> begin(clock));
     this.identity = new EventsIdentity(kafka, admin, header);
     this.events = inspect(identity.require());
@@ -65,13 +61,7 @@ final class FeedTopics {
 
   /** The most bytes of a value that both the events topic and the producer accept. */
   int largestRecord() {
-    return Stream.of(
-                events.config().get("max.message.bytes"),
-                kafka.properties().get("max.request.size"))
-            .filter(Objects::nonNull)
-            .mapToInt(Integer::parseInt)
-            .reduce(KafkaAccess.MAX_RECORD_BYTES, Math::min)
-        - FRAMING_BYTES;
+    return kafka.largestRecord(Math.min(KafkaAccess.MAX_RECORD_BYTES, events.maxMessageBytes()));
   }
 
   int indexPartitionOf(String table) {

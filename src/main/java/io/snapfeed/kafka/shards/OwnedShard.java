@@ -1,5 +1,7 @@
 package io.snapfeed.kafka.shards;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.snapfeed.concurrent.BackgroundLoop;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.topics.TopicReader;
@@ -15,6 +17,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +29,7 @@ public final class OwnedShard implements AutoCloseable {
   private final Admin admin;
   private final TopicPartition state;
   private final ShardRunner runner;
-  private final KafkaProducer<String, byte[]> producer;
+  private final KafkaProducer<byte[], byte[]> producer;
 
   /** What one transaction writes. The commit fails if any send has. */
   public final class Transaction {
@@ -34,7 +37,19 @@ public final class OwnedShard implements AutoCloseable {
     private Transaction() {}
 
     public Future<RecordMetadata> send(ProducerRecord<String, byte[]> record) {
-      return producer.send(record);
+      return producer.send(
+          new ProducerRecord<>(
+              record.topic(),
+              record.partition(),
+              record.timestamp(),
+              record.key().getBytes(UTF_8),
+              record.value(),
+              record.headers()));
+    }
+
+    /** The same for a key that need not be text. */
+    public void sendBytes(ProducerRecord<byte[], byte[]> record) {
+      var unused = producer.send(record);
     }
 
     /** Sets a key of the shard's state. Null removes it. */
@@ -73,7 +88,8 @@ public final class OwnedShard implements AutoCloseable {
                 // The coordinator turns a transaction away while it is still finishing the one
                 // before.
                 "retry.backoff.ms",
-                5));
+                5),
+            new ByteArraySerializer());
   }
 
   /** Shuts out every earlier owner, and settles the transaction that one may have left open. */

@@ -1,6 +1,7 @@
 package io.snapfeed.kafka.topics;
 
 import io.snapfeed.codec.Json;
+import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.event.ControlRequest;
 import io.snapfeed.kafka.KafkaAccess;
 import java.time.Duration;
@@ -63,13 +64,14 @@ public final class ControlSender implements AutoCloseable {
   }
 
   /**
-   * Compaction keeps the last pause or resume and the last baseline request of each table, and one
-   * wake-up in all.
+   * Compaction keeps the last pause or resume, baseline request and restate request of each table,
+   * and one wake-up in all.
    */
   private static String key(ControlRequest request) {
     return switch (request.action()) {
       case PAUSE, RESUME -> "pause " + request.target();
       case BASELINE -> "baseline " + request.target();
+      case RESTATE -> "restate " + request.target();
       case WAKE, RENAMED, UNKNOWN -> "wake";
     };
   }

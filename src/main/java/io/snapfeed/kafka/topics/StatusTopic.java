@@ -14,18 +14,28 @@ public final class StatusTopic {
 
   /** The latest status of every table, by name. */
   public static SortedMap<String, TableStatus> read(KafkaAccess kafka) {
-    SortedMap<String, TableStatus> statuses = new TreeMap<>();
-    try (TopicReader reader = new TopicReader(kafka, kafka.topics().status())) {
+    return read(kafka, kafka.topics().status(), TableStatus.class);
+  }
+
+  /** The same for a stage's statuses, which have a topic and a type of their own. */
+  public static <T> SortedMap<String, T> read(KafkaAccess kafka, String topic, Class<T> type) {
+    SortedMap<String, T> statuses = new TreeMap<>();
+    try (TopicReader reader = new TopicReader(kafka, topic)) {
       reader.readAll(
           record ->
-              statuses.compute(record.key(), (table, earlier) -> decode(record).orElse(null)));
+              statuses.compute(
+                  record.key(), (table, earlier) -> decode(record, type).orElse(null)));
     }
     return statuses;
   }
 
   /** Reads one record; empty for a tombstone. */
   public static Optional<TableStatus> decode(ConsumerRecord<String, byte[]> record) {
+    return decode(record, TableStatus.class);
+  }
+
+  private static <T> Optional<T> decode(ConsumerRecord<String, byte[]> record, Class<T> type) {
     return Optional.ofNullable(record.value())
-        .map(value -> Json.read(value, TableStatus.class, "The status of " + record.key()));
+        .map(value -> Json.read(value, type, "The status of " + record.key()));
   }
 }

@@ -60,19 +60,22 @@ public final class TopicReader implements AutoCloseable {
   private TopicReader(KafkaAccess kafka, String topic, int fetchBytes, int fetchWaitMs) {
     this.kafka = kafka;
     this.topic = topic;
-    this.consumer =
-        kafka.consumer(
-            Map.of(
-                "metadata.max.age.ms",
-                10_000,
-                "fetch.max.wait.ms",
-                fetchWaitMs,
-                "max.poll.records",
-                RECORDS_PER_POLL,
-                "fetch.max.bytes",
-                8 << 20,
-                "max.partition.fetch.bytes",
-                fetchBytes));
+    this.consumer = kafka.consumer(tuning(fetchBytes, fetchWaitMs));
+  }
+
+  /** The properties of a consumer whose records may be large. */
+  public static Map<String, Object> tuning(int fetchBytes, int fetchWaitMs) {
+    return Map.of(
+        "metadata.max.age.ms",
+        10_000,
+        "fetch.max.wait.ms",
+        fetchWaitMs,
+        "max.poll.records",
+        RECORDS_PER_POLL,
+        "fetch.max.bytes",
+        8 << 20,
+        "max.partition.fetch.bytes",
+        fetchBytes);
   }
 
   /** The topic's partitions in order; empty if it does not exist. */

@@ -15,14 +15,20 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -149,6 +155,32 @@ public final class TopicSetup {
     return new Preview(
         new Topic(plan.name(), Topic.NO_ID, plan.partitions(), copies, config),
         accepted.offer().concessions());
+  }
+
+  /** What this client may do with a topic that exists. Null if the broker does not say. */
+  public @Nullable Set<AclOperation> allowedOperations(String name) {
+    var topics =
+        admin.describeTopics(
+            List.of(name), new DescribeTopicsOptions().includeAuthorizedOperations(true));
+    return requireNonNull(KafkaAccess.result(topics.allTopicNames()).get(name))
+        .authorizedOperations();
+  }
+
+  /** Fails as writing to the topic would, for lack of the right. */
+  public void requireWritable(String name) {
+    Set<AclOperation> allowed = allowedOperations(name);
+    if (allowed != null && !allowed.contains(AclOperation.WRITE)) {
+      throw new TopicAuthorizationException(Set.of(name));
+    }
+  }
+
+  /** Whether anything was ever written to the topic, be it committed or not. */
+  public boolean hasEverHadRecords(Topic topic) {
+    List<TopicPartition> partitions =
+        IntStream.range(0, topic.partitions())
+            .mapToObj(number -> new TopicPartition(topic.name(), number))
+            .toList();
+    return TopicReader.highWatermarks(admin, partitions).values().stream().anyMatch(end -> end > 0);
   }
 
   /** A warning if the topic lacks a setting that the user gave, as one that is older may. */

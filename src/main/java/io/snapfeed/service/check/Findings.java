@@ -3,12 +3,19 @@ package io.snapfeed.service.check;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.iceberg.catalog.TableSource;
 import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.rows.diff.RowDiffer;
+import io.snapfeed.rows.stage.RowOptions;
+import io.snapfeed.service.MemoryBudget;
 import io.snapfeed.service.Service;
 import io.snapfeed.service.TableSources;
+import io.snapfeed.service.Units;
 import io.snapfeed.service.settings.ConsoleSettings;
 import io.snapfeed.service.settings.FeedSettings;
 import io.snapfeed.service.settings.KafkaSettings;
+import io.snapfeed.service.settings.RowSettings;
 import io.snapfeed.settings.Settings;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** What a check of a deployment has found, handed on as it comes. */
@@ -35,16 +42,15 @@ public final class Findings {
     Findings findings = new Findings(printer);
     findings.ok("settings", "Valid.");
     TableSources.warnings(settings).forEach(warning -> findings.warn("settings", warning));
-    for (TableSource source : TableSources.of(settings)) {
-      try (source) {
-        new SourceCheck(source, findings).run();
-      }
-    }
+    findings.checkSources(settings);
     if (KafkaSettings.namesServers(settings)) {
       new KafkaCheck(
               kafka,
               FeedSettings.publisher(settings, "check", /* once= */ true),
               settings.get(ConsoleSettings.VIEWS),
+              RowSettings.areOn(settings)
+                  ? OptionalInt.of(settings.get(RowSettings.PARTITIONS))
+                  : OptionalInt.empty(),
               findings)
           .run();
     } else {
@@ -53,6 +59,36 @@ public final class Findings {
           "None is named, so run will start the embedded broker. Name yours with --kafka.");
     }
     return findings;
+  }
+
+  private void checkSources(Settings settings) {
+    RowOptions rows = RowSettings.options(settings);
+    int withRows = 0;
+    try (RowDiffer differ = MemoryBudget.rowDiffer(settings)) {
+      for (TableSource source : TableSources.of(settings)) {
+        try (source) {
+          Set<String> tables = new SourceCheck(source, this).run();
+          withRows +=
+              RowSettings.areOn(settings)
+                  ? new RowCheck(source, rows, differ, this).run(tables)
+                  : 0;
+        }
+      }
+    }
+    if (RowSettings.areOn(settings) && withRows == 0) {
+      warn("rows", "rows.tables selects none of the tables that were found.");
+    } else if (withRows > 0) {
+      ok("rows", "Row changes are on for " + Units.count(withRows, "table") + ".");
+    }
+    if (rows.columns().hideColumns()) {
+      warn(
+          "rows",
+          "Excluding or masking a column does not cover the events topic, which shows partition"
+              + " values and file paths"
+              + (FeedSettings.options(settings).withStatistics()
+                  ? ", and with files.statistics=true the bounds of every column."
+                  : "."));
+    }
   }
 
   void ok(String subject, String message) {

@@ -8,24 +8,28 @@ import static org.apache.kafka.common.acl.AclOperation.WRITE;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.Topics;
+import io.snapfeed.kafka.follow.StageTopics;
 import io.snapfeed.kafka.publish.EventsIdentity;
 import io.snapfeed.kafka.publish.FeedPlans;
 import io.snapfeed.kafka.publish.PublisherOptions;
 import io.snapfeed.kafka.topics.TopicPlan;
+import io.snapfeed.kafka.topics.TopicRules;
 import io.snapfeed.kafka.topics.TopicSetup;
 import io.snapfeed.kafka.topics.TopicSetup.Topic;
+import io.snapfeed.rows.stage.RowTopics;
 import io.snapfeed.service.Units;
 import io.snapfeed.views.ViewTopics;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
-import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
@@ -44,12 +48,22 @@ final class KafkaCheck {
   private final Topics names;
   private final PublisherOptions options;
   private final boolean views;
+
+  /** Of a table's topic; empty without row changes. */
+  private final OptionalInt rowPartitions;
+
   private final Findings findings;
 
   /** The views' topics get as many. */
   private int eventPartitions;
 
-  KafkaCheck(KafkaAccess kafka, PublisherOptions options, boolean views, Findings findings) {
+  KafkaCheck(
+      KafkaAccess kafka,
+      PublisherOptions options,
+      boolean views,
+      OptionalInt rowPartitions,
+      Findings findings) {
+    this.rowPartitions = rowPartitions;
     this.kafka = kafka;
     this.names = kafka.topics();
     this.options = options;
@@ -67,7 +81,8 @@ final class KafkaCheck {
       topics(admin);
       String group = names.named("publishers");
       step("group " + group, "use the group", () -> group(admin, group));
-      step("transactions", "begin a transaction", this::transactions);
+      step("transactions", "begin a transaction", () -> transactions(names.named("shard-")));
+      rowPartitions.ifPresent(partitions -> rows(admin, partitions));
     } finally {
       admin.close(Duration.ZERO);
     }
@@ -101,6 +116,31 @@ final class KafkaCheck {
     }
   }
 
+  /** A made-up table's topic stands for those of all. */
+  private void rows(Admin admin, int partitions) {
+    RowTopics rows = new RowTopics(names);
+    StageTopics stage = rows.stage();
+    List<TopicPlan> plans = new ArrayList<>(stage.plans(eventPartitions));
+    plans.add(rows.commitsPlan(eventPartitions));
+    plans.add(rows.plans("TABLE", partitions).get(0));
+    for (TopicPlan plan : plans) {
+      topic(
+          admin,
+          plan,
+          topic -> {
+            if (topic.name().equals(stage.cursors())) {
+              TopicRules.requireCompacted(topic);
+            }
+            return List.of();
+          });
+    }
+    step("group " + stage.group(), "use the group", () -> group(admin, stage.group()));
+    step(
+        "transactions of rows",
+        "begin a transaction",
+        () -> transactions(stage.transactionPrefix()));
+  }
+
   /** Holds the topic, or the one that would be created, to the rules. They return its risks. */
   private void topic(Admin admin, TopicPlan plan, Function<Topic, List<String>> rules) {
     String subject = "topic " + plan.name();
@@ -117,7 +157,7 @@ final class KafkaCheck {
         subject,
         "use the topic",
         () -> {
-          if (existsWithRights(admin, plan.name())) {
+          if (existsWithRights(setup, plan.name())) {
             setup.describe(plan.name()).ifPresent(inspect);
             if (plan.name().equals(names.cursors())) {
               EventsIdentity.check(kafka, admin);
@@ -133,15 +173,9 @@ final class KafkaCheck {
         });
   }
 
-  private static boolean existsWithRights(Admin admin, String name) {
+  private static boolean existsWithRights(TopicSetup setup, String name) {
     try {
-      var topics =
-          admin.describeTopics(
-              List.of(name), new DescribeTopicsOptions().includeAuthorizedOperations(true));
-      require(
-          requireNonNull(KafkaAccess.result(topics.allTopicNames()).get(name))
-              .authorizedOperations(),
-          List.of(READ, WRITE, DESCRIBE_CONFIGS));
+      require(setup.allowedOperations(name), List.of(READ, WRITE, DESCRIBE_CONFIGS));
       return true;
     } catch (UnknownTopicOrPartitionException e) {
       return false;
@@ -164,17 +198,13 @@ final class KafkaCheck {
   /**
    * The id falls under the same ACL as the shards' ids, but is none of them, so nobody is fenced.
    */
-  private String transactions() {
+  private String transactions(String prefix) {
     var producer =
         kafka.producer(
-            Map.of(
-                "transactional.id",
-                names.named("shard-check"),
-                "max.block.ms",
-                TRANSACTION_WAIT_MS));
+            Map.of("transactional.id", prefix + "check", "max.block.ms", TRANSACTION_WAIT_MS));
     try {
       producer.initTransactions();
-      return "The feed may use transactional ids that start with " + names.named("shard-") + ".";
+      return "The feed may use transactional ids that start with " + prefix + ".";
     } catch (TimeoutException e) {
       throw new ActionRequiredException(
           "No transaction coordinator answers. With fewer than three brokers, lower their"

@@ -23,8 +23,16 @@ record SourceCheck(TableSource source, Findings findings) {
   /** How many tables are tried in search of one that has a snapshot. */
   private static final int MAX_SAMPLES = 5;
 
-  void run() {
-    findings.attempt(source.name(), () -> sample(list()));
+  /** Returns the tables that it found. */
+  Set<String> run() {
+    Set<String> tables = new TreeSet<>();
+    findings.attempt(
+        source.name(),
+        () -> {
+          tables.addAll(list());
+          sample(tables);
+        });
+    return tables;
   }
 
   private Set<String> list() {

@@ -16,6 +16,7 @@ public final class AllSettings {
       Stream.of(
               TableSettings.ALL,
               FeedSettings.ALL,
+              RowSettings.ALL,
               KafkaSettings.ALL,
               LogSettings.ALL,
               ArchiveSettings.ALL,

@@ -5,6 +5,7 @@ import io.snapfeed.kafka.EmbeddedBroker;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.TopicSettings;
 import io.snapfeed.kafka.Topics;
+import io.snapfeed.rows.stage.RowTopics;
 import io.snapfeed.settings.Setting;
 import io.snapfeed.settings.Settings;
 import io.snapfeed.settings.Values;
@@ -80,6 +81,11 @@ public final class KafkaSettings {
     return !settings.family(CLIENT).getOrDefault(BOOTSTRAP_SERVERS, "").isEmpty();
   }
 
+  /** The same settings, with which a service starts no broker but uses another process's. */
+  public static Settings namingServers(Settings settings) {
+    return settings.with(SERVERS_KEY, access(settings).bootstrapServers());
+  }
+
   /** Access to the Kafka that the settings name, or else to another process's embedded broker. */
   public static KafkaAccess access(Settings settings) {
     Map<String, String> properties = new TreeMap<>(settings.family(CLIENT));
@@ -88,7 +94,9 @@ public final class KafkaSettings {
     }
     Topics feed = settings.get(PREFIX);
     List<String> topics =
-        Stream.concat(feed.all().stream(), new ViewTopics(feed).all().stream()).toList();
+        Stream.of(feed.all(), new ViewTopics(feed).all(), new RowTopics(feed).configurable())
+            .flatMap(List::stream)
+            .toList();
     return new KafkaAccess(
         properties, feed, TopicSettings.parse(settings.family(TOPIC_CONFIG), feed, topics));
   }

@@ -112,7 +112,7 @@ public final class TableSettings {
         .toList();
   }
 
-  private static List<Glob> globs(String text) {
+  static List<Glob> globs(String text) {
     return Values.list(text).stream().map(TableArgument::name).map(Glob::new).toList();
   }
 }

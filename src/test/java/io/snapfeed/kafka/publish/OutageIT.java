@@ -140,6 +140,11 @@ class OutageIT {
     }
 
     @Override
+    public Lookup.Found lookupFormer(String metadataLocation) {
+      return source.lookupFormer(metadataLocation);
+    }
+
+    @Override
     public Set<String> list() {
       return source.list();
     }

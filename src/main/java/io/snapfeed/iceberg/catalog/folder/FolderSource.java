@@ -92,6 +92,11 @@ abstract class FolderSource implements TableSource {
     return lookup;
   }
 
+  @Override
+  public Lookup.Found lookupFormer(String metadataLocation) {
+    return read(metadataLocation);
+  }
+
   /** One version, whether or not there are later ones. Its location is the token. */
   Lookup.Found read(String location) {
     TableVersion version = reader.read(storage.open(location), location);

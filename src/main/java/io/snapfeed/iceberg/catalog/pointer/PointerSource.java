@@ -5,7 +5,6 @@ import io.snapfeed.iceberg.catalog.Lookup;
 import io.snapfeed.iceberg.catalog.SourceContext;
 import io.snapfeed.iceberg.catalog.TableSource;
 import io.snapfeed.iceberg.storage.Storage;
-import io.snapfeed.iceberg.storage.TableFiles;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -66,10 +65,12 @@ public record PointerSource(
     if (location.equals(token)) {
       return Lookup.Nothing.UNCHANGED;
     }
-    return new Lookup.Found(
-        location,
-        context.metadata().read(storage.open(location), location),
-        TableFiles.asWritten(storage, location));
+    return lookupFormer(location);
+  }
+
+  @Override
+  public Lookup.Found lookupFormer(String location) {
+    return Lookup.Found.read(location, storage, context.metadata());
   }
 
   @Override

@@ -16,6 +16,7 @@ import io.snapfeed.iceberg.catalog.remote.DeniedException;
 import io.snapfeed.iceberg.catalog.remote.NamespaceWalk;
 import io.snapfeed.iceberg.catalog.remote.RequestGate;
 import io.snapfeed.iceberg.catalog.remote.SharedConnection;
+import io.snapfeed.iceberg.metadata.MetadataReader;
 import io.snapfeed.iceberg.storage.Storage;
 import io.snapfeed.iceberg.storage.StorageAccess;
 import io.snapfeed.iceberg.storage.TableFiles;
@@ -39,6 +40,7 @@ public final class RestSource implements TableSource {
   private final RestHttp http;
   private final SharedConnection<RestConnection> connections;
   private final Storage storage;
+  private final MetadataReader metadata;
 
   private interface Call<T> {
     T on(RestConnection catalog) throws IOException;
@@ -48,6 +50,7 @@ public final class RestSource implements TableSource {
     config.requireUri("https?://[^/\\s]+\\S*", "https://catalog.example.com/api/catalog");
     this.name = config.name();
     this.selection = context.selection();
+    this.metadata = context.metadata();
     this.namespaces = new NamespaceWalk(name, selection);
     this.http = new RestHttp(config, new RequestGate(config, context.meter()));
     this.connections =
@@ -95,6 +98,14 @@ public final class RestSource implements TableSource {
                 .load(parsed, etag)
                 .map(answer -> compare(catalog, parsed, answer, token))
                 .orElse(Lookup.Nothing.NOT_FOUND));
+  }
+
+  /** Nothing is vended for a table that the catalog no longer has. */
+  @Override
+  public Lookup.Found lookupFormer(String metadataLocation) {
+    StorageAccess own =
+        call("open a session", catalog -> new StorageAccess(catalog.properties(), List.of()));
+    return Lookup.Found.read(metadataLocation, storage.with(() -> own), metadata);
   }
 
   @Override

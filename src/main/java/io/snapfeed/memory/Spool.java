@@ -1,10 +1,9 @@
-package io.snapfeed.iceberg.diff;
+package io.snapfeed.memory;
 
 import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.error.SnapfeedException;
-import io.snapfeed.iceberg.storage.Closeables;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -18,42 +17,56 @@ import org.jspecify.annotations.Nullable;
  * Bytes that are written once and then read any number of times. A small spool stays in memory; a
  * large one goes to a file that is unlinked at once, so that even a kill leaves nothing behind.
  */
-final class Spool implements AutoCloseable {
-  private static final int MEMORY_BYTES = 512 << 10;
+public final class Spool implements AutoCloseable {
+  private static final int USUAL_MEMORY_BYTES = 512 << 10;
 
   private final Path folder;
+  private final int memoryBytes;
   private ByteBuffer tail = ByteBuffer.allocate(0);
   private @Nullable FileChannel file;
   private long fileBytes;
 
-  Spool(Path folder) {
+  public Spool(Path folder) {
+    this(folder, USUAL_MEMORY_BYTES);
+  }
+
+  /** It holds about so many bytes in memory, and each reader of its file a quarter of that. */
+  public Spool(Path folder, int memoryBytes) {
     this.folder = folder;
+    this.memoryBytes = memoryBytes;
+  }
+
+  /** Appends bytes that {@link Reader#nextRecord} will read. */
+  public void addRecord(byte[] record) {
+    reserve(Integer.BYTES + record.length).putInt(record.length).put(record);
   }
 
   /** The buffer to append to, with room for at least this many bytes. */
-  ByteBuffer reserve(int bytes) {
-    if (tail.remaining() < bytes && tail.capacity() >= MEMORY_BYTES) {
+  public ByteBuffer reserve(int bytes) {
+    if (tail.remaining() < bytes && tail.capacity() >= memoryBytes) {
       spill();
     }
     if (tail.remaining() < bytes) {
       tail =
           ByteBuffer.allocate(
-                  Math.max(tail.position() + bytes, Math.min(MEMORY_BYTES, 4 * tail.capacity())))
+                  Math.max(tail.position() + bytes, Math.min(memoryBytes, 4 * tail.capacity())))
               .put(tail.flip());
     }
     return tail;
   }
 
   /** Reads from the start. Nothing may be appended afterwards. */
-  Reader reader() {
+  public Reader reader() {
     if (file == null) {
       return new Reader(tail.duplicate().flip());
     }
     spill();
-    return new Reader(ByteBuffer.allocate(MEMORY_BYTES / 4).flip());
+    tail = ByteBuffer.allocate(0);
+    return new Reader(ByteBuffer.allocate(memoryBytes / 4).flip());
   }
 
-  final class Reader {
+  /** A place in the spool. */
+  public final class Reader {
     private ByteBuffer window;
     private long filePosition;
 
@@ -61,8 +74,18 @@ final class Spool implements AutoCloseable {
       this.window = window;
     }
 
+    /** Null at the end. */
+    public byte @Nullable [] nextRecord() {
+      if (!window.hasRemaining() && filePosition == fileBytes) {
+        return null;
+      }
+      byte[] record = new byte[next(Integer.BYTES).getInt()];
+      next(record.length).get(record);
+      return record;
+    }
+
     /** The buffer to read from, holding at least this many bytes. */
-    ByteBuffer next(int bytes) {
+    public ByteBuffer next(int bytes) {
       if (window.remaining() < bytes) {
         window =
             window.capacity() < bytes ? ByteBuffer.allocate(bytes).put(window) : window.compact();
@@ -85,7 +108,13 @@ final class Spool implements AutoCloseable {
 
   @Override
   public void close() {
-    Closeables.closeQuietly(file);
+    try {
+      if (file != null) {
+        file.close();
+      }
+    } catch (IOException e) {
+      // Nothing in it is needed any more.
+    }
   }
 
   private void spill() {
@@ -111,8 +140,9 @@ final class Spool implements AutoCloseable {
   private RetryLaterException failure(IOException cause) {
     return new RetryLaterException(
         String.format(
-            "Cannot keep a large commit's file list in %s: %s. Make room there; it takes about 200"
-                + " bytes a file.",
+            "Cannot keep part of a large commit on disk in %s: %s. Make room there; nothing is lost"
+                + " meanwhile. It takes about 200 bytes a file, and for row changes the size of the"
+                + " rows that differ.",
             folder, SnapfeedException.rootMessage(cause)),
         cause);
   }

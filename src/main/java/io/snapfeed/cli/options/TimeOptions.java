@@ -1,4 +1,4 @@
-package io.snapfeed.cli.audit;
+package io.snapfeed.cli.options;
 
 import io.snapfeed.error.UsageException;
 import io.snapfeed.settings.Values;
@@ -9,8 +9,8 @@ import java.time.ZoneId;
 import picocli.CommandLine.Option;
 
 /** The flags that say how a time is read. */
-final class TimeOptions {
-  static final String FORMS =
+public final class TimeOptions {
+  public static final String FORMS =
       "2026-03-31, '2026-03-31 23:59:00', 2026-03-31T23:59:00+02:00, epoch milliseconds or '3d"
           + " ago'";
 
@@ -22,7 +22,7 @@ final class TimeOptions {
   private String zone = "UTC";
 
   /** Reads the time that a flag or an argument gives. */
-  Instant instant(String name, String text) {
+  public Instant instant(String name, String text) {
     try {
       return parse(text);
     } catch (IllegalArgumentException e) {
@@ -31,7 +31,7 @@ final class TimeOptions {
   }
 
   /** Throws {@link IllegalArgumentException} if the text is no time. */
-  Instant parse(String text) {
+  public Instant parse(String text) {
     Instant instant = Values.instant(text, Clock.system(zone()));
     try {
       return Instant.ofEpochMilli(instant.toEpochMilli());

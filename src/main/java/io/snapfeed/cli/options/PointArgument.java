@@ -1,4 +1,4 @@
-package io.snapfeed.cli.audit;
+package io.snapfeed.cli.options;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,8 +10,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads a point that is written as one word, as {@code diff} takes them. */
-final class PointArgument {
-  static final String FORMS =
+public final class PointArgument {
+  public static final String FORMS =
       "a snapshot id, seq:N, a time, a branch or tag, or REF@TIME. Where that is ambiguous write"
           + " snapshot:ID or ref:NAME";
 
@@ -19,7 +19,7 @@ final class PointArgument {
 
   private PointArgument() {}
 
-  static Point parse(String text, TimeOptions times, TimeSource clock) {
+  public static Point parse(String text, TimeOptions times, TimeSource clock) {
     Matcher sequence = SEQUENCE.matcher(text);
     if (text.startsWith("ref:")) {
       return new Point.Latest(text.substring("ref:".length()));
@@ -46,7 +46,7 @@ final class PointArgument {
     }
   }
 
-  static Point sequence(String ref, long sequence) {
+  public static Point sequence(String ref, long sequence) {
     if (sequence < 1) {
       throw new UsageException(
           "Cannot use sequence " + sequence + ": a table's records are numbered from 1.");

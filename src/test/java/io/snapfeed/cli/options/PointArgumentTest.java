@@ -1,4 +1,4 @@
-package io.snapfeed.cli.audit;
+package io.snapfeed.cli.options;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,0 +1,141 @@
+package io.snapfeed.iceberg.data;
+
+import static java.util.Objects.requireNonNull;
+
+import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.event.ContentFile;
+import io.snapfeed.event.PartitionSpec;
+import io.snapfeed.event.TableDescription;
+import io.snapfeed.iceberg.manifest.TableTypes;
+import io.snapfeed.iceberg.storage.RangedFile;
+import io.snapfeed.iceberg.storage.TableFiles;
+import io.snapfeed.value.RowField;
+import io.snapfeed.value.ValueKind;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongConsumer;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.deletes.PositionDeleteIndex;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Opens the data and delete files of one version of a table. Safe for use by many threads. */
+public final class DataReader {
+  /** Asked for as a row's last field, it gives the row's id, or -1 if it has none. */
+  public static final RowField ROW_ID =
+      RowField.plain(MetadataColumns.ROW_ID.fieldId(), "_row_id", ValueKind.LONG);
+
+  /** The property that gives field ids to the columns of imported files. */
+  public static final String NAME_MAPPING = TableProperties.DEFAULT_NAME_MAPPING;
+
+  private static final int MAX_VECTOR_BYTES = 1 << 29;
+
+  private final TableFiles files;
+  private final TableTypes types;
+  private final LongConsumer bytesRead;
+  private final NameMapping mapping;
+
+  /** The listener hears the size of every read from storage. */
+  public DataReader(TableFiles files, TableTypes types, LongConsumer bytesRead) {
+    this.files = files;
+    this.types = types;
+    this.bytesRead = bytesRead;
+    this.mapping = parse(nameMapping(types.description()));
+  }
+
+  /** Empty if the table has none. */
+  public static String nameMapping(TableDescription table) {
+    return table.properties().getOrDefault(NAME_MAPPING, "");
+  }
+
+  /** Reads only the columns that the type names. */
+  public DataRows open(ContentFile file, RowField type, ReadLimits limits) {
+    RangedFile stored = files.ranged(file.path(), file.sizeBytes());
+    BufferedFile bytes = new BufferedFile(stored, limits, bytesRead);
+    DecodeFailures failures = new DecodeFailures(stored.location(), file.format());
+    try {
+
+      FileColumns columns =
+          switch (file.format()) {
+            case "parquet" -> new ParquetColumns(bytes, type, mapping);
+            case "orc" -> new OrcColumns(bytes, type, mapping);
+            case "avro" -> new AvroColumns(bytes, type, mapping, file.recordCount());
+            default -> throw failures.unknownFormat();
+          };
+      return new DataRows(columns, type, file, identityValues(file), failures);
+    } catch (IOException | RuntimeException e) {
+      throw failures.explain(e, bytes);
+    }
+  }
+
+  /** The positions that a deletion vector hides. */
+  public RoaringBitmap vector(ContentFile vector) {
+    RangedFile stored = files.ranged(vector.path(), vector.sizeBytes());
+    try {
+      byte[] blob = new byte[(int) Math.min(vector.ownBytes(), MAX_VECTOR_BYTES)];
+      stored.read(requireNonNull(vector.contentOffset()), blob, 0, blob.length);
+      bytesRead.accept(blob.length);
+      RoaringBitmap positions = new RoaringBitmap();
+      PositionDeleteIndex.deserialize(blob, described(vector))
+          .forEach(position -> DataRows.addPosition(positions, position));
+      positions.runOptimize();
+      return positions;
+    } catch (RuntimeException e) {
+      throw new DecodeFailures(stored.location(), vector.format()).explain(e);
+    }
+  }
+
+  /** Fails as reading the file would, if it is gone or forbidden. It costs one small request. */
+  public void requireReadable(ContentFile file) {
+    files.ranged(file.path(), file.sizeBytes()).read(0, new byte[1], 0, 1);
+  }
+
+  /** The text of each column that the file's partition gives as it is, by field id. */
+  private Map<Integer, @Nullable String> identityValues(ContentFile file) {
+    List<PartitionSpec.Field> fields =
+        types.spec(file.specId()).map(PartitionSpec::fields).orElse(List.of());
+    // By place, since a partition field may have been renamed since the file was listed.
+    List<@Nullable String> values = new ArrayList<>(file.partition().values());
+    Map<Integer, @Nullable String> identities = new HashMap<>();
+    for (int i = 0; i < Math.min(fields.size(), values.size()); i++) {
+      if (fields.get(i).transform().equalsIgnoreCase("identity")) {
+        identities.put(fields.get(i).sourceIds().get(0), values.get(i));
+      }
+    }
+    return identities;
+  }
+
+  private static DeleteFile described(ContentFile vector) {
+    return FileMetadata.deleteFileBuilder(org.apache.iceberg.PartitionSpec.unpartitioned())
+        .ofPositionDeletes()
+        .withFormat(FileFormat.PUFFIN)
+        .withPath(vector.path())
+        .withFileSizeInBytes(vector.sizeBytes())
+        .withRecordCount(vector.recordCount())
+        .withReferencedDataFile(vector.referencedDataFile())
+        .withContentOffset(requireNonNull(vector.contentOffset()))
+        .withContentSizeInBytes(vector.ownBytes())
+        .build();
+  }
+
+  private static NameMapping parse(String mapping) {
+    try {
+      return mapping.isBlank() ? NameMapping.empty() : NameMappingParser.fromJson(mapping);
+    } catch (RuntimeException e) {
+      throw new ActionRequiredException(
+          ("The table's property %s is no name mapping, so imported files cannot be read. Repair"
+                  + " it, and keep it out of redact.keys.")
+              .formatted(NAME_MAPPING),
+          e);
+    }
+  }
+}

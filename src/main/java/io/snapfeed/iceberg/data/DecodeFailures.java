@@ -1,0 +1,92 @@
+package io.snapfeed.iceberg.data;
+
+import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.error.SnapfeedException;
+import java.io.EOFException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/**
+ * Explains why a data or delete file cannot be decoded. A decoder's own message may quote a value,
+ * so only the type of its failure and the place in the code are passed on.
+ */
+record DecodeFailures(String location, String format) {
+  private static final int MAX_CAUSES = 16;
+  private static final int MAGIC_BYTES = 4;
+  private static final String REMEDY =
+      "Restore the file, or take it out of the table and run `snapfeed restate`.";
+
+  /**
+   * Whole files start with the first of these, and Parquet's own encryption ends with the second.
+   */
+  private static final String ENCRYPTED_STREAM = "AGS1";
+
+  private static final String ENCRYPTED_FOOTER = "PARE";
+
+  SnapfeedException explain(Exception failure, BufferedFile file) {
+    SnapfeedException explained = explain(failure);
+    return explained instanceof UndecodableException && isEncrypted(file)
+        ? encrypted(location)
+        : explained;
+  }
+
+  SnapfeedException explain(Exception failure) {
+    List<Throwable> causes =
+        Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
+            .limit(MAX_CAUSES)
+            .toList();
+    for (Throwable cause : causes) {
+      if (cause instanceof SnapfeedException explained) {
+        return explained;
+      }
+    }
+    Throwable root = causes.get(causes.size() - 1);
+    SnapfeedException undecodable =
+        new UndecodableException(
+            "Cannot read %s: it is damaged, or is not %s that this release can read (%s). %s"
+                .formatted(location, format, root.getClass().getSimpleName(), REMEDY));
+    undecodable.setStackTrace(root.getStackTrace());
+    return undecodable;
+  }
+
+  SnapfeedException unknownFormat() {
+    return new ActionRequiredException(
+        ("Cannot read %s: it has the format %s, and this release reads Parquet, ORC and Avro."
+                + " Upgrade snapfeed, or leave the table out of rows.tables.")
+            .formatted(location, format));
+  }
+
+  static SnapfeedException corrupt(String location, String why) {
+    return new ActionRequiredException("Cannot read %s: %s. %s".formatted(location, why, REMEDY));
+  }
+
+  static SnapfeedException encrypted(String location) {
+    return new ActionRequiredException(
+        ("Cannot read %s: it is encrypted, and snapfeed holds no keys. Leave the table out of"
+                + " rows.tables.")
+            .formatted(location));
+  }
+
+  private static boolean isEncrypted(BufferedFile file) {
+    return ENCRYPTED_STREAM.equals(magic(file, 0))
+        || ENCRYPTED_FOOTER.equals(magic(file, file.length() - MAGIC_BYTES));
+  }
+
+  private static String magic(BufferedFile file, long position) {
+    try {
+      byte[] magic = new byte[MAGIC_BYTES];
+      file.read(position, magic, 0, magic.length);
+      return new String(magic, StandardCharsets.US_ASCII);
+    } catch (EOFException tooShort) {
+      return "";
+    }
+  }
+
+  private static final class UndecodableException extends ActionRequiredException {
+    UndecodableException(String message) {
+      super(message);
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package io.snapfeed.rows.diff;
+
+import io.snapfeed.event.Content;
+import io.snapfeed.event.ContentFile;
+import io.snapfeed.iceberg.data.DataReader;
+import io.snapfeed.iceberg.data.DataRows;
+import io.snapfeed.value.RowField;
+import io.snapfeed.value.RowReader;
+import io.snapfeed.value.RowText;
+import io.snapfeed.value.ValueKind;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongConsumer;
+import org.apache.iceberg.MetadataColumns;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Reads the rows of one side, and finds those that its deletes hide. Safe for use by many threads.
+ */
+final class SideReader {
+  private static final RowField POSITION_DELETE =
+      RowField.row(
+          List.of(
+              RowField.plain(
+                  MetadataColumns.DELETE_FILE_PATH.fieldId(), "file_path", ValueKind.STRING),
+              RowField.plain(MetadataColumns.DELETE_FILE_POS.fieldId(), "pos", ValueKind.LONG)));
+
+  private final Side side;
+  private final TableSide table;
+  private final DataReader reader;
+  private final DeleteIndex deletes;
+  private final DeleteCache cache;
+  private final EqualityDeletes equality;
+
+  /** The positions that one delete file hides, by the path of their data file. */
+  private record Positions(Map<String, RoaringBitmap> byPath) implements DeleteCache.Weighed {
+    @Override
+    public long heapBytes() {
+      return byPath.entrySet().stream()
+          .mapToLong(file -> 200 + file.getKey().length() + file.getValue().getLongSizeInBytes())
+          .sum();
+    }
+  }
+
+  private record PositionsKey(String location, @Nullable Long offset) {}
+
+  SideReader(
+      Side side,
+      TableSide table,
+      List<ContentFile> deletes,
+      DeleteCache cache,
+      LongConsumer meter) {
+    this.side = side;
+    this.table = table;
+    this.reader = new DataReader(table.files(), table.types(), meter);
+    this.deletes = new DeleteIndex(deletes, table.types());
+    this.cache = cache;
+    this.equality = new EqualityDeletes(table, reader, cache);
+  }
+
+  Side side() {
+    return side;
+  }
+
+  RowField row() {
+    return table.row();
+  }
+
+  List<ContentFile> deletesOf(ContentFile data) {
+    return deletes.of(data);
+  }
+
+  /** Reading the rows may fail as opening does, which {@link Side#reading} must explain. */
+  DataRows open(ContentFile data, RowField type, WorkBudget budget) {
+    return side.reading(() -> reader.open(data, type, budget.readLimits()));
+  }
+
+  /** Where each field of the file's rows comes from. */
+  List<String> sourcesOf(ContentFile data, WorkBudget budget) {
+    try (DataRows rows = open(data, table.row(), budget)) {
+      return rows.sources();
+    }
+  }
+
+  /** Returns the file. */
+  ContentFile requireReadable(ContentFile file) {
+    return side.reading(
+        () -> {
+          reader.requireReadable(file);
+          return file;
+        });
+  }
+
+  /**
+   * The positions of a data file that these delete files hide.
+   *
+   * @param among if not null, the result may leave out all other positions
+   */
+  RoaringBitmap hidden(
+      ContentFile data, List<ContentFile> by, @Nullable RoaringBitmap among, WorkBudget budget) {
+    return side.reading(
+        () -> {
+          RoaringBitmap hidden = new RoaringBitmap();
+          List<ContentFile> byEquality = new ArrayList<>();
+          for (ContentFile file : by) {
+            if (file.content() == Content.EQUALITY_DELETES) {
+              byEquality.add(file);
+            } else {
+              hidden.or(positions(file, budget).getOrDefault(data.path(), new RoaringBitmap()));
+            }
+          }
+          equality.addMatches(data, byEquality, among, budget, hidden);
+          return hidden;
+        });
+  }
+
+  private Map<String, RoaringBitmap> positions(ContentFile file, WorkBudget budget) {
+    PositionsKey key = new PositionsKey(table.files().resolve(file.path()), file.contentOffset());
+    return cache.get(key, Positions.class, () -> readPositions(file, budget)).byPath();
+  }
+
+  private Positions readPositions(ContentFile file, WorkBudget budget) {
+    if (DeleteIndex.isVector(file)) {
+      return new Positions(Map.of(String.valueOf(file.referencedDataFile()), reader.vector(file)));
+    }
+    Map<String, RoaringBitmap> byPath = new HashMap<>();
+    try (DataRows rows = reader.open(file, POSITION_DELETE, budget.readLimits())) {
+      rows.requireAllColumns()
+          .forEach(
+              row -> {
+                RowReader in = new RowReader(row);
+                in.readPresence();
+                String path = RowText.of(POSITION_DELETE.child(0), in);
+                if (path != null && in.readPresence()) {
+                  DataRows.addPosition(
+                      byPath.computeIfAbsent(path, absent -> new RoaringBitmap()), in.readLong());
+                }
+              });
+    }
+    byPath.values().forEach(RoaringBitmap::runOptimize);
+    return new Positions(byPath);
+  }
+}

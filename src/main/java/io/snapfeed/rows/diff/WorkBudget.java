@@ -1,0 +1,32 @@
+package io.snapfeed.rows.diff;
+
+import io.snapfeed.iceberg.data.ReadLimits;
+
+/**
+ * How one difference spends its memory.
+ *
+ * @param nettingBytes for rows that have not cancelled yet
+ * @param keyBytes for the keys of equality deletes
+ * @param batchBytes for each batch of decoded rows
+ */
+public record WorkBudget(long nettingBytes, long keyBytes, int batchBytes, ReadLimits readLimits) {
+  private static final int MAX_BATCH_BYTES = 512 << 10;
+
+  public static WorkBudget of(long bytes, long largestPiece) {
+    return new WorkBudget(
+        bytes / 2,
+        bytes / 8,
+        (int) Math.min(MAX_BATCH_BYTES, Math.max(1, bytes / 128)),
+        new ReadLimits((int) (bytes / 4), largestPiece));
+  }
+
+  /** What each of so many readers gets. */
+  WorkBudget dividedBy(int readers) {
+    return new WorkBudget(
+        nettingBytes, keyBytes / readers, batchBytes, readLimits.dividedBy(readers));
+  }
+
+  WorkBudget withFewerKeys(int divisor) {
+    return new WorkBudget(nettingBytes, keyBytes / divisor, batchBytes, readLimits);
+  }
+}

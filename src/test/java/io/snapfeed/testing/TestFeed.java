@@ -10,10 +10,13 @@ import io.snapfeed.event.TableStatus;
 import io.snapfeed.feed.watch.Feed;
 import io.snapfeed.iceberg.catalog.TableSource;
 import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.follow.StageRunner;
+import io.snapfeed.kafka.follow.StageStatus;
 import io.snapfeed.service.Service;
 import io.snapfeed.service.TableSources;
 import io.snapfeed.service.settings.AllSettings;
 import io.snapfeed.settings.Settings;
+import io.snapfeed.testing.rows.RowLog;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -21,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -137,6 +141,40 @@ public final class TestFeed implements AutoCloseable {
                               .isGreaterThan(now));
             });
     return this;
+  }
+
+  /**
+   * Catches up, and then waits until each table's row changes are published or have stopped. The
+   * settings must have {@code rows.tables}.
+   */
+  public TestFeed catchUpRows(String... tables) {
+    catchUp(tables);
+    StageRunner rows = service.rows().orElseThrow();
+    var soon =
+        await()
+            .atMost(Snapfeed.PATIENCE)
+            .pollInterval(Duration.ofMillis(10))
+            .pollDelay(Duration.ZERO);
+    soon.until(soon.until(rows::settledTest, Optional::isPresent).orElseThrow()::getAsBoolean);
+    return this;
+  }
+
+  /** Waits for a status of the table's row changes that meets the condition. */
+  public StageStatus awaitRows(String table, Predicate<StageStatus> condition) {
+    return await()
+        .atMost(Snapfeed.PATIENCE)
+        .pollInterval(Duration.ofMillis(10))
+        .until(
+            () ->
+                service.rows().orElseThrow().statuses().stream()
+                    .filter(status -> status.table().equals(table))
+                    .findFirst(),
+            status -> status.filter(condition).isPresent())
+        .orElseThrow();
+  }
+
+  public RowLog rows(String table) {
+    return RowLog.read(service.kafka(), table);
   }
 
   /** Waits for a status of the table that meets the condition. */

@@ -37,10 +37,14 @@ record Http(String url) {
 
   /** Asks until the answer is successful and as wanted. */
   JsonNode await(String path, Predicate<JsonNode> wanted) {
+    return await(path, Duration.ofMillis(50), wanted);
+  }
+
+  JsonNode await(String path, Duration pause, Predicate<JsonNode> wanted) {
     return parse(
         Awaitility.await()
             .atMost(Snapfeed.PATIENCE)
-            .pollInterval(Duration.ofMillis(50))
+            .pollInterval(pause)
             .until(
                 () -> get(path).body(),
                 body -> !parse(body).has("error") && wanted.test(parse(body))));

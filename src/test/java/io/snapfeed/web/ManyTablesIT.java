@@ -12,6 +12,7 @@ import io.snapfeed.testing.TestKafka;
 import io.snapfeed.testing.log.EventsTopic;
 import io.snapfeed.testing.log.SyntheticTable;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -42,8 +43,11 @@ class ManyTablesIT {
 
     try (Snapfeed console = Snapfeed.start(folder, "-Xmx128m", "console", TestKafka.flags(kafka))) {
       Http http = Http.of(console);
+      // Each answer goes through all tables, so asking often starves the views that are catching
+      // up.
+      Duration pause = Duration.ofSeconds(2);
       JsonNode counts =
-          http.await("/api/tables?limit=1", page -> page.get("total").asInt() == TABLES + 1)
+          http.await("/api/tables?limit=1", pause, page -> page.get("total").asInt() == TABLES + 1)
               .get("health_counts");
       List<JsonNode> rows = new ArrayList<>();
       for (String cursor = ""; cursor != null; ) {

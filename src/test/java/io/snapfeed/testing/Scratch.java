@@ -8,17 +8,39 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Ports and folders for servers that live as long as the test JVM. */
 public final class Scratch {
+  private static final int PORTS_PER_FORK = 1000;
+
+  /** It begins anywhere, since another build may run on the same machine. */
+  private static final AtomicInteger NEXT_PORT =
+      new AtomicInteger(ThreadLocalRandom.current().nextInt(PORTS_PER_FORK));
+
   private Scratch() {}
 
+  /**
+   * A port that stays free while other tests run: it lies below those that the system hands out for
+   * port 0, and each of Surefire's JVMs has a block of its own.
+   */
   public static int freePort() {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
+    int block = 20_000 + Integer.getInteger("fork", 0) % 12 * PORTS_PER_FORK;
+    return IntStream.range(0, PORTS_PER_FORK)
+        .map(attempt -> block + NEXT_PORT.getAndIncrement() % PORTS_PER_FORK)
+        .filter(Scratch::isFree)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static boolean isFree(int port) {
+    try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+      return socket.isBound();
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      return false;
     }
   }
 

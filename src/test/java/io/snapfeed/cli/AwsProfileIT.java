@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.snapfeed.testing.ClassArchive;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestS3;
@@ -189,14 +190,9 @@ class AwsProfileIT {
   /** The process inherits no variable, so it finds no other credentials and no other endpoint. */
   private Ended run(String profile, String... arguments) throws Exception {
     List<String> command =
-        new ArrayList<>(
-            List.of(
-                Snapfeed.JAVA,
-                "-XX:TieredStopAtLevel=1",
-                "-Duser.home=" + home,
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName()));
+        new ArrayList<>(List.of(Snapfeed.JAVA, "-XX:TieredStopAtLevel=1", "-Duser.home=" + home));
+    command.addAll(ClassArchive.flags(System.getProperty("java.class.path")));
+    command.add(Main.class.getName());
     command.addAll(List.of(arguments));
     Path output = home.resolve("output.txt");
     ProcessBuilder builder =

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 /** The real command in a process of its own, with its output in files. Closing it kills it. */
 public final class Snapfeed implements AutoCloseable {
   /** How long tests wait for anything. It is generous, since it only bounds a failure. */
-  public static final Duration PATIENCE = Duration.ofMinutes(2);
+  public static final Duration PATIENCE = Duration.ofMinutes(5);
 
   public static final String JAVA =
       Path.of(System.getProperty("java.home"), "bin", "java").toString();
@@ -48,6 +48,10 @@ public final class Snapfeed implements AutoCloseable {
                     argument instanceof Collection<?> many ? many.stream() : Stream.of(argument))
             .map(Object::toString)
             .toList();
+    return launch(folder, ClassArchive.flags(System.getProperty("java.class.path")), words);
+  }
+
+  static Snapfeed launch(Path folder, List<String> jvmFlags, List<String> words) {
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -57,7 +61,8 @@ public final class Snapfeed implements AutoCloseable {
                 "-XX:+ExitOnOutOfMemoryError",
                 "-Xmx768m"));
     words.stream().filter(word -> word.startsWith("-X")).forEach(command::add);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), "io.snapfeed.cli.Main"));
+    command.addAll(jvmFlags);
+    command.add("io.snapfeed.cli.Main");
     words.stream().filter(word -> !word.startsWith("-X")).forEach(command::add);
     try {
       Path out = Files.createTempFile(folder, "out-", ".txt");

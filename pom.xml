@@ -337,6 +337,14 @@
               <goal>test</goal>
             </goals>
             <configuration>
+              <!-- Each JVM starts its own servers. A third would starve the others on two cores. -->
+              <forkCount>2</forkCount>
+              <!-- Without the optimizing compiler the code cache is 48 MB, which the broker and the feed fill. -->
+              <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -XX:+UseSerialGC -Dfile.encoding=UTF-8</argLine>
+              <systemPropertyVariables>
+                <fork>${surefire.forkNumber}</fork>
+                <class-archive>${project.build.directory}/class-archive</class-archive>
+              </systemPropertyVariables>
               <includes>
                 <include>**/*IT.java</include>
               </includes>

@@ -1,5 +1,6 @@
 package io.snapfeed.rows.stage;
 
+import io.snapfeed.error.ActionRequiredException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -146,9 +147,7 @@ final class CommitRows {
         writeAll(changes, writer, mode, plan, lease.isLarge() ? difference.bytes() : 0);
         finish(mode, writer, versions);
       }
-      return true;
-    } finally {
-      reading = null;
+      return true; } catch (ActionRequiredException e) { topic.forget(); throw e; } finally { reading = null;
       if (lease != null) {
         lease.close();
       }

@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * refuses would fail the other tables' transaction too. For one thread at a time.
  */
 final class RowTopic {
-  /** Also how soon a raised limit is noticed. */
   private static final Duration CHECK_AGAIN = Duration.ofSeconds(30);
 
   private final RowStage stage;
@@ -43,7 +42,10 @@ final class RowTopic {
     this.table = table;
   }
 
-  /** After a truncation any topic of the name will do, with any number of partitions. */
+  /** Has the topic described again, as after a record that was too large for it. */
+void forget() { known = null; }
+
+/** After a truncation any topic of the name will do, with any number of partitions. */
   Checked open(Sent sent, boolean truncates, boolean hasKey) {
     Destination stored = sent.topic();
     TopicSetup.Topic topic = known;

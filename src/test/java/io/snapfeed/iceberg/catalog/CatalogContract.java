@@ -1,5 +1,7 @@
 package io.snapfeed.iceberg.catalog;
 
+import io.snapfeed.testing.rows.RowTable;
+import io.snapfeed.testing.rows.TableChanges;
 import static io.snapfeed.iceberg.catalog.Watching.found;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -155,7 +157,16 @@ public abstract class CatalogContract {
         .isEqualTo(successor.uuid().toString());
   }
 
-  @Test
+  @Test void itsTablesRowsCanBeRead() throws Exception {
+ RowTable orders = new RowTable(create("db", "orders"));
+ orders.append(orders.row(1L, "eu")).rewrite(row -> row.copy("note", "gift"));
+ publish();
+
+ assertThat(TableChanges.of(properties(), "lake.db.orders", "rows.key=id").last()).containsExactly("u [1,\"eu\",null] [1,\"eu\",\"gift\"]");
+ assertThat(Watching.manifests(watching.catalog(properties()).lookupFormer(Lake.metadataLocation(orders.table())))).isNotEmpty();
+}
+
+@Test
   void aRenameKeepsTheUuid() throws Exception {
     Table table = create("db", "before");
     String uuid = table.uuid().toString();

@@ -511,6 +511,12 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>connect-json</artifactId>
+          <version>${kafka.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>org.eclipse.jetty.ee10</groupId>
           <artifactId>jetty-ee10-servlet</artifactId>
           <version>${jetty.version}</version>

@@ -50,7 +50,8 @@ public record SchemaId(Framing framing, long value) {
     return Optional.empty();
   }
 
-  byte[] frame() {
+  /** The bytes in front of a record that this schema wrote. */
+  public byte[] frame() {
     ByteBuffer bytes = ByteBuffer.allocate(framing.length);
     return switch (framing) {
       case SINGLE_OBJECT ->

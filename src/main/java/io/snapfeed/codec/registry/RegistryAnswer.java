@@ -11,8 +11,10 @@ import java.util.function.Predicate;
  * @param failure the start of an error message: what was asked of whom, and what it said
  */
 record RegistryAnswer(int status, JsonNode body, String failure) {
-  int errorCode() {
-    return body.path("error_code").asInt();
+  /** Whether the registry has no such subject, or no such schema. */
+  boolean isNotFound() {
+    int code = body.path("error_code").asInt();
+    return code == 40401 || code == 40403;
   }
 
   boolean isTemporary() {

@@ -16,15 +16,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A schema registry, which is not contacted before it is needed. Safe for use by many threads. */
 public final class SchemaRegistry implements WriterSchemas {
-  private static final Set<Integer> NO_SUCH_SUBJECT_OR_SCHEMA = Set.of(40401, 40403);
-
   private final RegistryHttp http;
   private final Map<SchemaId, String> schemas = new ConcurrentHashMap<>();
 
@@ -54,6 +51,11 @@ public final class SchemaRegistry implements WriterSchemas {
     return new SubjectSchemas(width -> lookUp(subject, width), Clock.systemUTC());
   }
 
+  /** The subjects of row topics. Unless it registers their schemas, it only looks them up. */
+  public RowSubjects rowSubjects(boolean registers) {
+    return new RowSubjects(http, registers);
+  }
+
   @Override
   public Optional<String> find(SchemaId id) {
     return id.framing() == SchemaId.Framing.CONFLUENT
@@ -63,7 +65,7 @@ public final class SchemaRegistry implements WriterSchemas {
 
   private @Nullable String fetch(SchemaId id) {
     RegistryAnswer answer = http.get("read the schema " + id.value(), "/schemas/ids/" + id.value());
-    if (NO_SUCH_SUBJECT_OR_SCHEMA.contains(answer.errorCode())) {
+    if (answer.isNotFound()) {
       return null;
     }
     // A registry that was set up anew gives the old ids to other schemas.
@@ -94,7 +96,7 @@ public final class SchemaRegistry implements WriterSchemas {
     RegistryAnswer answer =
         http.post(
             "look up the schema under " + subject, path(subject), request(AvroSchema.text(width)));
-    if (NO_SUCH_SUBJECT_OR_SCHEMA.contains(answer.errorCode())) {
+    if (answer.isNotFound()) {
       throw answer.refusal(
           "Register this release's schemas/events.avsc under the subject, or set"
               + " registry.register=true.");
@@ -102,15 +104,15 @@ public final class SchemaRegistry implements WriterSchemas {
     return id(answer);
   }
 
-  private static int id(RegistryAnswer answer) {
+  static int id(RegistryAnswer answer) {
     return answer.field("id", JsonNode::isInt).intValue();
   }
 
-  private static byte[] request(String schema) {
+  static byte[] request(String schema) {
     return Json.write(Map.of("schema", schema));
   }
 
-  private static String path(String subject) {
+  static String path(String subject) {
     return "/subjects/" + URLEncoder.encode(subject, UTF_8).replace("+", "%20");
   }
 }

@@ -73,7 +73,8 @@ final class JsonEnvelope implements ChangeEncoder {
     }
   }
 
-  private static ObjectNode fieldsOf(ChangeSource source) {
+  /** The fields of {@link EnvelopeTypes#SOURCE}, but for the position. */
+  static ObjectNode fieldsOf(ChangeSource source) {
     TableName name = source.name();
     return JsonNodeFactory.instance
         .objectNode()

@@ -1,5 +1,6 @@
 package io.snapfeed.service.settings;
 
+import io.snapfeed.codec.registry.RowSubjects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.snapfeed.codec.AvroEncoder;
@@ -41,8 +42,8 @@ public final class FormatSettings {
           "registry.url",
           null,
           FormatSettings::urls,
-          "A schema registry with Confluent's API, for `format=avro`. Several URLs are tried in"
-              + " order.");
+          "A schema registry with Confluent's API, for `format=avro` and `rows.format=avro`."
+              + " Several URLs are tried in order.");
   private static final Setting<String> SUBJECT =
       Setting.text(
           "registry.subject",
@@ -53,7 +54,8 @@ public final class FormatSettings {
           "true",
           Values::flag,
           "Whether the feed registers its schema. If false it only looks it up, and needs"
-              + " `schemas/events.avsc` of this release or an earlier one to be registered.");
+              + " `schemas/events.avsc` of this release or an earlier one to be registered, and"
+              + " [each row topic's schemas](row-formats.md#the-registry).");
   private static final Setting<String> USER =
       Setting.text("registry.user", "The user or API key for the registry's basic authentication.");
   private static final Setting<String> PASSWORD =
@@ -92,6 +94,11 @@ public final class FormatSettings {
   /** This release's schema, and those in the registry if the settings name one. */
   public static WriterSchemas writerSchemas(Settings settings) {
     return registry(settings).map(WriterSchemas.BUILT_IN::or).orElse(WriterSchemas.BUILT_IN);
+  }
+
+  /** Empty if the settings name no registry. */
+  static Optional<RowSubjects> rowSubjects(Settings settings) {
+    return registry(settings).map(registry -> registry.rowSubjects(settings.get(REGISTER)));
   }
 
   private static AvroEncoder confluent(SchemaRegistry registry, Settings settings) {

@@ -1,5 +1,8 @@
 package io.snapfeed.service.settings;
 
+import io.snapfeed.rows.format.AvroRowFormat;
+import io.snapfeed.rows.format.ConnectRowFormat;
+import io.snapfeed.rows.format.RegistryJson;
 import io.snapfeed.error.UsageException;
 import io.snapfeed.event.Glob;
 import io.snapfeed.kafka.follow.StageOptions;
@@ -178,7 +181,7 @@ public final class RowSettings {
 
   /** Reads stored row changes of any format. */
   public static StoredJson decoder(Settings settings) {
-    return StoredJson.AS_IS;
+    return new RegistryJson(FormatSettings.rowSubjects(settings).orElse(null));
   }
 
   /** Every table glob of the settings, with its setting's key. */
@@ -213,7 +216,16 @@ public final class RowSettings {
 
   private static RowFormat format(Settings settings) {
     return switch (settings.get(FORMAT)) {
-      case JSON, CONNECT, AVRO -> new JsonRowFormat();
+      case JSON -> new JsonRowFormat();
+      case CONNECT -> new ConnectRowFormat();
+      case AVRO ->
+          new AvroRowFormat(
+              FormatSettings.rowSubjects(settings)
+                  .orElseThrow(
+                      () ->
+                          new UsageException(
+                              "rows.format=avro needs registry.url. Without a registry, use"
+                                  + " rows.format=connect, whose records hold their schema.")));
     };
   }
 

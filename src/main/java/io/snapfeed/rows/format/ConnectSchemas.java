@@ -1,0 +1,87 @@
+package io.snapfeed.rows.format;
+
+import java.util.UUID;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.snapfeed.value.RowField;
+import io.snapfeed.value.ValueKind;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Schemas as Kafka Connect's {@code JsonConverter} reads them. They have no defaults, which it
+ * would put in place of nulls.
+ */
+final class ConnectSchemas {
+  private ConnectSchemas() {}
+
+  static ObjectNode key(String topic, RowField key) {
+    return of(EnvelopeTypes.key(key)).put("name", SchemaNames.namespace(topic) + ".Key");
+  }
+
+  /** Debezium's sinks and transforms know an envelope by the end of its name. */
+  static ObjectNode envelope(String topic, RowField row) {
+    String namespace = SchemaNames.namespace(topic);
+    ObjectNode envelope = of(EnvelopeTypes.envelope(row)).put("name", namespace + ".Envelope");
+    envelope.withObject("/fields/1").put("name", namespace + ".Value");
+    envelope.withObject("/fields/2").put("name", namespace + ".Value");
+    envelope.withObject("/fields/4").put("name", EnvelopeTypes.SOURCE_NAMESPACE + ".Source");
+    return envelope;
+  }
+
+  static String typeOf(ValueKind kind) {
+    return switch (kind) {
+      case BOOLEAN -> "boolean";
+      case INT, DATE -> "int32";
+      case LONG, TIME, TIMESTAMP, TIMESTAMP_NS -> "int64";
+      case FLOAT -> "float";
+      case DOUBLE -> "double";
+      case DECIMAL, BINARY -> "bytes";
+      case STRING, UUID, VARIANT, TIMESTAMPTZ, TIMESTAMPTZ_NS, UNKNOWN -> "string";
+      case STRUCT -> "struct";
+      case LIST -> "array";
+      case MAP -> "map";
+    };
+  }
+
+  static @Nullable String logicalNameOf(ValueKind kind) {
+    return switch (kind) {
+      case DECIMAL -> "org.apache.kafka.connect.data.Decimal";
+      case DATE -> "io.debezium.time.Date";
+      case TIME -> "io.debezium.time.MicroTime";
+      case TIMESTAMP -> "io.debezium.time.MicroTimestamp";
+      case TIMESTAMP_NS -> "io.debezium.time.NanoTimestamp";
+      case TIMESTAMPTZ, TIMESTAMPTZ_NS -> "io.debezium.time.ZonedTimestamp";
+      case UUID -> "io.debezium.data.Uuid";
+      case VARIANT -> "io.debezium.data.Json";
+      default -> null;
+    };
+  }
+
+  private static ObjectNode of(RowField field) {
+    ObjectNode schema = JsonNodeFactory.instance.objectNode().put("type", typeOf(field.kind()));
+    schema.put("optional", !field.required());
+    String logicalName = logicalNameOf(field.kind());
+    if (logicalName != null) {
+      schema.put("name", logicalName).put("version", 1);
+    }
+    switch (field.kind()) {
+      case DECIMAL ->
+          schema
+              .putObject("parameters")
+              .put("scale", Integer.toString(field.scale()))
+              .put("connect.decimal.precision", Integer.toString(field.precision()));
+      case STRUCT -> {
+        ArrayNode fields = schema.putArray("fields");
+        field.children().forEach(child -> fields.add(of(child).put("field", child.name())));
+      }
+      case LIST -> schema.set("items", of(field.child(0)));
+      case MAP -> {
+        schema.set("keys", of(field.child(0)));
+        schema.set("values", of(field.child(1)));
+      }
+      default -> {}
+    }
+    return schema;
+  }
+}

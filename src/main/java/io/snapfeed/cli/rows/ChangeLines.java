@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.snapfeed.codec.Json;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.rows.RowOp;
+import io.snapfeed.rows.format.ConnectPayload;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.Map;
@@ -29,7 +30,7 @@ final class ChangeLines {
   static JsonNode envelope(byte[] json) {
     try {
       JsonNode value = JSON.readTree(json);
-      return value.has("payload") ? value.path("payload") : value;
+      return value.has("payload") ? ConnectPayload.readable(value) : value;
     } catch (IOException e) {
       // The parser's message would quote the row.
       throw new CorruptLogException(

@@ -1,5 +1,6 @@
 package io.snapfeed.rows.format;
 
+import java.util.List;
 import java.util.UUID;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -16,16 +17,20 @@ final class ConnectSchemas {
   private ConnectSchemas() {}
 
   static ObjectNode key(String topic, RowField key) {
-    return of(EnvelopeTypes.key(key)).put("name", SchemaNames.namespace(topic) + ".Key");
+    return of(EnvelopeTypes.key(key), SchemaNames.namespace(topic), "Key");
   }
 
   /** Debezium's sinks and transforms know an envelope by the end of its name. */
   static ObjectNode envelope(String topic, RowField row) {
     String namespace = SchemaNames.namespace(topic);
-    ObjectNode envelope = of(EnvelopeTypes.envelope(row)).put("name", namespace + ".Envelope");
-    envelope.withObject("/fields/1").put("name", namespace + ".Value");
-    envelope.withObject("/fields/2").put("name", namespace + ".Value");
-    envelope.withObject("/fields/4").put("name", EnvelopeTypes.SOURCE_NAMESPACE + ".Source");
+    ObjectNode envelope = of(RowField.row(List.of()), namespace, "Envelope");
+    for (RowField field : EnvelopeTypes.envelope(row).children()) {
+      ObjectNode schema =
+          field.equals(EnvelopeTypes.SOURCE)
+              ? of(field, EnvelopeTypes.SOURCE_NAMESPACE, "Source")
+              : of(field, namespace, "Value");
+      envelope.withArrayProperty("fields").add(schema.put("field", field.name()));
+    }
     return envelope;
   }
 
@@ -58,7 +63,8 @@ final class ConnectSchemas {
     };
   }
 
-  private static ObjectNode of(RowField field) {
+  /** Structs are named as in {@link AvroRowSchemas}. */
+  private static ObjectNode of(RowField field, String path, String structName) {
     ObjectNode schema = JsonNodeFactory.instance.objectNode().put("type", typeOf(field.kind()));
     schema.put("optional", !field.required());
     String logicalName = logicalNameOf(field.kind());
@@ -72,13 +78,17 @@ final class ConnectSchemas {
               .put("scale", Integer.toString(field.scale()))
               .put("connect.decimal.precision", Integer.toString(field.precision()));
       case STRUCT -> {
-        ArrayNode fields = schema.putArray("fields");
-        field.children().forEach(child -> fields.add(of(child).put("field", child.name())));
+        ArrayNode fields = schema.put("name", path + "." + structName).putArray("fields");
+        List<String> names = SchemaNames.ofFields(field);
+        for (int i = 0; i < names.size(); i++) {
+          RowField child = field.child(i);
+          fields.add(of(child, path + "." + names.get(i), structName).put("field", child.name()));
+        }
       }
-      case LIST -> schema.set("items", of(field.child(0)));
+      case LIST -> schema.set("items", of(field.child(0), path + ".element", structName));
       case MAP -> {
-        schema.set("keys", of(field.child(0)));
-        schema.set("values", of(field.child(1)));
+        schema.set("keys", of(field.child(0), path + ".key", structName));
+        schema.set("values", of(field.child(1), path + ".value", structName));
       }
       default -> {}
     }

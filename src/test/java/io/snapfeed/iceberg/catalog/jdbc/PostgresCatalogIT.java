@@ -1,7 +1,9 @@
 package io.snapfeed.iceberg.catalog.jdbc;
 
+import io.snapfeed.testing.TestPostgres;
 import static io.snapfeed.iceberg.catalog.Watching.found;
 import static io.snapfeed.iceberg.catalog.Watching.with;
+import static io.snapfeed.testing.TestPostgres.execute;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -38,49 +40,9 @@ class PostgresCatalogIT extends CatalogContract {
   private final String schema = "test" + SCHEMAS.incrementAndGet();
 
   @BeforeAll
-  static void startServer() throws Exception {
-    Path bin = Programs.require("initdb", versions()).getParent();
-    Path home = Scratch.folder("postgres");
-    Path data = home.resolve("data");
-    int port = Scratch.freePort();
-    List<String> asUser = List.of();
-    // PostgreSQL refuses to run as root.
-    if (System.getProperty("user.name").equals("root")) {
-      Files.setOwner(
-          home,
-          home.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("postgres"));
-      asUser = List.of("setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups");
-    }
-    Process init =
-        command(
-                asUser,
-                bin + "/initdb",
-                "-D",
-                data,
-                "-U",
-                "admin",
-                "-E",
-                "UTF8",
-                "--no-locale",
-                "--no-sync")
-            .directory(home.toFile())
-            .redirectErrorStream(true)
-            .start();
-    String output = new String(init.getInputStream().readAllBytes(), UTF_8);
-    assertThat(init.waitFor()).as(output).isZero();
-    Files.writeString(
-        data.resolve("pg_hba.conf"),
-        "host all admin 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n");
-    Programs.serve(
-        command(
-            asUser, bin + "/postgres", "-D", data, "-h", "127.0.0.1", "-p", port, "-k", "", "-F"),
-        home,
-        port);
-    address = "127.0.0.1:" + port + "/postgres";
-    await()
-        .atMost(Snapfeed.PATIENCE)
-        .ignoreExceptions()
-        .untilAsserted(() -> execute("CREATE USER feed PASSWORD '" + PASSWORD + "'"));
+  static void createUser() throws SQLException {
+    address = TestPostgres.address();
+    execute("CREATE USER feed PASSWORD '" + PASSWORD + "'");
   }
 
   @Override
@@ -160,22 +122,5 @@ class PostgresCatalogIT extends CatalogContract {
 
   private String uri() {
     return "jdbc:postgresql://" + address + "?currentSchema=" + schema;
-  }
-
-  private static void execute(String sql) throws SQLException {
-    try (var connection = DriverManager.getConnection("jdbc:postgresql://" + address, "admin", "");
-        var statement = connection.createStatement()) {
-      statement.execute(sql);
-    }
-  }
-
-  private static List<Path> versions() {
-    File[] versions = requireNonNullElse(new File("/usr/lib/postgresql").listFiles(), new File[0]);
-    return Stream.of(versions).map(version -> version.toPath().resolve("bin")).toList();
-  }
-
-  private static ProcessBuilder command(List<String> prefix, Object... words) {
-    return new ProcessBuilder(
-        Stream.concat(prefix.stream(), Stream.of(words).map(Object::toString)).toList());
   }
 }

@@ -15,12 +15,12 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.types.Types;
 
 /** Two tables in a catalog, and an endless round of the things that happen to real tables. */
 public final class DemoLake implements AutoCloseable {
   private final Catalog catalog;
   private final List<Runnable> round;
+  private final boolean isNew;
   private int next;
 
   /** Creates {@code shop.orders} and {@code shop.clicks}, unless they exist. */
@@ -32,12 +32,11 @@ public final class DemoLake implements AutoCloseable {
       namespaces.createNamespace(Namespace.of("shop"));
     }
     Random random = new Random();
+    Table orders = table("orders", DemoOrders.SCHEMA, DemoOrders.REGION, 2);
+    Table clicks = table("clicks", DemoClicks.SCHEMA, DemoClicks.CHANNEL, 3);
+    this.isNew = orders.currentSnapshot() == null;
     this.round =
-        new DemoStory(
-                new DemoTable(table("orders", "region", "amount_cents", 2), random),
-                new DemoTable(table("clicks", "channel", "dwell_ms", 3), random),
-                random)
-            .round();
+        new DemoStory(new DemoOrders(orders, random), new DemoClicks(clicks, random)).round();
   }
 
   /** The properties of a JDBC catalog on SQLite, with its warehouse, in a folder that exists. */
@@ -54,6 +53,11 @@ public final class DemoLake implements AutoCloseable {
         "V1",
         "jdbc.busy_timeout",
         "30000");
+  }
+
+  /** Whether it had no history when it was opened. */
+  public boolean isNew() {
+    return isNew;
   }
 
   /** How many steps it takes to do everything once. */
@@ -74,16 +78,11 @@ public final class DemoLake implements AutoCloseable {
     }
   }
 
-  private Table table(String name, String partitionColumn, String measure, int formatVersion) {
+  private Table table(String name, Schema schema, String partitionColumn, int formatVersion) {
     TableIdentifier identifier = TableIdentifier.of("shop", name);
     if (catalog.tableExists(identifier)) {
       return catalog.loadTable(identifier);
     }
-    Schema schema =
-        new Schema(
-            Types.NestedField.required(1, "id", Types.LongType.get()),
-            Types.NestedField.required(2, partitionColumn, Types.StringType.get()),
-            Types.NestedField.optional(3, measure, Types.LongType.get()));
     return catalog.createTable(
         identifier,
         schema,

@@ -209,7 +209,11 @@ class RunCommandIT {
     try (Snapfeed demo = Snapfeed.start(folder, "demo", "--pace", "100ms")) {
       Path warehouse = Path.of(demo.awaitOutput("Warehouse: (.*)").group(1));
       int port = Integer.parseInt(demo.awaitOutput("Embedded Kafka: 127.0.0.1:(\\d+)").group(1));
-      demo.awaitOutput("schema: dropped coupon");
+      demo.awaitOutput("schema: dropped experiment_");
+      demo.awaitOutput("~ id=\\d+ .* status=\"placed\" -> \"shipped\"");
+      demo.awaitOutput("~ id=\\d+ .* amount_cents=\\d+ -> \\d+ .* coupon=null -> \"SAVE10\"");
+      // The rollback brings back what the cleanup deleted.
+      demo.awaitOutput("(?s)  - (id=\\d+  region=\"us\"[^\\n]*\\n).*  \\+ \\1");
       assertThat(demo.out())
           .contains(
               "main append",
@@ -219,7 +223,11 @@ class RunCommandIT {
               "schema: added coupon",
               "main rollback",
               "staged append");
-      assertThat(demo.err()).contains("./snapfeed run /path/to/warehouse");
+      assertThat(demo.err())
+          .contains("./snapfeed run /path/to/warehouse", "./snapfeed tail --rows")
+          .doesNotContain("WARN", "ERROR");
+      Snapfeed changes = Snapfeed.run(folder, "changes", warehouse.resolve("shop/orders"));
+      assertThat(changes.status()).as(changes.err()).isZero();
 
       Snapfeed second = Snapfeed.run(folder, "demo", "--set", "broker.port=" + port);
       assertThat(second.status()).isEqualTo(1);

@@ -7,6 +7,7 @@ import io.snapfeed.cli.options.DurationArgument;
 import io.snapfeed.cli.options.KafkaOptions;
 import io.snapfeed.cli.options.SettingsOptions;
 import io.snapfeed.cli.output.Terminal;
+import io.snapfeed.cli.rows.RowPrinter;
 import io.snapfeed.codec.AnyFormatDecoder;
 import io.snapfeed.demo.DemoLake;
 import io.snapfeed.error.SnapfeedException;
@@ -14,6 +15,7 @@ import io.snapfeed.kafka.EmbeddedBroker;
 import io.snapfeed.service.Demo;
 import io.snapfeed.service.Service;
 import io.snapfeed.service.settings.KafkaSettings;
+import io.snapfeed.service.settings.RowSettings;
 import io.snapfeed.settings.Settings;
 import io.snapfeed.settings.Values;
 import java.io.IOException;
@@ -39,6 +41,7 @@ import picocli.CommandLine.Option;
             + " keeps it.")
 public final class DemoCommand implements Callable<Integer> {
   private static final Logger LOG = LoggerFactory.getLogger(DemoCommand.class);
+  private static final int MAX_ROWS_PER_COMMIT = 10;
 
   @Option(
       names = "--data-dir",
@@ -94,7 +97,10 @@ public final class DemoCommand implements Callable<Integer> {
           service,
           catalog,
           () -> Terminal.note(welcome(service, requireNonNull(catalog.get("warehouse")))),
-          new TopicPrinter(new AnyFormatDecoder(), table -> true, /* json= */ false).quietly());
+          new TopicPrinter(new AnyFormatDecoder(), table -> true, /* json= */ false).quietly(),
+          new RowPrinter(RowSettings.decoder(settings), table -> true, /* json= */ false)
+              .quietly()
+              .atMostPerCommit(MAX_ROWS_PER_COMMIT));
     }
   }
 
@@ -110,14 +116,17 @@ public final class DemoCommand implements Callable<Integer> {
 
     In another terminal:
       ./snapfeed tail --json%s
+      ./snapfeed tail --rows%s
       ./snapfeed log demo.shop.orders%s
+      ./snapfeed changes %s/shop/orders
     For your own tables, stop the demo and run:
       ./snapfeed scan /path/to/table
-      ./snapfeed run /path/to/warehouse
+      ./snapfeed run /path/to/warehouse --set 'rows.tables=*'
 
-    Each line below is an event read back from Kafka. Ctrl-C stops everything.
+    Each line below is read back from Kafka: an event, or a row of demo.shop.orders that is
+    there at the start (=), new (+), updated (~) or deleted (-). Ctrl-C stops everything.
     """
-        .formatted(String.join("\n", service.addresses()), warehouse, kafka, kafka);
+        .formatted(String.join("\n", service.addresses()), warehouse, kafka, kafka, kafka, warehouse);
   }
 
   private static void delete(Path folder) {

@@ -27,6 +27,12 @@ public final class RowPrinter implements RowTail.Listener {
 
   private String lastNote = "";
   private boolean quiet;
+  private long maxPerCommit = Long.MAX_VALUE;
+
+  /** The table and the sequence of the last change, and how many changes in a row had them. */
+  private String lastCommit = "";
+
+  private long changesOfCommit;
 
   public RowPrinter(StoredJson decoder, Predicate<String> selected, boolean json) {
     this.decoder = decoder;
@@ -37,6 +43,12 @@ public final class RowPrinter implements RowTail.Listener {
   /** Prints only the changes, and does not say that it is waiting. */
   public RowPrinter quietly() {
     quiet = true;
+    return this;
+  }
+
+  /** Prints only the first changes of each commit for people, and says if there are more. */
+  public RowPrinter atMostPerCommit(int changes) {
+    maxPerCommit = changes;
     return this;
   }
 
@@ -56,10 +68,7 @@ public final class RowPrinter implements RowTail.Listener {
     } else if (json) {
       printJson(record, record.key() == null ? null : decoder.of(record.key()), value);
     } else if (envelope != null) {
-      Terminal.line(
-          "%s #%s  %s"
-              .formatted(
-                  table, envelope.path("source").path("position"), ChangeLines.of(envelope)));
+      printLine(table, envelope);
     }
     return true;
   }
@@ -92,6 +101,18 @@ public final class RowPrinter implements RowTail.Listener {
       Terminal.note(why + " Waiting.");
     }
     lastNote = why;
+  }
+
+  private void printLine(String table, JsonNode envelope) {
+    JsonNode source = envelope.path("source");
+    String commit = table + " " + source.path("sequence");
+    changesOfCommit = commit.equals(lastCommit) ? changesOfCommit + 1 : 1;
+    lastCommit = commit;
+    if (changesOfCommit <= maxPerCommit) {
+      Terminal.line("%s #%s  %s".formatted(table, source.path("position"), ChangeLines.of(envelope)));
+    } else if (changesOfCommit - 1 == maxPerCommit) {
+      Terminal.line(table + " ...  and more rows, which `snapfeed tail --rows` prints");
+    }
   }
 
   /** Stored JSON is passed on as it is. A topic's name needs no escaping. */

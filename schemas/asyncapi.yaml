@@ -59,6 +59,41 @@ channels:
       kafka:
         topicConfiguration:
           cleanup.policy: [compact]
+  rows:
+    address: snapfeed.rows.{table}
+    description: >-
+      The row changes of one table that `rows.tables` selects, numbered from 1 by source.position. This describes
+      rows.format=json; the other formats carry or name their own schema.
+    parameters:
+      table:
+        description: >-
+          The table's name. One that is no legal topic name, or that Kafka takes for another's, is respelled and ends
+          in a hash. A row commit has the topic's whole name.
+    messages:
+      json: {$ref: "#/components/messages/rowChange"}
+      tombstone: {$ref: "#/components/messages/rowTombstone"}
+    bindings:
+      kafka:
+        topicConfiguration:
+          cleanup.policy: [delete]
+  row-commits:
+    address: snapfeed.row-commits
+    description: One record for each commit whose row changes are all published, which tells when a copy is whole.
+    messages:
+      json: {$ref: "#/components/messages/rowCommit"}
+    bindings:
+      kafka:
+        topicConfiguration:
+          cleanup.policy: [delete]
+  row-status:
+    address: snapfeed.row-status
+    description: The latest health of each table's row changes. A null value removes a table.
+    messages:
+      json: {$ref: "#/components/messages/rowStatus"}
+    bindings:
+      kafka:
+        topicConfiguration:
+          cleanup.policy: [compact]
 
 operations:
   publishEvents:
@@ -73,6 +108,15 @@ operations:
   publishTables:
     action: send
     channel: {$ref: "#/channels/tables"}
+  publishRows:
+    action: send
+    channel: {$ref: "#/channels/rows"}
+  publishRowCommits:
+    action: send
+    channel: {$ref: "#/channels/row-commits"}
+  publishRowStatus:
+    action: send
+    channel: {$ref: "#/channels/row-status"}
 
 components:
   messages:
@@ -118,8 +162,35 @@ components:
         schemaFormat: application/schema+json;version=draft-07
         schema: {$ref: tables.schema.json}
       bindings: {$ref: "#/components/messageBindings/keyedByTable"}
+    rowChange:
+      contentType: application/json
+      payload:
+        schemaFormat: application/schema+json;version=draft-07
+        schema: {$ref: rows.schema.json}
+      bindings: {$ref: "#/components/messageBindings/keyedByRow"}
+    rowTombstone:
+      summary: Follows each delete that has a key, with the same key.
+      payload: {type: "null"}
+      bindings: {$ref: "#/components/messageBindings/keyedByRow"}
+    rowCommit:
+      contentType: application/json
+      payload:
+        schemaFormat: application/schema+json;version=draft-07
+        schema: {$ref: row-commits.schema.json}
+      bindings: {$ref: "#/components/messageBindings/keyedByTable"}
+    rowStatus:
+      contentType: application/json
+      payload:
+        schemaFormat: application/schema+json;version=draft-07
+        schema: {$ref: row-status.schema.json}
+      bindings: {$ref: "#/components/messageBindings/keyedByTable"}
 
   messageBindings:
+    keyedByRow:
+      kafka:
+        key:
+          type: [object, "null"]
+          description: The columns of `rows.key`, or else the identifier fields, as JSON. Null without either, and in a t.
     keyedByTable:
       kafka:
         key:

@@ -76,3 +76,45 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: "The archiver cannot follow a table's hash chain."
+    # These series exist only where rows.tables is set.
+    - name: snapfeed-rows
+      rules:
+        - alert: SnapfeedRowsStopped
+          expr: sum by (job, namespace) (snapfeed_rows_tables{state="stopped"}) > 0
+          labels: {severity: critical}
+          annotations:
+            summary: "Tables whose row changes wait for an operator: {{ $value }}."
+        - alert: SnapfeedRowsFailing
+          expr: sum by (job, namespace) (snapfeed_rows_tables{state="failing"}) > 0
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: "Tables whose row changes keep failing: {{ $value }}."
+        - alert: SnapfeedRowsLagging
+          expr: max by (job, namespace) (snapfeed_rows_lag_seconds) > 900
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: "A table's row changes are {{ $value | humanizeDuration }} behind its events."
+        - alert: SnapfeedRowFilesExpiring
+          expr: min by (job, namespace) (snapfeed_rows_files_remaining_seconds) < 6 * 3600
+          for: 10m
+          labels: {severity: critical}
+          annotations:
+            summary: "Expiry may soon remove files whose row changes are not published yet."
+        - alert: SnapfeedRowsBlocked
+          expr: max by (job, namespace) (snapfeed_rows_blocked) > 0
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: "Kafka keeps an instance from publishing row changes."
+        - alert: SnapfeedCompactionChangedRows
+          expr: sum by (job, namespace) (increase(snapfeed_rows_damaging_compactions_total[1h])) > 0
+          labels: {severity: critical}
+          annotations:
+            summary: "A compaction changed rows, so the engine that wrote it has damaged a table."
+        - alert: SnapfeedDuplicateKeys
+          expr: sum by (job, namespace) (increase(snapfeed_rows_duplicate_keys_total[1h])) > 0
+          labels: {severity: warning}
+          annotations:
+            summary: "A commit changed several rows with one key, so a copy that upserts may be wrong."

@@ -16,6 +16,13 @@ tests:
       - {series: 'snapfeed_wake_errors_total{job="snapfeed"}', values: '4x60'}
       - {series: 'snapfeed_archive_last_success_timestamp_seconds{job="snapfeed"}', values: '0+60x60'}
       - {series: 'snapfeed_archive_broken_tables{job="snapfeed"}', values: '0x60'}
+      - {series: 'snapfeed_rows_tables{job="snapfeed", state="stopped"}', values: '0x60'}
+      - {series: 'snapfeed_rows_tables{job="snapfeed", state="failing"}', values: '0x60'}
+      - {series: 'snapfeed_rows_lag_seconds{job="snapfeed"}', values: '5x60'}
+      - {series: 'snapfeed_rows_files_remaining_seconds{job="snapfeed"}', values: '432000x60'}
+      - {series: 'snapfeed_rows_blocked{job="snapfeed"}', values: '0x60'}
+      - {series: 'snapfeed_rows_damaging_compactions_total{job="snapfeed"}', values: '1x60'}
+      - {series: 'snapfeed_rows_duplicate_keys_total{job="snapfeed"}', values: '7x60'}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 50m
@@ -36,6 +43,13 @@ tests:
       - {series: 'snapfeed_wake_errors_total{job="snapfeed"}', values: '0+1x60'}
       - {series: 'snapfeed_archive_last_success_timestamp_seconds{job="snapfeed"}', values: '-86400x60'}
       - {series: 'snapfeed_archive_broken_tables{job="snapfeed"}', values: '1x60'}
+      - {series: 'snapfeed_rows_tables{job="snapfeed", state="stopped"}', values: '1x60'}
+      - {series: 'snapfeed_rows_tables{job="snapfeed", state="failing"}', values: '2x60'}
+      - {series: 'snapfeed_rows_lag_seconds{job="snapfeed"}', values: '1800x60'}
+      - {series: 'snapfeed_rows_files_remaining_seconds{job="snapfeed"}', values: '3600x60'}
+      - {series: 'snapfeed_rows_blocked{job="snapfeed"}', values: '1x60'}
+      - {series: 'snapfeed_rows_damaging_compactions_total{job="snapfeed"}', values: '0x30 1x30'}
+      - {series: 'snapfeed_rows_duplicate_keys_total{job="snapfeed"}', values: '0x30 4x30'}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 50m
@@ -52,3 +66,10 @@ tests:
           - {labels: '{alertname="SnapfeedWakeUpsFailing"}', value: 1}
           - {labels: '{alertname="SnapfeedArchiveBehind"}', value: 1}
           - {labels: '{alertname="SnapfeedArchiveBroken"}', value: 1}
+          - {labels: '{alertname="SnapfeedRowsStopped"}', value: 1}
+          - {labels: '{alertname="SnapfeedRowsFailing"}', value: 1}
+          - {labels: '{alertname="SnapfeedRowsLagging"}', value: 1}
+          - {labels: '{alertname="SnapfeedRowFilesExpiring"}', value: 1}
+          - {labels: '{alertname="SnapfeedRowsBlocked"}', value: 1}
+          - {labels: '{alertname="SnapfeedCompactionChangedRows"}', value: 1}
+          - {labels: '{alertname="SnapfeedDuplicateKeys"}', value: 1}

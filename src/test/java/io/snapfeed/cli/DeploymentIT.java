@@ -85,7 +85,7 @@ class DeploymentIT {
                 .toList();
 
     opened.push(Snapfeed.start(folder, command.apply("writer")));
-    // Archiving and wake-ups are on so that their metrics are served.
+    // Archiving, wake-ups and row changes are on so that their metrics are served.
     Snapfeed feed =
         Snapfeed.start(
             folder,
@@ -93,12 +93,18 @@ class DeploymentIT {
             "--set=topic.prefix=" + kafka.topics().prefix(),
             "--set=archive.location=" + folder.resolve("archive"),
             "--set=wake.topic=" + kafka.topics().control(),
+            "--set=rows.tables=lake.shop.*",
             "--set=metrics.table-labels=true");
     opened.push(feed);
     http = Endpoint.ready(feed);
     await()
         .atMost(PATIENCE)
-        .until(() -> http.get("/metrics").body().contains("table=\"lake.shop.orders\""));
+        .untilAsserted(
+            () ->
+                assertThat(http.get("/metrics").body())
+                    .contains(
+                        "snapfeed_table_lag_seconds{table=\"lake.shop.orders\"",
+                        "snapfeed_rows_table_lag_seconds{table=\"lake.shop.orders\""));
   }
 
   @AfterAll
@@ -119,6 +125,17 @@ class DeploymentIT {
                         record ->
                             record.envelope().type() == EventType.SNAPSHOT_COMMITTED
                                 && !record.files().added().isEmpty()));
+  }
+
+  @Test
+  void itReadsTheSampleWritersRowsFromS3() {
+    await()
+        .atMost(PATIENCE)
+        .untilAsserted(
+            () ->
+                assertThat(http.get("/metrics").body())
+                    .containsPattern("snapfeed_rows_changes_total\\{op=\"[cr]\"} [1-9]")
+                    .containsPattern("snapfeed_rows_read_bytes_total [1-9]"));
   }
 
   @Test

@@ -10,6 +10,8 @@ import io.snapfeed.event.EventType;
 import io.snapfeed.event.FeedRecord;
 import io.snapfeed.event.Reason;
 import io.snapfeed.event.TableStatus;
+import io.snapfeed.kafka.follow.StageStatus;
+import io.snapfeed.rows.RowOp;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,6 +52,15 @@ class SchemasTest {
     assertValues(
         PublishedSchemas.read("status.schema.json").at("/properties/state"),
         TableStatus.State.values());
+    JsonNode rows = PublishedSchemas.read("rows.schema.json");
+    assertValues(rows.at("/properties/op"), RowOp.values());
+    assertValues(rows.at("/definitions/Source/properties/change"), Change.values());
+    assertValues(
+        PublishedSchemas.read("row-commits.schema.json").at("/properties/counts/propertyNames"),
+        RowOp.values());
+    assertValues(
+        PublishedSchemas.read("row-status.schema.json").at("/properties/state"),
+        StageStatus.State.values());
   }
 
   @Test

@@ -71,6 +71,7 @@ final class ConsoleWiring {
             board,
             new EventFiles(service.kafka(), decoder),
             logs(service),
+            ConsoleRows.of(service),
             decoder,
             ConsoleSettings.jobLinks(settings),
             FeedSettings.staleAfter(settings),

@@ -27,7 +27,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The row changes of a service. */
-record RunningRows(StageRunner runner) {
+record RunningRows(StageRunner runner, RowStage stage) {
   private static final Logger LOG = LoggerFactory.getLogger(RunningRows.class);
   private static final Duration TICK = Duration.ofMillis(20);
   private static final long REFRESH_MS = 2_000;
@@ -58,7 +58,7 @@ record RunningRows(StageRunner runner) {
     service.own(timer::shutdownNow);
     Runnable refresh = () -> metrics.refresh(runner.statuses(), runner.obstacle().isPresent());
     var unused = timer.scheduleWithFixedDelay(refresh, 0, REFRESH_MS, TimeUnit.MILLISECONDS);
-    return new RunningRows(runner);
+    return new RunningRows(runner, stage);
   }
 
   /**

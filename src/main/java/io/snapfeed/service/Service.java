@@ -17,6 +17,7 @@ import io.snapfeed.kafka.EmbeddedBroker;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.follow.StageRunner;
 import io.snapfeed.kafka.topics.ControlSender;
+import io.snapfeed.rows.stage.RowStage;
 import io.snapfeed.service.audit.ArchiveJob;
 import io.snapfeed.service.audit.ArchiveLoop;
 import io.snapfeed.service.settings.ArchiveSettings;
@@ -138,6 +139,10 @@ public final class Service implements AutoCloseable {
   /** The row changes, if they run in this process. */
   public Optional<StageRunner> rows() {
     return Optional.ofNullable(rows).map(RunningRows::runner);
+  }
+
+  Optional<RowStage> rowStage() {
+    return Optional.ofNullable(rows).map(RunningRows::stage);
   }
 
   /** Starts the views, the API and the console alone. */

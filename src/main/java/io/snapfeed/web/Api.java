@@ -23,6 +23,7 @@ public record Api(
     StatusBoard board,
     EventFiles eventFiles,
     TableLogs logs,
+    EventRows eventRows,
     RecordDecoder decoder,
     JobLinks links,
     Duration staleAfter,
@@ -38,10 +39,12 @@ public record Api(
     TableRoutes tables = new TableRoutes(views, board, staleAfter, clock);
     HistoryRoutes history = new HistoryRoutes(views, tables, links);
     CommitRoutes commits = new CommitRoutes(history, eventFiles);
+    RowRoutes rows = new RowRoutes(views, commits, eventRows);
     ReplayRoutes replays =
         new ReplayRoutes(tables, logs, new DownloadSpool(scratch, MAX_SPOOLED_BYTES));
     RequestLimit queries = new RequestLimit("queries", 4, 32, PATIENCE);
     RequestLimit reads = new RequestLimit("reads of the log", 2, 12, PATIENCE);
+    RequestLimit scans = new RequestLimit("reads of rows", 2, 6, PATIENCE);
     ReplayLimits replaying =
         new ReplayLimits(() -> new ReplayBudget(decoder, maxFiles, memory), PATIENCE);
     RequestLimit streams = new RequestLimit("live streams", 48, 0, Duration.ZERO);
@@ -59,6 +62,7 @@ public record Api(
         Route.get(TABLE + "/events/{sequence}", queries.around(history::event)),
         paged(TABLE + "/events/{sequence}/files", reads.around(commits::files)),
         Route.get(TABLE + "/events/{sequence}/partitions", reads.around(commits::partitions)),
+        paged(TABLE + "/events/{sequence}/rows", scans.around(rows::rows)),
         paged(TABLE + "/trend", queries.around(history::trend), "ref", "from", "to", "after"),
         paged(
             TABLE + "/files",

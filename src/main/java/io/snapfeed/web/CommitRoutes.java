@@ -52,7 +52,7 @@ record CommitRoutes(HistoryRoutes history, EventFiles log) {
   }
 
   /** A change that came before the fold shows only in the record after the event. */
-  private HistoryEntry soundEntry(Exchange exchange) {
+  HistoryEntry soundEntry(Exchange exchange) {
     HistoryEntry entry = history.entry(exchange);
     Optional<Caveats.Break> broken = history.caveats(exchange).breakAt(entry.commit());
     if (broken.isPresent()) {

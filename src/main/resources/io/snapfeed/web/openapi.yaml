@@ -100,6 +100,23 @@ paths:
         "200": {description: Up to 500 partitions., content: {application/json: {schema: {$ref: "#/components/schemas/EventPartitions"}}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/tables/{table}/events/{sequence}/rows:
+    get:
+      operationId: listEventRows
+      summary: The rows that an event changed, read from the table's data files
+      description: >-
+        The difference between the rows at the event's base snapshot and at its snapshot, without excluded columns and
+        with masks applied. Status 409 says why there is none to show: the table is not in `rows.tables`, the event has
+        `reset` or moves no files, a snapshot or the table is gone, or the files exceed `console.max-data-size`.
+      parameters:
+        - $ref: "#/components/parameters/table"
+        - $ref: "#/components/parameters/event"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: A page of changes., content: {application/json: {schema: {$ref: "#/components/schemas/RowPage"}}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/tables/{table}/trend:
     get:
       operationId: getTrend
@@ -294,7 +311,7 @@ components:
             properties: {action: {type: string}, target: {type: string}}
     Error:
       description: >-
-        400 a wrong parameter; 401 and 403 not allowed; 404 no such table or event; 409 the log cannot answer;
+        400 a wrong parameter; 401 and 403 not allowed; 404 no such table or event; 409 the log or the table cannot answer;
         413 too large a body; 429 and 503 try again; 500 the log is corrupt.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
 
@@ -493,6 +510,43 @@ components:
       properties:
         files: {type: array, items: {$ref: "#/components/schemas/FileRow"}}
         next_cursor: {$ref: "#/components/schemas/NextCursor"}
+    RowPage:
+      type: object
+      required: [schema_id, columns, offset, rows, counts, next_cursor]
+      properties:
+        schema_id: {description: "The schema that the rows are shown in: the later of the two snapshots' own.", type: integer}
+        columns: {type: array, items: {$ref: "#/components/schemas/RowColumn"}}
+        offset: {description: How many changes come before this page., type: integer}
+        rows: {type: array, items: {$ref: "#/components/schemas/ChangedRow"}}
+        counts:
+          description: "The changes of all pages, by op. Null if more than 100,000 follow this page."
+          type: [object, "null"]
+          required: [c, u, d]
+          properties: {c: {type: integer}, u: {type: integer}, d: {type: integer}}
+        next_cursor: {$ref: "#/components/schemas/NextCursor"}
+    RowColumn:
+      type: object
+      required: [name, type, key, masked]
+      properties:
+        name: {type: string}
+        type: {description: "Its type in the table, whether it is masked or not.", type: string}
+        key: {description: "Whether it is, or holds, a part of the key.", type: boolean}
+        masked: {description: "Whether its values, or some inside them, are keyed hashes.", type: boolean}
+    ChangedRow:
+      type: object
+      required: [op, before, after, changed]
+      properties:
+        op: {description: "Created, updated or deleted.", type: string, examples: [c, u, d]}
+        before: {description: One cell for each column; null for a new row., type: [array, "null"], items: {$ref: "#/components/schemas/Cell"}}
+        after: {description: Null for a deleted row., type: [array, "null"], items: {$ref: "#/components/schemas/Cell"}}
+        changed: {description: "In an update, the indexes of the cells that differ, also beyond a cut.", type: array, items: {type: integer}}
+    Cell:
+      description: Null for a null value.
+      type: [object, "null"]
+      required: [text]
+      properties:
+        text: {description: "The value as text, also for a number. A nested value is JSON.", type: string, maxLength: 1000}
+        omitted: {description: "How many more characters the value has, if it is cut.", type: integer}
     Point:
       description: What a point turned out to be.
       type: object

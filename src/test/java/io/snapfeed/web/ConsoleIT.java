@@ -8,6 +8,7 @@ import io.snapfeed.iceberg.storage.LocalFileIO;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Snapfeed;
 import java.io.File;
+import io.snapfeed.testing.rows.RowTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +16,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -54,6 +56,8 @@ class ConsoleIT {
             folder.resolve("data"),
             "--set",
             ConsoleLake.JOB_LINK,
+            "--set",
+            "rows.tables=demo.shop.orders,demo.test.rows",
             "--set",
             "discovery.interval=300ms");
     http = Http.of(demo);
@@ -308,6 +312,49 @@ class ConsoleIT {
 
     assertThat(browser.strings("return [document.documentElement.scrollWidth <= innerWidth]"))
         .containsExactly("true");
+  }
+
+  @Test
+  void anEventsChangedRowsAreMarkedAndStayText() throws IOException {
+    RowTable table = new RowTable(lake.createTable(TableIdentifier.of("test", "rows"), RowTable.ORDERS));
+    table.append(LongStream.range(10, 130).mapToObj(id -> table.row(id, "eu")).toList());
+    table.append(table.row(1L, "eu"), table.row(2L, "", "gone"), table.row(Long.MAX_VALUE, "us", "x"));
+    table.deleteByPosition(
+        row -> !row.get(1).equals("eu") || row.get(0).equals(1L),
+        table.row(1L, "eu", "null"),
+        table.row(3L, "a\tb" + Character.toString(0x202E), "long ".repeat(300)),
+        table.row(Long.MAX_VALUE, "apac", ConsoleLake.MARKUP));
+    http.awaitVersion("demo.test.rows", table.table());
+
+    open("demo.test.rows", "history");
+    browser.click("a.row-link", "");
+    browser.click("dialog[open] a", "Changed rows");
+    browser.awaitText("main .card header", "4 changed rows", "1 created", "2 updated", "1 deleted");
+    browser.screenshot("rows");
+
+    assertThat(browser.texts("dialog[open]")).isEmpty();
+    assertThat(browser.texts(".changed-rows del")).containsExactlyInAnyOrder("NULL", "us", "x");
+    assertThat(browser.texts(".changed-rows ins .text"))
+        .containsExactlyInAnyOrder("null", "apac", ConsoleLake.MARKUP);
+    assertThat(browser.texts(".changed-rows tr.red .text")).containsExactly("", "gone");
+    assertThat(browser.text(".changed-rows"))
+        .contains("9223372036854775807", "cut: 500 more characters", "202e");
+    showsAsText(".changed-rows", ConsoleLake.MARKUP);
+
+    browser.colorScheme("dark");
+    browser.resize(390, 800);
+    browser.screenshot("rows-narrow-dark");
+    assertThat(browser.strings("return [document.documentElement.scrollWidth <= innerWidth]"))
+        .containsExactly("true");
+
+    open("demo.test.rows", "rows?sequence=2");
+    browser.awaitText("main h2", "Changes 1 to 100 of 120");
+    browser.click(".pager a", "Next page");
+    browser.awaitText("main h2", "Changes 101 to 120 of 120");
+    assertThat(browser.texts(ROWS)).hasSize(20);
+
+    open(STORY, "rows?sequence=2");
+    browser.awaitText("main .notice", "rows.tables does not select it");
   }
 
   @Test

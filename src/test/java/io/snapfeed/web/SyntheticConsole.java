@@ -1,5 +1,6 @@
 package io.snapfeed.web;
 
+import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.service.Service;
@@ -15,7 +16,11 @@ final class SyntheticConsole implements AutoCloseable {
   private final ApiDocument document;
 
   SyntheticConsole(KafkaAccess kafka, Path folder) {
-    service = new Service(TestFeed.settings(kafka, folder, Map.of()), Clock.systemUTC());
+    this(kafka, folder, Map.of());
+  }
+
+  SyntheticConsole(KafkaAccess kafka, Path folder, Map<String, String> settings) {
+    service = new Service(TestFeed.settings(kafka, folder, settings), Clock.systemUTC());
     service.startConsole();
     http = new Http(service.addresses().get(0).replace("Console: ", ""));
     document = new ApiDocument(http.json("/api/openapi.json"));

@@ -75,6 +75,11 @@ public final class RangeChanges implements AutoCloseable {
     return layout.keyOf(row());
   }
 
+  /** Whether a field of {@link #row}, or any inside it, is masked. */
+  public boolean masks(RowField field) {
+    return field.withDescendants().anyMatch(inner -> layout.masked().contains(inner.id()));
+  }
+
   /** The size of the data files that may have to be read. */
   public long bytes() {
     return difference.bytes();

@@ -28,17 +28,22 @@ public record SnapshotRange(
    */
   public static SnapshotRange of(
       TableVersion version, @Nullable SnapshotInfo from, @Nullable SnapshotInfo to) {
-    TableSchema current = version.description().schema();
     SnapshotInfo head = version.head(Ref.MAIN);
     if (to == null || (head != null && head.pointer().sameAs(to.pointer()))) {
-      return new SnapshotRange(from, to, current);
+      return new SnapshotRange(from, to, version.description().schema());
     }
+    return asWritten(version, from, to);
+  }
+
+  /** Has the later of its snapshots' schemas, so it stays the same whatever the table does next. */
+  public static SnapshotRange asWritten(
+      TableVersion version, @Nullable SnapshotInfo from, @Nullable SnapshotInfo to) {
     TableSchema schema =
         Stream.of(from, to)
             .filter(Objects::nonNull)
             .map(snapshot -> schemaOf(version, snapshot))
             .max(Comparator.comparingInt(TableSchema::schemaId))
-            .orElse(current);
+            .orElse(version.description().schema());
     return new SnapshotRange(from, to, schema);
   }
 

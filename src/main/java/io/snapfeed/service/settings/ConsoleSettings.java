@@ -47,9 +47,16 @@ public final class ConsoleSettings {
           Values.integer(1, Integer.MAX_VALUE),
           "The most files that a table may have for time travel and differences over HTTP. Without"
               + " it, one for every 2 KiB of the heap.");
+  public static final Setting<Long> MAX_DATA_SIZE =
+      new Setting<>(
+          "console.max-data-size",
+          "64MiB",
+          Values.size(1 << 10, 1L << 40),
+          "The most that an event's data files may weigh for a page of its changed rows. Each page"
+              + " reads them anew.");
 
   static final List<Setting<?>> ALL =
-      List.of(VIEWS, RETENTION, TABLES_INTERVAL, JOB_LINKS, MAX_FILES);
+      List.of(VIEWS, RETENTION, TABLES_INTERVAL, JOB_LINKS, MAX_FILES, MAX_DATA_SIZE);
 
   private ConsoleSettings() {}
 

@@ -50,7 +50,7 @@ function describe(event, path) {
     event.doubtful && ui.notice("red", "The table's chain is broken here, so this may not be what the feed wrote. `snapfeed verify` tells what is wrong."),
     movesFiles(event) && ui.figures(event.totals, counts),
     overview(event),
-    actions(event),
+    actions(event, listsFiles),
     schema && ui.card(`Schema v${schema.from_schema_id} to v${schema.to_schema_id}`, null,
       schema.known ? columnChanges(schema.columns) : ui.empty("The columns are not known", "The views do not hold both schemas.")),
     changes?.columns.length > 0 && ui.card("Columns", null, columnChanges(changes.columns)),
@@ -81,13 +81,16 @@ function overview(event) {
   ]);
 }
 
-function actions({ table, ref, sequence, snapshot_id: id, aborted }) {
-  if (!id || aborted) return null;
+function actions({ table, ref, sequence, snapshot_id: id, aborted, reset }, listsFiles) {
+  if (aborted) return null;
+  const rows = listsFiles && !reset && h("a.button.primary", { href: link({ table, tab: "rows", params: { sequence } }) }, "Changed rows");
+  if (!id) return rows && h("div.line.actions", rows);
   // A sequence names the point even where a writer uses snapshot ids twice.
   const point = (prefix, own) => (ref === "main" && own ? { [`${prefix}sequence`]: sequence } : { [`${prefix}snapshot`]: id });
   // A former name has no "now", and its sequences mean nothing under the present one.
   const present = currentRoute().table;
   return h("div.line.wrapping.actions",
+    rows,
     h("a.button", { href: link({ table, tab: "files", params: point("", true) }) }, "Files at this snapshot"),
     h("a.button", { href: link({ table: present, tab: "diff", params: point("from_", table === present) }) }, "Compare with main now"));
 }

@@ -11,6 +11,7 @@ import { metadataTab } from "./metadata.js";
 import { isRenamedAway, renameNotices } from "./names.js";
 import { rangeControl } from "./range.js";
 import { go, here, link } from "./route.js";
+import { rowsTab } from "./rows.js";
 import { diffTab, filesTab } from "./travel.js";
 import * as ui from "./widgets.js";
 
@@ -20,6 +21,7 @@ const TABS = new Map([
   ["files", { label: "Time travel", make: filesTab }],
   ["diff", { label: "Compare", make: diffTab }],
   ["metadata", { label: "Metadata", make: metadataTab }],
+  ["rows", { label: "Changed rows", make: rowsTab, ofEvent: true }],
 ]);
 
 export function tablePage(table) {
@@ -102,9 +104,11 @@ export function tablePage(table) {
   };
 }
 
-function tabLinks({ table, tab: open, params: { ref, range, from, to, past } }) {
-  return [...TABS].map(([tab, { label, ranged }]) => {
-    const href = link({ table, tab, params: ranged && TABS.get(open)?.ranged ? { ref, range, from, to, past } : {} });
+/** A tab about one event is reached from that event, and is listed only while it is open. */
+function tabLinks({ table, tab: open, params: { ref, range, from, to, past, sequence } }) {
+  return [...TABS].filter(([tab, { ofEvent }]) => !ofEvent || tab === open).map(([tab, { label, ranged, ofEvent }]) => {
+    const kept = ranged && TABS.get(open)?.ranged ? { ref, range, from, to, past } : {};
+    const href = link({ table, tab, params: ofEvent ? { sequence } : kept });
     return h("a", { href, "aria-current": tab === open && "page", "data-key": `tab ${tab}` }, label);
   });
 }

@@ -1,5 +1,6 @@
 package io.snapfeed.benchmark;
 
+import java.util.HashMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
@@ -67,6 +68,7 @@ final class Bed implements AutoCloseable {
   private final Connection catalog;
   private final Map<String, CompletableFuture<Long>> arrivals = new ConcurrentHashMap<>();
   private final Deque<AutoCloseable> running = new ArrayDeque<>();
+  private Service service;
 
   Bed() throws IOException, SQLException {
     int port = Scratch.freePort();
@@ -93,20 +95,18 @@ final class Bed implements AutoCloseable {
 
   /** The views run only with {@code -Dbenchmark.views=true}, since the peers do no such work. */
   Feed start(Duration pollInterval, Start.Mode start) {
-    Settings settings =
-        TestFeed.settings(
-            kafka,
-            folder.resolve("feed"),
-            Map.of(
-                "catalog.lake.uri",
-                uri(),
-                "poll.interval",
-                pollInterval.toString(),
-                "start",
-                start.name(),
-                "views.enabled",
-                System.getProperty("benchmark.views", "false")));
-    Service service = new Service(settings, Clock.systemUTC());
+    return start(pollInterval, start, Map.of());
+  }
+
+  /** The same, with more settings. */
+  Feed start(Duration pollInterval, Start.Mode start, Map<String, String> more) {
+    Map<String, String> given = new HashMap<>(more);
+    given.put("catalog.lake.uri", uri());
+    given.put("poll.interval", pollInterval.toString());
+    given.put("start", start.name());
+    given.put("views.enabled", System.getProperty("benchmark.views", "false"));
+    Settings settings = TestFeed.settings(kafka, folder.resolve("feed"), given);
+    service = new Service(settings, Clock.systemUTC());
     running.push(service);
     Feed feed =
         service.start(
@@ -124,6 +124,11 @@ final class Bed implements AutoCloseable {
         .atMost(Duration.ofMinutes(10))
         .until(() -> service.reasonsNotReady().isEmpty() && feed.isSettled());
     return feed;
+  }
+
+  /** The service that was last started. */
+  Service service() {
+    return service;
   }
 
   /** Starts an instance in a process of its own. */
@@ -147,6 +152,10 @@ final class Bed implements AutoCloseable {
   /** Sends the broker a signal by its name, such as {@code STOP}. */
   void signalBroker(String name) {
     Snapfeed.signal(broker, name);
+  }
+
+  ProcessHandle broker() {
+    return broker.toHandle();
   }
 
   /** Stands in for the latency of a remote request. */

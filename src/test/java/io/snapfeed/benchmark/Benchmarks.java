@@ -3,6 +3,7 @@ package io.snapfeed.benchmark;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import io.snapfeed.testing.Snapfeed;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,25 +22,25 @@ public final class Benchmarks {
   private static final String MEASURE = "--measure";
   private static final Map<String, Benchmark> ALL =
       new TreeMap<>(
-          Map.of(
-              "diff",
-              new DiffBenchmark(),
-              "publish",
-              new PublishBenchmark(),
-              "million",
-              new MillionBenchmark(),
-              "catch-up",
-              new CatchUpBenchmark(),
-              "latency",
-              new LatencyBenchmark(),
-              "many-tables",
-              new ManyTablesBenchmark(),
-              "metadata",
-              new MetadataBenchmark(),
-              "replay",
-              new ReplayBenchmark(),
-              "fail-over",
-              new FailOverBenchmark()));
+          Map.ofEntries(
+              Map.entry("diff", new DiffBenchmark()),
+              Map.entry("publish", new PublishBenchmark()),
+              Map.entry("million", new MillionBenchmark()),
+              Map.entry("catch-up", new CatchUpBenchmark()),
+              Map.entry("latency", new LatencyBenchmark()),
+              Map.entry("many-tables", new ManyTablesBenchmark()),
+              Map.entry("metadata", new MetadataBenchmark()),
+              Map.entry("replay", new ReplayBenchmark()),
+              Map.entry("fail-over", new FailOverBenchmark()),
+              Map.entry("rows-rewrite", new RewriteBenchmark()),
+              Map.entry("rows-compaction", new CompactionBenchmark()),
+              Map.entry("rows-append", new AppendBenchmark()),
+              Map.entry("rows-vector", new VectorBenchmark()),
+              Map.entry("rows-upserts", new UpsertBenchmark()),
+              Map.entry("rows-overwrite", new OverwriteBenchmark()),
+              Map.entry("rows-latency", new RowLatencyBenchmark()),
+              Map.entry("rows-first-read", new FirstReadBenchmark()),
+              Map.entry("rows-cores", new CoresBenchmark())));
 
   interface Benchmark {
     /** Writes the tables, with Iceberg's library and a large heap. */
@@ -92,6 +93,11 @@ public final class Benchmarks {
     command.add(main.getName());
     command.addAll(List.of(arguments));
     return new ProcessBuilder(command);
+  }
+
+  /** The machine's load average over the last minute, which tells how far to trust wall times. */
+  static double load() {
+    return ManagementFactory.getOperatingSystemMXBean().getSystemLoadAverage();
   }
 
   static void print(String format, Object... values) {

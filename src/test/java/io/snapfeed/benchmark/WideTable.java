@@ -65,6 +65,17 @@ public final class WideTable implements TableOperations {
 
   /** Creates the table and lets the writer commit to it, unless an earlier run has. */
   static void once(String name, Consumer<Table> writer) throws IOException {
+    once(name, SCHEMA, SPEC, Map.of(), writer);
+  }
+
+  /** The same for a table of another shape. */
+  static void once(
+      String name,
+      Schema schema,
+      PartitionSpec spec,
+      Map<String, String> properties,
+      Consumer<Table> writer)
+      throws IOException {
     Path folder = Benchmarks.FOLDER.resolve(name);
     if (!Files.exists(folder.resolve("done"))) {
       if (Files.exists(folder)) {
@@ -72,7 +83,7 @@ public final class WideTable implements TableOperations {
       }
       WideTable operations = new WideTable(name);
       operations.commit(
-          null, TableMetadata.newTableMetadata(SCHEMA, SPEC, folder.toString(), Map.of()));
+          null, TableMetadata.newTableMetadata(schema, spec, folder.toString(), properties));
       writer.accept(new BaseTable(operations, name));
       Files.createFile(folder.resolve("done"));
     }

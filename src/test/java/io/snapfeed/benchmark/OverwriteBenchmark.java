@@ -1,0 +1,52 @@
+package io.snapfeed.benchmark;
+
+import java.util.ArrayList;
+import org.apache.iceberg.DataFile;
+import java.util.List;
+import org.apache.iceberg.OverwriteFiles;
+
+/** An overwrite with the same rows in another order, in a heap that cannot hold them. */
+final class OverwriteBenchmark implements Benchmarks.Benchmark {
+  private static final long ROWS = OrderTables.scaled(20_000_000);
+
+  /** A warm-up, and the two sizes that are compared. */
+  private static final List<Long> SIZES = List.of(ROWS / 100, ROWS / 10, ROWS);
+
+  @Override
+  public void prepare() {
+    for (long size : SIZES) {
+      OrderTables.once(
+          name(size),
+          2,
+          table -> {
+            List<DataFile> ordered = OrderTables.ordered(size);
+            OrderTables.append(table, ordered);
+            OverwriteFiles overwrite = table.newOverwrite();
+            ordered.forEach(overwrite::deleteFile);
+            OrderTables.scattered(size).forEach(overwrite::addFile);
+            overwrite.commit();
+          });
+    }
+  }
+
+  @Override
+  public List<String> heaps() {
+    return List.of("512m");
+  }
+
+  @Override
+  public void measure(String heap) throws Exception {
+    try (RowBed rows = new RowBed("now")) {
+      List<Cost> costs = new ArrayList<>();
+      for (long size : SIZES) {
+        Benchmarks.print("An overwrite of %,d rows in another order, -Xmx%s", size, heap);
+        costs.add(BothSides.compareUnchanged(rows, name(size)));
+      }
+      costs.get(2).printBeside("snapfeed, against a tenth of the rows", costs.get(1));
+    }
+  }
+
+  private static String name(long size) {
+    return "rows-overwrite-" + size;
+  }
+}

@@ -1,0 +1,79 @@
+package io.snapfeed.benchmark;
+
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.concurrent.Threads;
+import java.util.concurrent.TimeUnit;
+import io.snapfeed.kafka.topics.TopicReader;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.management.ManagementFactory;
+import java.util.zip.CRC32C;
+
+/** A {@code read_committed} consumer of one topic of row changes, on a thread of its own. */
+final class RowConsumer implements AutoCloseable {
+  /** What follows an envelope's rows. From there on it differs between publishers. */
+  private static final byte[] AFTER_ROWS = ",\"ts_ms\"".getBytes(UTF_8);
+
+  private final TopicReader reader;
+  private final Thread thread;
+  private volatile long changes;
+  private volatile long checksum;
+  private volatile Expected expected = new Expected(0, new CompletableFuture<>());
+
+  private record Expected(long changes, CompletableFuture<Long> arrival) {}
+
+  RowConsumer(KafkaAccess kafka, String topic) {
+    reader = new TopicReader(kafka, topic);
+    thread = Threads.start("row-consumer", this::follow);
+  }
+
+  /**
+   * The result completes, with the time, when so many more changes have arrived. None may be on its
+   * way yet.
+   */
+  CompletableFuture<Long> expect(long more) {
+    expected = new Expected(changes + more, new CompletableFuture<>());
+    return expected.arrival().orTimeout(RowBed.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+  }
+
+  /** Of the key, op and rows of every change so far, in any order. */
+  long checksum() {
+    return checksum;
+  }
+
+  /** The CPU seconds of this process, without this consumer's. */
+  double cpuOfOthers() {
+    return Cost.cpuOf(ProcessHandle.current())
+        - ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.getId()) / 1e9;
+  }
+
+  @Override
+  public void close() {
+    reader.stop();
+  }
+
+  private void follow() {
+    try (reader) {
+      reader.follow(true, this::note);
+    }
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the consumer's thread writes.
+  private void note(ConsumerRecord<String, byte[]> record) {
+    byte[] value = record.value();
+    int end = 0;
+    while (value[end] != AFTER_ROWS[0]
+        || !Arrays.equals(value, end, end + AFTER_ROWS.length, AFTER_ROWS, 0, AFTER_ROWS.length)) {
+      end++;
+    }
+    CRC32C rows = new CRC32C();
+    rows.update(value, 0, end);
+    checksum += rows.getValue() * record.key().hashCode();
+    if (++changes == expected.changes()) {
+      expected.arrival().complete(System.nanoTime());
+    }
+  }
+}

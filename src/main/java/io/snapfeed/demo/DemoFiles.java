@@ -148,7 +148,8 @@ record DemoFiles(Table table) {
     String name = UUID.randomUUID().toString().substring(0, 13) + suffix;
     return table
         .io()
-        .newOutputFile("%s/data/%s/%s.parquet".formatted(table.location(), partition.toPath(), name));
+        .newOutputFile(
+            "%s/data/%s/%s.parquet".formatted(table.location(), partition.toPath(), name));
   }
 
   private static <T extends Closeable> T written(T writer, Runnable write) throws IOException {

@@ -48,8 +48,7 @@ final class DemoOrders {
     this.orders = new DemoTable(new DemoFiles(table));
     this.random = random;
     addColumn(STATUS, "Placed or shipped");
-    this.lastId =
-        REGIONS.stream().flatMap(this::rows).mapToLong(DemoTable::id).max().orElse(1000);
+    this.lastId = REGIONS.stream().flatMap(this::rows).mapToLong(DemoTable::id).max().orElse(1000);
   }
 
   Table table() {

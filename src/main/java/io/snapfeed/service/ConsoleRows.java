@@ -93,8 +93,8 @@ record ConsoleRows(
             () ->
                 new ActionRequiredException(
                     ("Cannot read the rows of %s: no catalog or location of this instance has the"
-                            + " table. Give it the feed's catalog.*, locations, storage.* and rows.*"
-                            + " settings.")
+                         + " table. Give it the feed's catalog.*, locations, storage.* and rows.*"
+                         + " settings.")
                         .formatted(table)));
   }
 

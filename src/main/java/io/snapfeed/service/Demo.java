@@ -79,7 +79,9 @@ public final class Demo {
       throws InterruptedException {
     service.data().folder("lake");
     DemoLake lake = service.own(open(CATALOG, catalog));
-    for (int step = 0; lake.isNew() && step < lake.roundLength() && stopped.getCount() > 0; step++) {
+    for (int step = 0;
+        lake.isNew() && step < lake.roundLength() && stopped.getCount() > 0;
+        step++) {
       step(lake);
     }
     service.start();
@@ -104,7 +106,7 @@ public final class Demo {
             tail.follow(/* fromBeginning= */ false, rows);
           }
         });
-    Thread writer = 
+    Thread writer =
         background(service, "demo-writer", () -> keepCommitting(lake, () -> hasRows(service)));
     try {
       service.awaitEnd();

@@ -1,14 +1,14 @@
 package io.snapfeed.benchmark;
 
-import java.util.concurrent.CompletableFuture;
-import java.io.IOException;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import java.util.List;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** A large append, from the moment that it is current until a consumer has every row. */
@@ -19,10 +19,14 @@ final class AppendBenchmark implements Benchmarks.Benchmark {
   /** The peer batches and compresses as the feed does. */
   private static final Map<String, Object> PRODUCER =
       Map.of(
-          "transactional.id", "peer",
-          "compression.type", "zstd",
-          "compression.zstd.level", 1,
-          "batch.size", 64 << 10);
+          "transactional.id",
+          "peer",
+          "compression.type",
+          "zstd",
+          "compression.zstd.level",
+          1,
+          "batch.size",
+          64 << 10);
 
   private record Delivery(Cost cost, double brokerCpu, long checksum) {}
 

@@ -1,9 +1,10 @@
 package io.snapfeed.benchmark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.snapfeed.rows.stage.RowCommit;
 import java.util.ArrayList;
 import java.util.List;
-import io.snapfeed.rows.stage.RowCommit;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Measures the step from a table's version 2 to its version 3, beside reading both once. */
 final class BothSides {

@@ -1,9 +1,9 @@
 package io.snapfeed.benchmark;
 
 import java.util.ArrayList;
-import org.apache.iceberg.DataFile;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.RewriteFiles;
 
 /** A compaction that is verified. It joins small files in the order of their commits. */

@@ -1,16 +1,16 @@
 package io.snapfeed.benchmark;
 
-import io.snapfeed.service.settings.AllSettings;
-import java.util.zip.CRC32C;
-import io.snapfeed.service.ChangeQuery;
-import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.snapfeed.rows.query.RangeChanges;
-import io.snapfeed.settings.Settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.snapfeed.rows.query.RangeChanges;
+import io.snapfeed.service.ChangeQuery;
+import io.snapfeed.service.settings.AllSettings;
+import io.snapfeed.settings.Settings;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.zip.CRC32C;
 
 /** A full read into a counting sink, without Kafka, in JVMs that {@code taskset} confines. */
 final class CoresBenchmark implements Benchmarks.Benchmark {

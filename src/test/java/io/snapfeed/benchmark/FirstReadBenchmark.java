@@ -1,11 +1,13 @@
 package io.snapfeed.benchmark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.snapfeed.rows.stage.RowCommit;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
-import java.util.List;
-import io.snapfeed.rows.stage.RowCommit;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** The delays of a small table while a large one is read for the first time. */
 final class FirstReadBenchmark implements Benchmarks.Benchmark {
   private static final int WARM_UP = 50;
@@ -39,7 +41,10 @@ final class FirstReadBenchmark implements Benchmarks.Benchmark {
       assertThat(read.get().counts()).containsEntry("r", AppendBenchmark.ROWS);
       Benchmarks.print(
           "%d one-row commits during a first read of %,d rows, which took %.0f s; load %.1f",
-          delays.size(), AppendBenchmark.ROWS, (System.nanoTime() - start) / 1e9, Benchmarks.load());
+          delays.size(),
+          AppendBenchmark.ROWS,
+          (System.nanoTime() - start) / 1e9,
+          Benchmarks.load());
       commits.report(delays);
     }
   }

@@ -1,13 +1,14 @@
 package io.snapfeed.benchmark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.snapfeed.testing.rows.RowTable;
+import java.io.IOException;
 import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.io.IOException;
 import java.util.stream.IntStream;
-import java.util.List;
-import io.snapfeed.testing.rows.RowTable;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Commits one row after another to a small table, with wake-ups, and notes the delays. */
 final class OneRowCommits implements AutoCloseable {

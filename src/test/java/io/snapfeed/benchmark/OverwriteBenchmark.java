@@ -1,8 +1,8 @@
 package io.snapfeed.benchmark;
 
 import java.util.ArrayList;
-import org.apache.iceberg.DataFile;
 import java.util.List;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.OverwriteFiles;
 
 /** An overwrite with the same rows in another order, in a heap that cannot hold them. */

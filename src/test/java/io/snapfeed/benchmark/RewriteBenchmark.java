@@ -1,14 +1,14 @@
 package io.snapfeed.benchmark;
 
-import org.apache.iceberg.DataFile;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Random;
-import java.util.Set;
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.data.Record;
 

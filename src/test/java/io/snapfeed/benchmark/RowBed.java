@@ -1,28 +1,28 @@
 package io.snapfeed.benchmark;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.time.Duration;
-import io.snapfeed.feed.watch.Feed;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import io.snapfeed.rows.stage.RowCommit;
-import io.snapfeed.testing.rows.RowLog;
-import io.snapfeed.rows.stage.RowTopics;
-import java.sql.SQLException;
-import io.snapfeed.kafka.follow.StageRunner;
-import io.snapfeed.concurrent.Threads;
-import java.util.concurrent.TimeUnit;
-import io.snapfeed.kafka.topics.TopicReader;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.snapfeed.codec.Json;
+import io.snapfeed.concurrent.Threads;
+import io.snapfeed.feed.watch.Feed;
 import io.snapfeed.history.Start;
+import io.snapfeed.kafka.follow.StageRunner;
+import io.snapfeed.kafka.topics.TopicReader;
+import io.snapfeed.rows.stage.RowCommit;
+import io.snapfeed.rows.stage.RowTopics;
+import io.snapfeed.testing.rows.RowLog;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
  * A {@link Bed} whose service publishes the row changes of every table, and a consumer of its row

@@ -1,16 +1,16 @@
 package io.snapfeed.benchmark;
 
-import java.util.Arrays;
-import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.concurrent.Threads;
-import java.util.concurrent.TimeUnit;
-import io.snapfeed.kafka.topics.TopicReader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.snapfeed.concurrent.Threads;
+import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.topics.TopicReader;
 import java.lang.management.ManagementFactory;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.zip.CRC32C;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** A {@code read_committed} consumer of one topic of row changes, on a thread of its own. */
 final class RowConsumer implements AutoCloseable {

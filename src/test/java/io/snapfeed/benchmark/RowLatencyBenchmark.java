@@ -1,9 +1,10 @@
 package io.snapfeed.benchmark;
 
 import java.util.ArrayList;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
+
 /** How much later than its file event a consumer has the row of a one-row commit. */
 final class RowLatencyBenchmark implements Benchmarks.Benchmark {
   private static final int WARM_UP = 300;

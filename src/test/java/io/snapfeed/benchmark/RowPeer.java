@@ -1,6 +1,5 @@
 package io.snapfeed.benchmark;
 
-import java.time.LocalDate;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.snapfeed.iceberg.storage.LocalFileIO;
@@ -8,6 +7,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import org.apache.iceberg.Snapshot;
@@ -50,7 +50,8 @@ final class RowPeer {
     try (CloseableIterable<Record> rows = IcebergGenerics.read(table).build()) {
       for (Record row : rows) {
         byte[] key = object(json -> json.writeNumberField("id", row.get(0, Long.class)));
-        var unused = producer.send(new ProducerRecord<>(topic, key, create(row, table, ++position)));
+        var unused =
+            producer.send(new ProducerRecord<>(topic, key, create(row, table, ++position)));
         if (position % ROWS_PER_TRANSACTION == 0) {
           producer.commitTransaction();
           producer.beginTransaction();

@@ -1,10 +1,11 @@
 package io.snapfeed.benchmark;
 
-import java.util.ArrayList;
-import org.apache.iceberg.DataFile;
-import java.util.stream.IntStream;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataFile;
 
 /**
  * Measures small commits to a large table, beside one scan of it. Version 2 of the table has {@link

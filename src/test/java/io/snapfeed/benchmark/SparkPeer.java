@@ -1,18 +1,18 @@
 package io.snapfeed.benchmark;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.nio.file.Path;
-import io.snapfeed.testing.Scratch;
-import java.util.Set;
-import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.snapfeed.codec.Json;
 import io.snapfeed.iceberg.storage.LocalFileIO;
+import io.snapfeed.testing.Scratch;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 
 /**

@@ -1,9 +1,9 @@
 package io.snapfeed.benchmark;
 
-import java.util.stream.IntStream;
+import io.snapfeed.testing.rows.RowTable;
 import java.util.List;
 import java.util.Random;
-import io.snapfeed.testing.rows.RowTable;
+import java.util.stream.IntStream;
 import org.apache.iceberg.data.Record;
 
 /** Upserts of random keys as Flink commits them: an equality delete, and a file of new rows. */

@@ -1,10 +1,11 @@
 package io.snapfeed.benchmark;
 
-import org.apache.iceberg.DataFile;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
 import io.snapfeed.testing.rows.RowTable;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.apache.iceberg.DataFile;
+
 /** Deletion vectors, each of which hides more rows that are neighbours in a file. */
 final class VectorBenchmark implements Benchmarks.Benchmark {
   private static final int COMMITS = 15;

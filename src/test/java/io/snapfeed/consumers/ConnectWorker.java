@@ -1,22 +1,24 @@
 package io.snapfeed.consumers;
 
-import java.nio.file.Files;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import io.snapfeed.codec.Json;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
 import io.snapfeed.testing.Programs;
 import io.snapfeed.testing.Scratch;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestKafka;
-import java.util.TreeMap;
+import java.io.IOException;
 import java.net.URI;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
 /** A standalone Kafka Connect worker with Debezium's plugin. It lives as long as the test JVM. */
 final class ConnectWorker {
   private final HttpClient http = HttpClient.newHttpClient();

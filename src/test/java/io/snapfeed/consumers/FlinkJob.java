@@ -1,14 +1,16 @@
 package io.snapfeed.consumers;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import io.snapfeed.testing.Scratch;
-import io.snapfeed.testing.Snapfeed;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import io.snapfeed.testing.Scratch;
+import io.snapfeed.testing.Snapfeed;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
 /** A streaming Flink SQL query in a process of its own. */
 final class FlinkJob implements AutoCloseable {
   private final Path folder = Scratch.folder("flink");

@@ -1,28 +1,28 @@
 package io.snapfeed.consumers;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.math.BigDecimal;
-import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.testing.Lake;
-import java.util.List;
-import io.snapfeed.testing.rows.ManyTypes;
-import java.time.OffsetDateTime;
-import org.apache.iceberg.PartitionSpec;
-import java.nio.file.Path;
-import io.snapfeed.testing.rows.RowTable;
-import java.util.Set;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.snapfeed.testing.TestFeed;
-import io.snapfeed.testing.TestKafka;
-import org.apache.iceberg.types.Types;
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.testing.Lake;
+import io.snapfeed.testing.TestFeed;
+import io.snapfeed.testing.TestKafka;
+import io.snapfeed.testing.rows.ManyTypes;
+import io.snapfeed.testing.rows.RowTable;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Set;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Follows docs/flink-sql.md with Flink's {@code debezium-json}. Only .ci/consumers runs it. */
 class FlinkSql {

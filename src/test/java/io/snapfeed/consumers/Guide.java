@@ -1,15 +1,15 @@
 package io.snapfeed.consumers;
 
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.Map;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.util.TreeMap;
-import java.io.UncheckedIOException;
-import java.io.StringReader;
-import java.util.Properties;
 
 /** The code blocks of a page in {@code docs}, so that what is run is what a reader copies. */
 record Guide(String page) {

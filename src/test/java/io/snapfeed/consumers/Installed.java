@@ -1,11 +1,13 @@
 package io.snapfeed.consumers;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.snapfeed.testing.Programs;
 import io.snapfeed.testing.Snapfeed;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
 /** What {@code .ci/install-consumers} has installed. */
 final class Installed {
   private Installed() {}

@@ -1,35 +1,36 @@
 package io.snapfeed.consumers;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Duration;
-import org.apache.iceberg.expressions.Expressions;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.testing.Lake;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.snapfeed.testing.rows.ManyTypes;
-import java.util.Map;
-import java.nio.file.Path;
-import io.snapfeed.testing.rows.RowTable;
-import java.sql.SQLException;
 import io.snapfeed.testing.Snapfeed;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import io.snapfeed.testing.TestFeed;
 import io.snapfeed.testing.TestKafka;
 import io.snapfeed.testing.TestPostgres;
-import org.apache.iceberg.Transaction;
-import org.apache.iceberg.types.Types;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import io.snapfeed.testing.rows.ManyTypes;
+import io.snapfeed.testing.rows.RowTable;
+import java.nio.file.Path;
 import java.sql.ResultSet;
-import org.awaitility.core.ThrowingRunnable;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.Literal;
+import org.apache.iceberg.types.Types;
+import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Follows docs/postgres-copy.md with Debezium's JDBC sink. Only .ci/consumers runs it. */
 class PostgresCopy {
@@ -92,7 +93,10 @@ class PostgresCopy {
       table.updateSchema().addColumn("note", Types.StringType.get()).commit();
       awaitCopyOf(orders, feed);
 
-      table.updateSchema().addRequiredColumn("rank", Types.IntegerType.get(), Literal.of(5)).commit();
+      table
+          .updateSchema()
+          .addRequiredColumn("rank", Types.IntegerType.get(), Literal.of(5))
+          .commit();
       orders.append(orders.row(5L, "us", "new", 1));
       awaitCopyOf(orders, feed);
       assertThat(select("rank")).contains(cells("5"), cells("1"));
@@ -176,7 +180,10 @@ class PostgresCopy {
 
     try (TestFeed feed = startCopy(Map.of())) {
       feed.catchUpRows(ORDERS);
-      assertThat(await().atMost(Snapfeed.PATIENCE).until(() -> worker.failure(name), trace -> !trace.isEmpty()))
+      assertThat(
+              await()
+                  .atMost(Snapfeed.PATIENCE)
+                  .until(() -> worker.failure(name), trace -> !trace.isEmpty()))
           .contains("Failed to resolve column type for schema: STRUCT", "place");
     }
   }
@@ -273,7 +280,8 @@ class PostgresCopy {
     try (var connection = TestPostgres.connect();
         var statement = connection.createStatement()) {
       statement.execute("SET TIME ZONE 'UTC'");
-      ResultSet result = statement.executeQuery("SELECT " + columns + " FROM " + name + " ORDER BY id");
+      ResultSet result =
+          statement.executeQuery("SELECT " + columns + " FROM " + name + " ORDER BY id");
       List<List<String>> rows = new ArrayList<>();
       while (result.next()) {
         List<String> row = new ArrayList<>();

@@ -3,14 +3,17 @@ package io.snapfeed.demo;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.snapfeed.iceberg.storage.LocalFileIO;
+import io.snapfeed.testing.rows.RowTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -21,9 +24,6 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.types.Types;
-import io.snapfeed.testing.rows.RowTable;
-import java.util.stream.LongStream;
-import org.apache.iceberg.FileFormat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 

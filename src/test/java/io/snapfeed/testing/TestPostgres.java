@@ -1,20 +1,23 @@
 package io.snapfeed.testing;
 
-import java.sql.DriverManager;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.sql.SQLException;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static java.util.Objects.requireNonNullElse;
-import java.sql.Connection;
 
-/** One PostgreSQL server for the test JVM. It trusts the user {@code admin}; others need a password. */
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * One PostgreSQL server for the test JVM. It trusts the user {@code admin}; others need a password.
+ */
 public final class TestPostgres {
   private static String address;
 
@@ -86,7 +89,10 @@ public final class TestPostgres {
         home,
         port);
     String database = "127.0.0.1:" + port + "/postgres";
-    await().atMost(Snapfeed.PATIENCE).ignoreExceptions().untilAsserted(() -> connect(database).close());
+    await()
+        .atMost(Snapfeed.PATIENCE)
+        .ignoreExceptions()
+        .untilAsserted(() -> connect(database).close());
     return database;
   }
 

@@ -73,7 +73,19 @@ class ApiIT {
   void theDocumentDescribesExactlyTheRoutes() {
     List<Route> routes =
         new ArrayList<>(
-            new Api(null, null, null, null, null, null, null, null, 0, MemoryBudget.pool(), null, null)
+            new Api(
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    0,
+                    MemoryBudget.pool(),
+                    null,
+                    null)
                 .routes());
     routes.addAll(new ControlRoutes(null, null).routes());
     routes.addAll(Probes.routes(List::of, new PrometheusMeterRegistry(PrometheusConfig.DEFAULT)));

@@ -7,8 +7,8 @@ import io.snapfeed.demo.DemoLake;
 import io.snapfeed.iceberg.storage.LocalFileIO;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Snapfeed;
-import java.io.File;
 import io.snapfeed.testing.rows.RowTable;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -316,9 +316,11 @@ class ConsoleIT {
 
   @Test
   void anEventsChangedRowsAreMarkedAndStayText() throws IOException {
-    RowTable table = new RowTable(lake.createTable(TableIdentifier.of("test", "rows"), RowTable.ORDERS));
+    RowTable table =
+        new RowTable(lake.createTable(TableIdentifier.of("test", "rows"), RowTable.ORDERS));
     table.append(LongStream.range(10, 130).mapToObj(id -> table.row(id, "eu")).toList());
-    table.append(table.row(1L, "eu"), table.row(2L, "", "gone"), table.row(Long.MAX_VALUE, "us", "x"));
+    table.append(
+        table.row(1L, "eu"), table.row(2L, "", "gone"), table.row(Long.MAX_VALUE, "us", "x"));
     table.deleteByPosition(
         row -> !row.get(1).equals("eu") || row.get(0).equals(1L),
         table.row(1L, "eu", "null"),

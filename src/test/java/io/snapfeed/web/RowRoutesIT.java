@@ -298,7 +298,9 @@ class RowRoutesIT {
 
   private static String cells(JsonNode row) {
     List<String> texts =
-        row.valueStream().map(cell -> cell.isNull() ? "NULL" : cell.get("text").textValue()).toList();
+        row.valueStream()
+            .map(cell -> cell.isNull() ? "NULL" : cell.get("text").textValue())
+            .toList();
     return row.isNull() ? "" : " " + String.join("|", texts);
   }
 }

@@ -1,6 +1,5 @@
 package io.snapfeed.web;
 
-import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.service.Service;

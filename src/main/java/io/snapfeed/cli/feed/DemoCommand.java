@@ -126,7 +126,8 @@ public final class DemoCommand implements Callable<Integer> {
     Each line below is read back from Kafka: an event, or a row of demo.shop.orders that is
     there at the start (=), new (+), updated (~) or deleted (-). Ctrl-C stops everything.
     """
-        .formatted(String.join("\n", service.addresses()), warehouse, kafka, kafka, kafka, warehouse);
+        .formatted(
+            String.join("\n", service.addresses()), warehouse, kafka, kafka, kafka, warehouse);
   }
 
   private static void delete(Path folder) {

@@ -109,7 +109,8 @@ public final class RowPrinter implements RowTail.Listener {
     changesOfCommit = commit.equals(lastCommit) ? changesOfCommit + 1 : 1;
     lastCommit = commit;
     if (changesOfCommit <= maxPerCommit) {
-      Terminal.line("%s #%s  %s".formatted(table, source.path("position"), ChangeLines.of(envelope)));
+      Terminal.line(
+          "%s #%s  %s".formatted(table, source.path("position"), ChangeLines.of(envelope)));
     } else if (changesOfCommit - 1 == maxPerCommit) {
       Terminal.line(table + " ...  and more rows, which `snapfeed tail --rows` prints");
     }

@@ -1,12 +1,12 @@
 package io.snapfeed.rows.format;
 
-import java.util.UUID;
 import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.value.RowField;
 import io.snapfeed.value.ValueKind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;

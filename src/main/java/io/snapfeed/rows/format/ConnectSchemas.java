@@ -1,12 +1,12 @@
 package io.snapfeed.rows.format;
 
-import java.util.List;
-import java.util.UUID;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.snapfeed.value.RowField;
 import io.snapfeed.value.ValueKind;
+import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,5 @@
 package io.snapfeed.rows.format;
 
-import java.util.UUID;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -9,6 +8,7 @@ import io.snapfeed.value.RowField;
 import io.snapfeed.value.RowReader;
 import io.snapfeed.value.RowText;
 import java.io.IOException;
+import java.util.UUID;
 import java.util.function.Consumer;
 
 /** Writes the values of one field, or whole rows, as {@link ConnectSchemas} declares them. */

@@ -1,11 +1,11 @@
 package io.snapfeed.rows.stage;
 
-import io.snapfeed.error.ActionRequiredException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.codec.HashChain;
 import io.snapfeed.codec.Json;
+import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.event.Change;
 import io.snapfeed.event.ControlRequest;
 import io.snapfeed.event.TableSchema;
@@ -147,7 +147,12 @@ final class CommitRows {
         writeAll(changes, writer, mode, plan, lease.isLarge() ? difference.bytes() : 0);
         finish(mode, writer, versions);
       }
-      return true; } catch (ActionRequiredException e) { topic.forget(); throw e; } finally { reading = null;
+      return true;
+    } catch (ActionRequiredException e) {
+      topic.forget();
+      throw e;
+    } finally {
+      reading = null;
       if (lease != null) {
         lease.close();
       }

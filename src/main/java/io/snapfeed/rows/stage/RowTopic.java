@@ -43,9 +43,11 @@ final class RowTopic {
   }
 
   /** Has the topic described again, as after a record that was too large for it. */
-void forget() { known = null; }
+  void forget() {
+    known = null;
+  }
 
-/** After a truncation any topic of the name will do, with any number of partitions. */
+  /** After a truncation any topic of the name will do, with any number of partitions. */
   Checked open(Sent sent, boolean truncates, boolean hasKey) {
     Destination stored = sent.topic();
     TopicSetup.Topic topic = known;

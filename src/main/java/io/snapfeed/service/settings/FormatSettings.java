@@ -1,12 +1,12 @@
 package io.snapfeed.service.settings;
 
-import io.snapfeed.codec.registry.RowSubjects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.snapfeed.codec.AvroEncoder;
 import io.snapfeed.codec.JsonCodec;
 import io.snapfeed.codec.RecordEncoder;
 import io.snapfeed.codec.WriterSchemas;
+import io.snapfeed.codec.registry.RowSubjects;
 import io.snapfeed.codec.registry.SchemaRegistry;
 import io.snapfeed.error.UsageException;
 import io.snapfeed.settings.Setting;

@@ -1,12 +1,12 @@
 package io.snapfeed.service.settings;
 
-import io.snapfeed.rows.format.AvroRowFormat;
-import io.snapfeed.rows.format.ConnectRowFormat;
-import io.snapfeed.rows.format.RegistryJson;
 import io.snapfeed.error.UsageException;
 import io.snapfeed.event.Glob;
 import io.snapfeed.kafka.follow.StageOptions;
+import io.snapfeed.rows.format.AvroRowFormat;
+import io.snapfeed.rows.format.ConnectRowFormat;
 import io.snapfeed.rows.format.JsonRowFormat;
+import io.snapfeed.rows.format.RegistryJson;
 import io.snapfeed.rows.format.RowFormat;
 import io.snapfeed.rows.format.StoredJson;
 import io.snapfeed.rows.layout.ColumnRule;

@@ -1,7 +1,5 @@
 package io.snapfeed.iceberg.catalog;
 
-import io.snapfeed.testing.rows.RowTable;
-import io.snapfeed.testing.rows.TableChanges;
 import static io.snapfeed.iceberg.catalog.Watching.found;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,6 +15,8 @@ import io.snapfeed.testing.OddMetadata;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestFeed;
 import io.snapfeed.testing.TestKafka;
+import io.snapfeed.testing.rows.RowTable;
+import io.snapfeed.testing.rows.TableChanges;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -157,16 +157,21 @@ public abstract class CatalogContract {
         .isEqualTo(successor.uuid().toString());
   }
 
-  @Test void itsTablesRowsCanBeRead() throws Exception {
- RowTable orders = new RowTable(create("db", "orders"));
- orders.append(orders.row(1L, "eu")).rewrite(row -> row.copy("note", "gift"));
- publish();
+  @Test
+  void itsTablesRowsCanBeRead() throws Exception {
+    RowTable orders = new RowTable(create("db", "orders"));
+    orders.append(orders.row(1L, "eu")).rewrite(row -> row.copy("note", "gift"));
+    publish();
 
- assertThat(TableChanges.of(properties(), "lake.db.orders", "rows.key=id").last()).containsExactly("u [1,\"eu\",null] [1,\"eu\",\"gift\"]");
- assertThat(Watching.manifests(watching.catalog(properties()).lookupFormer(Lake.metadataLocation(orders.table())))).isNotEmpty();
-}
+    assertThat(TableChanges.of(properties(), "lake.db.orders", "rows.key=id").last())
+        .containsExactly("u [1,\"eu\",null] [1,\"eu\",\"gift\"]");
+    assertThat(
+            Watching.manifests(
+                watching.catalog(properties()).lookupFormer(Lake.metadataLocation(orders.table()))))
+        .isNotEmpty();
+  }
 
-@Test
+  @Test
   void aRenameKeepsTheUuid() throws Exception {
     Table table = create("db", "before");
     String uuid = table.uuid().toString();

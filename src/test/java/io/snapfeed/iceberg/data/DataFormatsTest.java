@@ -1,66 +1,61 @@
 package io.snapfeed.iceberg.data;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.snapfeed.error.ActionRequiredException;
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeEach;
+import io.snapfeed.testing.Lake;
+import io.snapfeed.testing.rows.PlainFiles;
+import io.snapfeed.testing.rows.RowTable;
+import io.snapfeed.testing.rows.TableChanges;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.iceberg.FileFormat;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.snapfeed.testing.Lake;
-import java.util.List;
+import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.util.stream.LongStream;
-import java.util.Map;
 import java.time.OffsetDateTime;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.snapfeed.testing.rows.PlainFiles;
-import io.snapfeed.testing.rows.RowTable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.nio.charset.StandardCharsets;
-import io.snapfeed.testing.rows.TableChanges;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.apache.iceberg.types.Types;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
-import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.avro.SchemaBuilder;
+import org.apache.avro.generic.GenericRecordBuilder;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.GenericRecord;
-import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Literal;
+import org.apache.iceberg.mapping.MappingUtil;
+import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.variants.ShreddedObject;
 import org.apache.iceberg.variants.Variant;
 import org.apache.iceberg.variants.VariantMetadata;
 import org.apache.iceberg.variants.Variants;
-import org.apache.iceberg.variants.ShreddedObject;
-import org.apache.iceberg.mapping.MappingUtil;
-import org.apache.iceberg.mapping.NameMappingParser;
-import org.apache.avro.file.DataFileWriter;
-import org.apache.avro.generic.GenericDatumWriter;
-import org.apache.avro.generic.GenericRecordBuilder;
-import org.apache.avro.SchemaBuilder;
-import org.apache.orc.OrcFile;
-import org.apache.orc.TypeDescription;
-import org.apache.orc.storage.ql.exec.vector.BytesColumnVector;
-import org.apache.orc.storage.ql.exec.vector.LongColumnVector;
 import org.apache.parquet.avro.AvroParquetWriter;
 import org.apache.parquet.io.LocalOutputFile;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+
 /** What is read from each file format, and what is refused. */
 class DataFormatsTest {
   private static final String TABLE = "lake.db.t";
@@ -81,39 +76,70 @@ class DataFormatsTest {
   @ParameterizedTest
   @EnumSource(names = {"PARQUET", "ORC", "AVRO"})
   void everyTypeHasItsSpelling(FileFormat format) {
-    Types.StructType point = Types.StructType.of(Types.NestedField.optional(0, "x", Types.IntegerType.get()));
+    Types.StructType point =
+        Types.StructType.of(Types.NestedField.optional(0, "x", Types.IntegerType.get()));
     VariantMetadata names = Variants.metadata("b", "a");
     ShreddedObject object = Variants.object(names);
     object.put("b", Variants.of(new BigDecimal("1.50")));
     object.put("a", Variants.ofIsoDate("2024-02-29"));
     LocalDateTime early = LocalDateTime.parse("1969-12-31T23:59:59.000001");
-    List<Cell> all = List.of(
+    List<Cell> all =
+        List.of(
             new Cell(Types.BooleanType.get(), true, "true"),
             new Cell(Types.IntegerType.get(), Integer.MIN_VALUE, "-2147483648"),
             new Cell(Types.LongType.get(), Long.MAX_VALUE, "9223372036854775807"),
             new Cell(Types.FloatType.get(), 0.1f, "0.1"),
             new Cell(Types.DoubleType.get(), Double.NaN, "\"NaN\""),
             new Cell(Types.DoubleType.get(), Double.NEGATIVE_INFINITY, "\"-Infinity\""),
-            new Cell(Types.DecimalType.of(38, 10), new BigDecimal("-0.0000000100"), "\"-0.0000000100\""),
+            new Cell(
+                Types.DecimalType.of(38, 10), new BigDecimal("-0.0000000100"), "\"-0.0000000100\""),
             new Cell(Types.DateType.get(), LocalDate.parse("1500-02-28"), "\"1500-02-28\""),
             new Cell(Types.TimeType.get(), LocalTime.parse("23:59"), "\"23:59:00\""),
-            new Cell(Types.TimestampType.withoutZone(), early.minusDays(1), "\"1969-12-30T23:59:59.000001\""),
-            new Cell(Types.TimestampType.withZone(), OffsetDateTime.parse("2024-03-01T10:11:12+02:00"), "\"2024-03-01T08:11:12Z\""),
-            new Cell(Types.TimestampNanoType.withoutZone(), LocalDateTime.parse("2024-03-01T10:11:12.000000001"), "\"2024-03-01T10:11:12.000000001\""),
-            new Cell(Types.TimestampNanoType.withZone(), OffsetDateTime.parse("2024-03-01T10:11:12.123456789Z"), "\"2024-03-01T10:11:12.123456789Z\""),
+            new Cell(
+                Types.TimestampType.withoutZone(),
+                early.minusDays(1),
+                "\"1969-12-30T23:59:59.000001\""),
+            new Cell(
+                Types.TimestampType.withZone(),
+                OffsetDateTime.parse("2024-03-01T10:11:12+02:00"),
+                "\"2024-03-01T08:11:12Z\""),
+            new Cell(
+                Types.TimestampNanoType.withoutZone(),
+                LocalDateTime.parse("2024-03-01T10:11:12.000000001"),
+                "\"2024-03-01T10:11:12.000000001\""),
+            new Cell(
+                Types.TimestampNanoType.withZone(),
+                OffsetDateTime.parse("2024-03-01T10:11:12.123456789Z"),
+                "\"2024-03-01T10:11:12.123456789Z\""),
             new Cell(Types.StringType.get(), "a\"\u0000é😀", "\"a\\\"\\u0000é😀\""),
-            new Cell(Types.UUIDType.get(), new UUID(1, -1), "\"00000000-0000-0001-ffff-ffffffffffff\""),
+            new Cell(
+                Types.UUIDType.get(), new UUID(1, -1), "\"00000000-0000-0001-ffff-ffffffffffff\""),
             new Cell(Types.FixedType.ofLength(2), new byte[] {0, -1}, "\"AP8=\""),
             new Cell(Types.BinaryType.get(), ByteBuffer.wrap(new byte[] {1}), "\"AQ==\""),
-            new Cell(Types.VariantType.get(), Variant.of(names, object), "{\"a\":\"2024-02-29\",\"b\":1.5}"),
+            new Cell(
+                Types.VariantType.get(),
+                Variant.of(names, object),
+                "{\"a\":\"2024-02-29\",\"b\":1.5}"),
             new Cell(Types.UnknownType.get(), null, "null"),
             new Cell(point, GenericRecord.create(point), "{\"x\":null}"),
-            new Cell(Types.ListType.ofOptional(0, Types.IntegerType.get()), Arrays.asList(1, null), "[1,null]"),
-            new Cell(Types.MapType.ofOptional(0, 0, Types.StringType.get(), Types.IntegerType.get()), Map.of("b", 2, "a", 1), "{\"a\":1,\"b\":2}"),
-            new Cell(Types.MapType.ofOptional(0, 0, Types.IntegerType.get(), Types.StringType.get()), Map.of(2, "b", -1, "a"), "[[-1,\"a\"],[2,\"b\"]]"));
+            new Cell(
+                Types.ListType.ofOptional(0, Types.IntegerType.get()),
+                Arrays.asList(1, null),
+                "[1,null]"),
+            new Cell(
+                Types.MapType.ofOptional(0, 0, Types.StringType.get(), Types.IntegerType.get()),
+                Map.of("b", 2, "a", 1),
+                "{\"a\":1,\"b\":2}"),
+            new Cell(
+                Types.MapType.ofOptional(0, 0, Types.IntegerType.get(), Types.StringType.get()),
+                Map.of(2, "b", -1, "a"),
+                "[[-1,\"a\"],[2,\"b\"]]"));
     // Iceberg's library cannot write a variant to ORC.
-List<Cell> cells = all.stream().filter(cell -> format != FileFormat.ORC || !cell.type().isVariantType()).toList();
-RowTable table = create(cells.stream().map(Cell::type).toList()).writing(format);
+    List<Cell> cells =
+        all.stream()
+            .filter(cell -> format != FileFormat.ORC || !cell.type().isVariantType())
+            .toList();
+    RowTable table = create(cells.stream().map(Cell::type).toList()).writing(format);
 
     table.append(table.row(cells.stream().map(Cell::value).toArray()), table.row());
 
@@ -129,17 +155,24 @@ RowTable table = create(cells.stream().map(Cell::type).toList()).writing(format)
     ByteBuffer origin = ByteBuffer.allocate(21).put(0, (byte) 1).put(1, (byte) 1);
     table.append(table.row(origin, origin));
 
-    assertThat(changes().last()).containsExactly("c [\"AQEAAAAAAAAAAAAAAAAAAAAAAAAA\",\"AQEAAAAAAAAAAAAAAAAAAAAAAAAA\"]");
+    assertThat(changes().last())
+        .containsExactly("c [\"AQEAAAAAAAAAAAAAAAAAAAAAAAAA\",\"AQEAAAAAAAAAAAAAAAAAAAAAAAAA\"]");
   }
 
   @ParameterizedTest
   @EnumSource(names = {"PARQUET", "ORC", "AVRO"})
   void anOldFileIsWidenedAndTakesDefaults(FileFormat format) {
-    Types.StructType point = Types.StructType.of(Types.NestedField.optional(0, "x", Types.IntegerType.get()));
+    Types.StructType point =
+        Types.StructType.of(Types.NestedField.optional(0, "x", Types.IntegerType.get()));
     RowTable table =
-        create(List.of(Types.IntegerType.get(), Types.FloatType.get(), Types.DateType.get(), point)).writing(format);
-    table.append(table.row(1, 0.1f, LocalDate.parse("2024-02-29"), GenericRecord.create(point).copy("x", 1)), table.row(2));
-    table.table().updateSchema()
+        create(List.of(Types.IntegerType.get(), Types.FloatType.get(), Types.DateType.get(), point))
+            .writing(format);
+    table.append(
+        table.row(1, 0.1f, LocalDate.parse("2024-02-29"), GenericRecord.create(point).copy("x", 1)),
+        table.row(2));
+    table
+        .table()
+        .updateSchema()
         .updateColumn("c0", Types.LongType.get())
         .updateColumn("c1", Types.DoubleType.get())
         .addColumn("c3", "z", Types.DecimalType.of(4, 2), Literal.of(new BigDecimal("1.50")))
@@ -148,7 +181,12 @@ RowTable table = create(cells.stream().map(Cell::type).toList()).writing(format)
         .commit();
     // Iceberg's library cannot make this promotion of format v3 yet.
     Path metadata = Path.of(Lake.metadataLocation(table.table()));
-    edit(metadata, bytes -> new String(bytes, UTF_8).replaceFirst("(?s)(.*)\"date\"", "$1\"timestamp\"").getBytes(UTF_8));
+    edit(
+        metadata,
+        bytes ->
+            new String(bytes, UTF_8)
+                .replaceFirst("(?s)(.*)\"date\"", "$1\"timestamp\"")
+                .getBytes(UTF_8));
 
     assertThat(changes().rows())
         .containsExactly(
@@ -160,9 +198,17 @@ RowTable table = create(cells.stream().map(Cell::type).toList()).writing(format)
   @EnumSource(names = {"PARQUET", "ORC", "AVRO"})
   void anImportedFileIsReadByItsPartitionAndTheNameMapping(FileFormat format) throws IOException {
     Schema schema = RowTable.ORDERS;
-    RowTable table = RowTable.create(lake, "db.t", 2, schema, PartitionSpec.builderFor(schema).identity("region").build());
-    table.table().updateProperties().set(DataReader.NAME_MAPPING, NameMappingParser.toJson(MappingUtil.create(schema))).commit();
-    Path file = PlainFiles.write(folder, format, Map.of("stray", "s", "note", "n", "region", "in the file"));
+    RowTable table =
+        RowTable.create(
+            lake, "db.t", 2, schema, PartitionSpec.builderFor(schema).identity("region").build());
+    table
+        .table()
+        .updateProperties()
+        .set(DataReader.NAME_MAPPING, NameMappingParser.toJson(MappingUtil.create(schema)))
+        .commit();
+    Path file =
+        PlainFiles.write(
+            folder, format, Map.of("stray", "s", "note", "n", "region", "in the file"));
     table.table().newAppend().appendFile(PlainFiles.describe(table.table(), file, "eu")).commit();
     table.table().updateSchema().renameColumn("note", "remark").commit();
 
@@ -173,18 +219,27 @@ RowTable table = create(cells.stream().map(Cell::type).toList()).writing(format)
   @CsvSource({"zstd, v1", "gzip, v2", "snappy, v2", "lz4_raw, v1", "uncompressed, v1"})
   void parquetHasManyCodecsAndTwoKindsOfPage(String codec, String pages) {
     RowTable table = RowTable.create(lake, "db.t", 3);
-    table.table().updateProperties()
+    table
+        .table()
+        .updateProperties()
         .set("write.parquet.compression-codec", codec)
         .set("write.parquet.page-version", pages)
         .set("write.parquet.page-row-limit", "300")
         .set("write.parquet.row-group-size-bytes", "20000")
         .commit();
-    table.append(LongStream.range(0, 6000).mapToObj(id -> table.row(id, id % 3 == 0 ? null : "r" + id % 7, "n" + id)).toList());
+    table.append(
+        LongStream.range(0, 6000)
+            .mapToObj(id -> table.row(id, id % 3 == 0 ? null : "r" + id % 7, "n" + id))
+            .toList());
 
     table.deleteByPosition(row -> Set.of(0L, 1L, 901L, 5999L).contains(row.get(0)));
 
     assertThat(changes().last())
-        .containsExactly("d [0,null,\"n0\"]", "d [1,\"r1\",\"n1\"]", "d [901,\"r5\",\"n901\"]", "d [5999,\"r0\",\"n5999\"]");
+        .containsExactly(
+            "d [0,null,\"n0\"]",
+            "d [1,\"r1\",\"n1\"]",
+            "d [901,\"r5\",\"n901\"]",
+            "d [5999,\"r0\",\"n5999\"]");
   }
 
   @ParameterizedTest
@@ -195,7 +250,8 @@ RowTable table = create(cells.stream().map(Cell::type).toList()).writing(format)
 
     table.deleteByPosition(row -> Set.of(300L, 20_001L, 24_999L).contains(row.get(0)));
 
-    assertThat(changes().last()).containsExactly("d [300,null,null]", "d [20001,null,null]", "d [24999,null,null]");
+    assertThat(changes().last())
+        .containsExactly("d [300,null,null]", "d [20001,null,null]", "d [24999,null,null]");
   }
 
   @ParameterizedTest
@@ -221,11 +277,20 @@ RowTable table = create(cells.stream().map(Cell::type).toList()).writing(format)
   @Test
   void oneWrongBitInAParquetPageIsNoticed() {
     RowTable table = RowTable.create(lake, "db.t", 2);
-    table.table().updateProperties().set("write.parquet.compression-codec", "uncompressed").commit();
+    table
+        .table()
+        .updateProperties()
+        .set("write.parquet.compression-codec", "uncompressed")
+        .commit();
     table.append(table.row(1L, "private-value"));
     Path file = Path.of(table.tasks().get(0).file().location());
 
-    edit(file, bytes -> new String(bytes, StandardCharsets.ISO_8859_1).replace("private-value", "private-valud").getBytes(StandardCharsets.ISO_8859_1));
+    edit(
+        file,
+        bytes ->
+            new String(bytes, StandardCharsets.ISO_8859_1)
+                .replace("private-value", "private-valud")
+                .getBytes(StandardCharsets.ISO_8859_1));
 
     assertRefused(file, "checksum");
   }
@@ -238,7 +303,10 @@ RowTable table = create(cells.stream().map(Cell::type).toList()).writing(format)
     try (var writer =
         AvroParquetWriter.builder(new LocalOutputFile(file))
             .withSchema(schema)
-            .withEncryption(org.apache.parquet.crypto.FileEncryptionProperties.builder("sixteen bytes ok".getBytes(UTF_8)).build())
+            .withEncryption(
+                org.apache.parquet.crypto.FileEncryptionProperties.builder(
+                        "sixteen bytes ok".getBytes(UTF_8))
+                    .build())
             .build()) {
       writer.write(new GenericRecordBuilder(schema).set("id", 1L).build());
     }
@@ -251,7 +319,10 @@ RowTable table = create(cells.stream().map(Cell::type).toList()).writing(format)
     assertThatThrownBy(() -> changes().last())
         .isInstanceOf(ActionRequiredException.class)
         .hasMessageContainingAll(file.toString(), why)
-        .satisfies(failure -> assertThat(org.assertj.core.util.Throwables.getStackTrace(failure)).doesNotContain("private-"));
+        .satisfies(
+            failure ->
+                assertThat(org.assertj.core.util.Throwables.getStackTrace(failure))
+                    .doesNotContain("private-"));
   }
 
   private TableChanges changes() {
@@ -260,9 +331,17 @@ RowTable table = create(cells.stream().map(Cell::type).toList()).writing(format)
 
   private RowTable create(List<Type> types) {
     Types.StructType struct =
-        Types.StructType.of(IntStream.range(0, types.size()).mapToObj(i -> Types.NestedField.optional(0, "c" + i, types.get(i))).toList());
+        Types.StructType.of(
+            IntStream.range(0, types.size())
+                .mapToObj(i -> Types.NestedField.optional(0, "c" + i, types.get(i)))
+                .toList());
     Type numbered = TypeUtil.assignFreshIds(struct, new AtomicInteger()::incrementAndGet);
-    return RowTable.create(lake, "db.t", 3, new Schema(numbered.asStructType().fields()), PartitionSpec.unpartitioned());
+    return RowTable.create(
+        lake,
+        "db.t",
+        3,
+        new Schema(numbered.asStructType().fields()),
+        PartitionSpec.unpartitioned());
   }
 
   private static void edit(Path file, UnaryOperator<byte[]> change) {

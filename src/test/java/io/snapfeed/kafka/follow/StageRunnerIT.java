@@ -1,40 +1,42 @@
 package io.snapfeed.kafka.follow;
 
-import io.snapfeed.error.ActionRequiredException;
-import org.apache.kafka.clients.admin.Admin;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.function.BooleanSupplier;
-import java.time.Clock;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import io.snapfeed.event.ControlRequest;
-import io.snapfeed.kafka.topics.ControlSender;
-import java.time.Duration;
-import io.snapfeed.event.FeedRecord;
-import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.testing.Lake;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.clients.admin.RecordsToDelete;
-import java.util.Set;
-import io.snapfeed.testing.Snapfeed;
-import org.apache.iceberg.Table;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.snapfeed.testing.TestFeed;
-import io.snapfeed.testing.TestKafka;
-import org.apache.kafka.common.TopicPartition;
-import io.snapfeed.kafka.topics.TopicPlan;
-import io.snapfeed.kafka.topics.TopicReader;
-import io.snapfeed.kafka.topics.TopicSetup;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.event.ControlRequest;
+import io.snapfeed.event.FeedRecord;
+import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.topics.ControlSender;
+import io.snapfeed.kafka.topics.TopicPlan;
+import io.snapfeed.kafka.topics.TopicReader;
+import io.snapfeed.kafka.topics.TopicSetup;
+import io.snapfeed.testing.Lake;
+import io.snapfeed.testing.Snapfeed;
+import io.snapfeed.testing.TestFeed;
+import io.snapfeed.testing.TestKafka;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import org.apache.iceberg.Table;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** A stage that only copies sequence numbers to a topic, behind a real feed with one partition. */
 class StageRunnerIT {
   private static final String STUCK = "lake.db.stuck";
@@ -73,15 +75,25 @@ class StageRunnerIT {
 
       assertThat(copied(BUSY)).isEqualTo(eventEnds(BUSY));
       assertThat(copied(STUCK)).isEmpty();
-      await().atMost(Snapfeed.PATIENCE).untilAsserted(() -> assertThat(options("").topics().readStatuses(kafka)).extractingByKey(STUCK).returns(StageStatus.State.STOPPED, StageStatus::state));
-      await().atMost(Snapfeed.PATIENCE).until(() -> storedKeys().contains(StageRecords.behindKey(STUCK)));
+      await()
+          .atMost(Snapfeed.PATIENCE)
+          .untilAsserted(
+              () ->
+                  assertThat(options("").topics().readStatuses(kafka))
+                      .extractingByKey(STUCK)
+                      .returns(StageStatus.State.STOPPED, StageStatus::state));
+      await()
+          .atMost(Snapfeed.PATIENCE)
+          .until(() -> storedKeys().contains(StageRecords.behindKey(STUCK)));
     }
 
     try (StageRunner stage = stage("second")) {
       Lake.append(busy, "eu");
       awaitSettled(stage);
       refused.clear();
-      await().atMost(Snapfeed.PATIENCE).until(() -> stage.statuses().stream().allMatch(status -> status.error() == null));
+      await()
+          .atMost(Snapfeed.PATIENCE)
+          .until(() -> stage.statuses().stream().allMatch(status -> status.error() == null));
       awaitSettled(stage);
 
       assertThat(copied(BUSY)).isEqualTo(eventEnds(BUSY));
@@ -98,21 +110,29 @@ class StageRunnerIT {
     feed.catchUp(STUCK, BUSY);
     try (Admin admin = kafka.admin()) {
       long end = TopicReader.highWatermarks(admin, List.of(partition)).get(partition);
-      KafkaAccess.result(admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(end))).all());
+      KafkaAccess.result(
+          admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(end))).all());
     }
     Lake.append(stuck, "eu");
     Lake.append(busy, "eu");
     feed.catchUp();
     try (var producer = kafka.producer(Map.of())) {
-      KafkaAccess.result(producer.send(new ProducerRecord<>(partition.topic(), STUCK, "{}".getBytes(UTF_8))));
+      KafkaAccess.result(
+          producer.send(new ProducerRecord<>(partition.topic(), STUCK, "{}".getBytes(UTF_8))));
     }
     Lake.append(stuck, "eu");
 
-    try (StageRunner stage = stage("only"); ControlSender control = new ControlSender(kafka)) {
+    try (StageRunner stage = stage("only");
+        ControlSender control = new ControlSender(kafka)) {
       awaitSettled(stage);
       assertThat(afterHoles).containsExactlyInAnyOrder(STUCK, BUSY);
       assertThat(copied(STUCK)).containsExactly(2L);
-      assertThat(stage.statuses()).filteredOn(status -> status.error() != null).singleElement().extracting(StageStatus::error).asString().contains("is not what the feed wrote");
+      assertThat(stage.statuses())
+          .filteredOn(status -> status.error() != null)
+          .singleElement()
+          .extracting(StageStatus::error)
+          .asString()
+          .contains("is not what the feed wrote");
 
       control.send(new ControlRequest(ControlRequest.Action.RESTATE, STUCK)).join();
       await().atMost(Snapfeed.PATIENCE).until(() -> copied(STUCK).equals(List.of(2L, 3L)));
@@ -121,16 +141,26 @@ class StageRunnerIT {
 
   private void awaitSettled(StageRunner stage) {
     feed.catchUp(STUCK, BUSY);
-    BooleanSupplier isSettled = await().atMost(Snapfeed.PATIENCE).until(stage::settledTest, Optional::isPresent).orElseThrow();
+    BooleanSupplier isSettled =
+        await()
+            .atMost(Snapfeed.PATIENCE)
+            .until(stage::settledTest, Optional::isPresent)
+            .orElseThrow();
     await().atMost(Snapfeed.PATIENCE).until(isSettled::getAsBoolean);
   }
 
   private List<Long> eventEnds(String table) {
-    return feed.records(table).stream().filter(record -> record.part().last()).map(FeedRecord::sequence).toList();
+    return feed.records(table).stream()
+        .filter(record -> record.part().last())
+        .map(FeedRecord::sequence)
+        .toList();
   }
 
   private List<Long> copied(String table) {
-    return read(output()).stream().filter(record -> record.key().equals(table)).map(record -> Long.valueOf(new String(record.value(), UTF_8))).toList();
+    return read(output()).stream()
+        .filter(record -> record.key().equals(table))
+        .map(record -> Long.valueOf(new String(record.value(), UTF_8)))
+        .toList();
   }
 
   private List<String> storedKeys() {
@@ -151,7 +181,18 @@ class StageRunnerIT {
 
   /** A table's queue holds a handful of events. */
   private StageOptions options(String instance) {
-    return new StageOptions(new StageTopics(kafka.topics(), "copy"), "Copies", "", instance, Optional.empty(), 2, 1 << 20, 16 << 10, Duration.ofSeconds(1), Duration.ofMillis(200), text -> text);
+    return new StageOptions(
+        new StageTopics(kafka.topics(), "copy"),
+        "Copies",
+        "",
+        instance,
+        Optional.empty(),
+        2,
+        1 << 20,
+        16 << 10,
+        Duration.ofSeconds(1),
+        Duration.ofMillis(200),
+        text -> text);
   }
 
   private StageRunner stage(String instance) {
@@ -174,7 +215,11 @@ class StageRunnerIT {
       return new TableFollower() {
         @Override
         public void handle(TableEvent event) {
-          table.send(new ProducerRecord<>(output(), table.table().getBytes(UTF_8), Long.toString(event.sequence()).getBytes(UTF_8)));
+          table.send(
+              new ProducerRecord<>(
+                  output(),
+                  table.table().getBytes(UTF_8),
+                  Long.toString(event.sequence()).getBytes(UTF_8)));
           if (refused.contains(table.table())) {
             throw new ActionRequiredException("Refused.");
           } else if (event.followsHole()) {

@@ -1,40 +1,36 @@
 package io.snapfeed.rows.format;
 
-import io.snapfeed.error.ActionRequiredException;
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import java.math.BigDecimal;
-import java.time.Duration;
-import java.io.IOException;
-import io.snapfeed.codec.Json;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.snapfeed.error.RetryLaterException;
-import io.snapfeed.rows.RowChange;
-import io.snapfeed.value.RowField;
-import io.snapfeed.codec.registry.RowSubjects;
-import io.snapfeed.codec.SchemaId;
-import io.snapfeed.codec.registry.SchemaRegistry;
-import io.snapfeed.codec.registry.StandInRegistry;
-import org.junit.jupiter.api.Test;
-import java.net.URI;
-import io.snapfeed.error.UsageException;
-import io.snapfeed.value.ValueKind;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.Objects.requireNonNullElse;
 import static io.snapfeed.rows.format.TypeSample.SOURCE;
 import static io.snapfeed.rows.format.TypeSample.TOPIC;
 import static io.snapfeed.rows.format.TypeSample.encode;
 import static io.snapfeed.rows.format.TypeSample.field;
 import static io.snapfeed.rows.format.TypeSample.nested;
 import static io.snapfeed.rows.format.TypeSample.rowOf;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.snapfeed.codec.Json;
+import io.snapfeed.codec.SchemaId;
+import io.snapfeed.codec.registry.RowSubjects;
+import io.snapfeed.codec.registry.SchemaRegistry;
+import io.snapfeed.codec.registry.StandInRegistry;
+import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.error.RetryLaterException;
+import io.snapfeed.error.UsageException;
 import io.snapfeed.event.Change;
+import io.snapfeed.rows.RowChange;
+import io.snapfeed.value.RowField;
+import io.snapfeed.value.ValueKind;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.avro.Conversions;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
@@ -43,6 +39,10 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Reads the records with Avro's generic reader, and as {@code tail --rows} does. */
 class AvroRowFormatTest {
@@ -69,7 +69,8 @@ class AvroRowFormatTest {
 
     GenericRecord envelope = read(value, schemaOf(value));
     assertThat(((GenericRecord) envelope.get("before")).get("v")).isNull();
-    for (GenericRecord row : List.of((GenericRecord) envelope.get("after"), read(key, schemaOf(key)))) {
+    for (GenericRecord row :
+        List.of((GenericRecord) envelope.get("after"), read(key, schemaOf(key)))) {
       List<Schema> union = row.getSchema().getField("v").schema().getTypes();
       Schema type = union.get(union.size() - 1);
       assertThat(
@@ -79,7 +80,8 @@ class AvroRowFormatTest {
           .isEqualTo(sample.inAvro());
     }
     assertThat(printed(key)).isEqualTo(new String(json.key(sample.update().row()), UTF_8));
-    assertThat(printed(value)).isEqualTo(new String(json.value(sample.update(), 1234, 2_000), UTF_8));
+    assertThat(printed(value))
+        .isEqualTo(new String(json.value(sample.update(), 1234, 2_000), UTF_8));
   }
 
   @Test
@@ -90,7 +92,10 @@ class AvroRowFormatTest {
     byte[] value = format.encoder(TOPIC, rowOf(), null, dropped).value(RowChange.TRUNCATE, 7, 0);
 
     assertThat(read(value, schemaOf(value)).toString())
-        .contains("\"op\": \"t\", \"before\": null, \"after\": null", "\"snapshot_id\": null", "\"position\": 7");
+        .contains(
+            "\"op\": \"t\", \"before\": null, \"after\": null",
+            "\"snapshot_id\": null",
+            "\"position\": 7");
   }
 
   @Test
@@ -107,9 +112,12 @@ class AvroRowFormatTest {
 
     assertThat(read(value, schemaOf(value)).get("after"))
         .hasToString(
-            "{\"_1st_x20try_\": 1, \"_1st_x20try\": 2, \"a_x2Eb\": {\"_xE9_x1F600\": 3}, \"int\": null}");
+            "{\"_1st_x20try_\": 1, \"_1st_x20try\": 2, \"a_x2Eb\": {\"_xE9_x1F600\": 3}, \"int\":"
+                + " null}");
     assertThat(Json.MAPPER.readTree(printed(value)).get("after"))
-        .isEqualTo(Json.MAPPER.readTree("{\"1st try\":1,\"_1st_x20try\":2,\"a.b\":{\"é😀\":3},\"int\":null}"));
+        .isEqualTo(
+            Json.MAPPER.readTree(
+                "{\"1st try\":1,\"_1st_x20try\":2,\"a.b\":{\"é😀\":3},\"int\":null}"));
   }
 
   @Test
@@ -145,15 +153,29 @@ class AvroRowFormatTest {
             decimal(20),
             field("new_name", ValueKind.STRING),
             field("later", ValueKind.DATE),
-            nested("place", ValueKind.STRUCT, field("x", ValueKind.LONG), field("y", ValueKind.INT)));
+            nested(
+                "place", ValueKind.STRUCT, field("x", ValueKind.LONG), field("y", ValueKind.INT)));
     byte[] earlier =
-        stored(before, Map.of("id", 1, "ratio", 0.5f, "total", new BigDecimal("1.50"), "old_name", "a", "place", Map.of("x", 2)));
+        stored(
+            before,
+            Map.of(
+                "id",
+                1,
+                "ratio",
+                0.5f,
+                "total",
+                new BigDecimal("1.50"),
+                "old_name",
+                "a",
+                "place",
+                Map.of("x", 2)));
 
     byte[] later = stored(after, Map.of());
 
     assertThat(read(earlier, schemaOf(later)).get("after"))
         .hasToString(
-            "{\"added\": null, \"id\": 1, \"ratio\": 0.5, \"total\": 1.50, \"new_name\": null, \"later\": null, \"place\": {\"x\": 2, \"y\": null}}");
+            "{\"added\": null, \"id\": 1, \"ratio\": 0.5, \"total\": 1.50, \"new_name\": null,"
+                + " \"later\": null, \"place\": {\"x\": 2, \"y\": null}}");
   }
 
   @Test
@@ -193,7 +215,8 @@ class AvroRowFormatTest {
 
     int id =
         registry.register(
-            TOPIC + "-value", AvroRowSchemas.envelope(TOPIC, EnvelopeTypes.envelope(KEY)).toString());
+            TOPIC + "-value",
+            AvroRowSchemas.envelope(TOPIC, EnvelopeTypes.envelope(KEY)).toString());
     byte[] value = lookingUp.encoder(TOPIC, KEY, null, SOURCE).value(RowChange.TRUNCATE, 1, 0);
 
     assertThat(SchemaId.of(value)).contains(new SchemaId(SchemaId.Framing.CONFLUENT, id));
@@ -267,7 +290,10 @@ class AvroRowFormatTest {
   private static Object plain(Object value) {
     Map<Object, Object> entries = new LinkedHashMap<>();
     if (value instanceof GenericRecord record) {
-      record.getSchema().getFields().forEach(field -> entries.put(field.name(), plain(record.get(field.pos()))));
+      record
+          .getSchema()
+          .getFields()
+          .forEach(field -> entries.put(field.name(), plain(record.get(field.pos()))));
       return entries;
     } else if (value instanceof Map<?, ?> map) {
       map.forEach((key, item) -> entries.put(plain(key), plain(item)));

@@ -1,32 +1,31 @@
 package io.snapfeed.rows.format;
 
-import java.io.IOException;
-import java.util.stream.Stream;
-import java.nio.ByteBuffer;
-import io.snapfeed.codec.Json;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.snapfeed.rows.RowChange;
-import io.snapfeed.value.RowField;
-import org.junit.jupiter.api.Test;
-import io.snapfeed.value.ValueKind;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.Objects.requireNonNullElse;
 import static io.snapfeed.rows.format.TypeSample.SOURCE;
 import static io.snapfeed.rows.format.TypeSample.TOPIC;
 import static io.snapfeed.rows.format.TypeSample.encode;
 import static io.snapfeed.rows.format.TypeSample.field;
 import static io.snapfeed.rows.format.TypeSample.nested;
 import static io.snapfeed.rows.format.TypeSample.rowOf;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.snapfeed.codec.Json;
 import io.snapfeed.event.Change;
+import io.snapfeed.rows.RowChange;
+import io.snapfeed.value.RowField;
+import io.snapfeed.value.ValueKind;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.json.JsonConverter;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Reads the records with Kafka's own converter. */
 class ConnectRowFormatTest {
@@ -47,10 +46,13 @@ class ConnectRowFormatTest {
     Struct envelope = read(encoder.value(sample.update(), 1, 0));
 
     assertThat(envelope.getStruct("before").get("v")).isNull();
-    for (Struct row : List.of(envelope.getStruct("after"), read(encoder.key(sample.update().row())))) {
+    for (Struct row :
+        List.of(envelope.getStruct("after"), read(encoder.key(sample.update().row())))) {
       Schema type = row.schema().field("v").schema();
       boolean isLogical = type.type().isPrimitive() && type.name() != null;
-      assertThat(new TypeSample.Read(isLogical ? type.name() : type.type().getName(), plain(row.get("v"))))
+      assertThat(
+              new TypeSample.Read(
+                  isLogical ? type.name() : type.type().getName(), plain(row.get("v"))))
           .isEqualTo(sample.inConnect());
     }
   }
@@ -93,7 +95,8 @@ class ConnectRowFormatTest {
     RowField row = rowOf(rank, nested("place", ValueKind.STRUCT, rank));
     RowChange change = RowChange.between(null, encode(row, Map.of("place", Map.of())));
 
-    Struct after = read(format.encoder(TOPIC, row, null, SOURCE).value(change, 1, 0)).getStruct("after");
+    Struct after =
+        read(format.encoder(TOPIC, row, null, SOURCE).value(change, 1, 0)).getStruct("after");
 
     assertThat(after.get("rank")).isNull();
     assertThat(after.getStruct("place").get("rank")).isNull();
@@ -125,7 +128,9 @@ class ConnectRowFormatTest {
     return TypeSample.all()
         .filter(sample -> !(sample.value() instanceof Number n) || Double.isFinite(n.doubleValue()))
         .filter(sample -> sample.field().kind() != ValueKind.VARIANT)
-        .filter(sample -> sample.field().children().stream().noneMatch(key -> key.kind() == ValueKind.UUID));
+        .filter(
+            sample ->
+                sample.field().children().stream().noneMatch(key -> key.kind() == ValueKind.UUID));
   }
 
   private static Struct read(byte[] stored) {
@@ -138,7 +143,10 @@ class ConnectRowFormatTest {
   private static Object plain(Object value) {
     Map<Object, Object> entries = new LinkedHashMap<>();
     if (value instanceof Struct struct) {
-      struct.schema().fields().forEach(field -> entries.put(field.name(), plain(struct.get(field))));
+      struct
+          .schema()
+          .fields()
+          .forEach(field -> entries.put(field.name(), plain(struct.get(field))));
       return entries;
     } else if (value instanceof Map<?, ?> map) {
       map.forEach((key, item) -> entries.put(key, plain(item)));

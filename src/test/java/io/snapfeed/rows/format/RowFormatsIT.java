@@ -1,25 +1,27 @@
 package io.snapfeed.rows.format;
 
-import java.util.ArrayList;
-import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.testing.Lake;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import io.snapfeed.service.settings.RowSettings;
-import io.snapfeed.testing.rows.RowTable;
-import io.snapfeed.rows.stage.RowTopics;
-import io.snapfeed.settings.Settings;
-import io.snapfeed.codec.registry.StandInRegistry;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.snapfeed.testing.TestFeed;
-import io.snapfeed.testing.TestKafka;
-import io.snapfeed.kafka.topics.TopicReader;
-import io.snapfeed.error.UsageException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.snapfeed.codec.registry.StandInRegistry;
+import io.snapfeed.error.UsageException;
+import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.topics.TopicReader;
+import io.snapfeed.rows.stage.RowTopics;
+import io.snapfeed.service.settings.RowSettings;
+import io.snapfeed.settings.Settings;
+import io.snapfeed.testing.Lake;
+import io.snapfeed.testing.TestFeed;
+import io.snapfeed.testing.TestKafka;
+import io.snapfeed.testing.rows.RowTable;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** From the settings to the topic, and back as {@code tail --rows} reads it. */
 class RowFormatsIT {
   private static final String ORDERS = "lake.db.orders";
@@ -38,7 +40,13 @@ class RowFormatsIT {
       registry.failWith(409, "{\"error_code\":409,\"message\":\"Incompatible\"}");
 
       try (TestFeed feed =
-          new TestFeed(kafka, lake, "rows.tables=*", "rows.start=earliest", "rows.format=avro", "registry.url=" + registry.url())) {
+          new TestFeed(
+              kafka,
+              lake,
+              "rows.tables=*",
+              "rows.start=earliest",
+              "rows.format=avro",
+              "registry.url=" + registry.url())) {
         feed.awaitRows(ORDERS, status -> status.toString().contains("compatibility to NONE"));
         registry.recover();
         feed.awaitRows(ORDERS, status -> status.position() == 2);
@@ -46,14 +54,21 @@ class RowFormatsIT {
 
       StoredJson decoder = RowSettings.decoder(settings(Map.of("registry.url", registry.url())));
       List<String> values = new ArrayList<>();
-      try (TopicReader reader = new TopicReader(kafka, new RowTopics(kafka.topics()).tablePrefix() + ORDERS)) {
+      try (TopicReader reader =
+          new TopicReader(kafka, new RowTopics(kafka.topics()).tablePrefix() + ORDERS)) {
         reader.readAll(
-            record -> values.add(record.value() == null ? "tombstone" : new String(decoder.of(record.value()), UTF_8).replaceFirst(",\"ts_ms.*", "}")));
+            record ->
+                values.add(
+                    record.value() == null
+                        ? "tombstone"
+                        : new String(decoder.of(record.value()), UTF_8)
+                            .replaceFirst(",\"ts_ms.*", "}")));
       }
       assertThat(values)
           .containsExactly(
               "{\"op\":\"c\",\"before\":null,\"after\":{\"id\":1,\"region\":\"eu\",\"note\":null}}",
-              "{\"op\":\"d\",\"before\":{\"id\":1,\"region\":\"eu\",\"gift note\":null},\"after\":null}",
+              "{\"op\":\"d\",\"before\":{\"id\":1,\"region\":\"eu\",\"gift"
+                  + " note\":null},\"after\":null}",
               "tombstone");
     }
   }

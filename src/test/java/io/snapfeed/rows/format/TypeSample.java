@@ -1,17 +1,5 @@
 package io.snapfeed.rows.format;
 
-import java.util.Arrays;
-import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import java.util.HexFormat;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import io.snapfeed.rows.RowChange;
-import io.snapfeed.value.RowField;
-import io.snapfeed.value.RowWriter;
-import java.util.stream.Stream;
-import io.snapfeed.value.ValueKind;
 import static io.snapfeed.value.ValueKind.BINARY;
 import static io.snapfeed.value.ValueKind.BOOLEAN;
 import static io.snapfeed.value.ValueKind.DATE;
@@ -34,7 +22,19 @@ import static io.snapfeed.value.ValueKind.VARIANT;
 import static java.util.Collections.singletonMap;
 
 import io.snapfeed.event.Change;
+import io.snapfeed.rows.RowChange;
+import io.snapfeed.value.RowField;
+import io.snapfeed.value.RowWriter;
+import io.snapfeed.value.ValueKind;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.iceberg.util.ByteBuffers;
 
 /**
@@ -74,8 +74,16 @@ record TypeSample(RowField field, Object value, Read inConnect, Read inAvro) {
             same(decimal, money, "org.apache.kafka.connect.data.Decimal", "decimal"),
             same(field("v", DATE), -165, "io.debezium.time.Date", "date"),
             same(field("v", TIME), 86_399_999_999L, "io.debezium.time.MicroTime", "time-micros"),
-            same(field("v", TIMESTAMP), -1L, "io.debezium.time.MicroTimestamp", "local-timestamp-micros"),
-            same(field("v", TIMESTAMP_NS), -1L, "io.debezium.time.NanoTimestamp", "local-timestamp-nanos"),
+            same(
+                field("v", TIMESTAMP),
+                -1L,
+                "io.debezium.time.MicroTimestamp",
+                "local-timestamp-micros"),
+            same(
+                field("v", TIMESTAMP_NS),
+                -1L,
+                "io.debezium.time.NanoTimestamp",
+                "local-timestamp-nanos"),
             zoned(TIMESTAMPTZ, "1969-12-31T23:59:59.999999Z", "timestamp-micros"),
             zoned(TIMESTAMPTZ_NS, "1969-12-31T23:59:59.999999999Z", "timestamp-nanos"),
             same(field("v", STRING), text, "string", "string"),
@@ -87,12 +95,24 @@ record TypeSample(RowField field, Object value, Read inConnect, Read inAvro) {
             same(field("v", BINARY), ByteBuffer.wrap(new byte[] {0, -1, 62}), "bytes", "bytes"),
             same(field("v", VARIANT), "{\"a\":[1,null]}", "io.debezium.data.Json", "string"),
             same(field("v", UNKNOWN), null, "string", "null"),
-            same(nested("v", STRUCT, field("x", INT), field("y", STRING)), point, "struct", "record"),
+            same(
+                nested("v", STRUCT, field("x", INT), field("y", STRING)),
+                point,
+                "struct",
+                "record"),
             same(nested("v", LIST, place), Arrays.asList(point, null), "array", "array"),
             same(nested("v", LIST, field("element", LONG)), List.of(), "array", "array"),
-            same(nested("v", LIST, field("element", UNKNOWN)), Arrays.asList(null, null), "array", "array"),
+            same(
+                nested("v", LIST, field("element", UNKNOWN)),
+                Arrays.asList(null, null),
+                "array",
+                "array"),
             same(map(STRING, field("value", INT)), singletonMap(text, null), "map", "map"),
-            same(map(STRING, nested("value", LIST, place)), Map.of("a", List.of(point)), "map", "map"),
+            same(
+                map(STRING, nested("value", LIST, place)),
+                Map.of("a", List.of(point)),
+                "map",
+                "map"),
             new TypeSample(
                 map(INT, field("value", STRING)),
                 Map.of(7, "a"),

@@ -1,37 +1,39 @@
 package io.snapfeed.rows.stage;
 
-import org.apache.kafka.clients.admin.Admin;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import io.snapfeed.event.ControlRequest;
-import io.snapfeed.kafka.topics.ControlSender;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.stream.IntStream;
 import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.follow.StageStatus;
+import io.snapfeed.kafka.topics.ControlSender;
+import io.snapfeed.kafka.topics.TopicReader;
 import io.snapfeed.testing.Lake;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
+import io.snapfeed.testing.Snapfeed;
+import io.snapfeed.testing.TestFeed;
+import io.snapfeed.testing.TestKafka;
 import io.snapfeed.testing.rows.RandomRows;
 import io.snapfeed.testing.rows.RowCopy;
 import io.snapfeed.testing.rows.RowLog;
-import io.snapfeed.testing.Snapfeed;
-import io.snapfeed.kafka.follow.StageStatus;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.snapfeed.testing.TestFeed;
-import io.snapfeed.testing.TestKafka;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.TopicPartition;
-import io.snapfeed.kafka.topics.TopicReader;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /**
  * Seeded histories with real data files, in so little memory that commits spill and take many
  * transactions. The copy must equal Iceberg's own scan at every row commit. {@code -Drows.seed=N}
@@ -43,7 +45,12 @@ class RandomRowsIT {
   private static final int ROUNDS = Integer.getInteger("rows.rounds", 6);
   private static final int STEPS_PER_ROUND = 4;
   private static final List<String> TIGHT =
-      List.of("tables=lake.db.*", "rows.tables=*", "rows.memory=1MiB", "rows.partitions=2", "transaction.size=8KiB");
+      List.of(
+          "tables=lake.db.*",
+          "rows.tables=*",
+          "rows.memory=1MiB",
+          "rows.partitions=2",
+          "transaction.size=8KiB");
 
   @TempDir Path folder;
   private final KafkaAccess kafka = TestKafka.newFeed();
@@ -59,7 +66,9 @@ class RandomRowsIT {
     lake.close();
   }
 
-  /** Nothing is restated but on request, and a table stops only after something that can cause it. */
+  /**
+   * Nothing is restated but on request, and a table stops only after something that can cause it.
+   */
   @Test
   void aTableThatStopsGoesOnWhenItIsRestated() {
     List<RandomRows> histories = histories(SEED);
@@ -83,7 +92,9 @@ class RandomRowsIT {
           StageStatus status = feed.awaitRows(history.name(), any -> true);
           if (status.error() != null) {
             assertThat(status.error()).as("%s", history.story()).contains("snapfeed restate");
-            assertThat(history.hazards()).as(status.error()).isGreaterThan(hazardsMet.getOrDefault(history, 0));
+            assertThat(history.hazards())
+                .as(status.error())
+                .isGreaterThan(hazardsMet.getOrDefault(history, 0));
             requests.merge(history.name(), 1, Integer::sum);
             control.send(new ControlRequest(ControlRequest.Action.RESTATE, history.name())).join();
             feed.awaitRows(history.name(), restated -> restated.state() == StageStatus.State.OK);
@@ -99,7 +110,9 @@ class RandomRowsIT {
     for (RandomRows history : histories) {
       check(history, /* goesByName= */ true);
       for (String name : history.names()) {
-        assertThat(RowLog.read(kafka, name).numbered()).filteredOn(change -> change.op().equals("t")).hasSize(2 * requests.getOrDefault(name, 0));
+        assertThat(RowLog.read(kafka, name).numbered())
+            .filteredOn(change -> change.op().equals("t"))
+            .hasSize(2 * requests.getOrDefault(name, 0));
       }
     }
   }
@@ -111,7 +124,17 @@ class RandomRowsIT {
     List<String> flags = new ArrayList<>(List.of("-Xmx96m", "run"));
     flags.addAll(lake.flags());
     flags.addAll(TestKafka.flags(kafka));
-    Stream.of(settings("rows.start=" + start, "rows.on-loss=restate", "rows.on-schema=" + onSchema, "start=earliest", "poll.interval=100ms", "discovery.interval=100ms", "shards=1", "topic.partitions=2", "views.enabled=false"))
+    Stream.of(
+            settings(
+                "rows.start=" + start,
+                "rows.on-loss=restate",
+                "rows.on-schema=" + onSchema,
+                "start=earliest",
+                "poll.interval=100ms",
+                "discovery.interval=100ms",
+                "shards=1",
+                "topic.partitions=2",
+                "views.enabled=false"))
         .forEach(setting -> flags.addAll(List.of("--set", setting)));
     Random random = new Random(SEED);
     for (int round = 0; round < ROUNDS; round += 3) {
@@ -119,7 +142,11 @@ class RandomRowsIT {
       try (Snapfeed run = Snapfeed.start(folder, flags)) {
         IntStream.range(0, 3).forEach(third -> histories.forEach(RandomRowsIT::steps));
         long enough = before + 20 + random.nextInt(300);
-        await().atMost(Snapfeed.PATIENCE).pollInterval(Duration.ofMillis(10)).failFast(() -> assertThat(run.isAlive()).as(run.err()).isTrue()).until(() -> published() >= enough);
+        await()
+            .atMost(Snapfeed.PATIENCE)
+            .pollInterval(Duration.ofMillis(10))
+            .failFast(() -> assertThat(run.isAlive()).as(run.err()).isTrue())
+            .until(() -> published() >= enough);
       }
     }
     Snapfeed last = Snapfeed.run(folder, flags, "--once");
@@ -136,8 +163,13 @@ class RandomRowsIT {
           .apply(
               log,
               (commit, rows) -> {
-                Map<Object, Long> expected = commit.metadataLocation() == null ? Map.of() : history.rowsAt(commit.metadataLocation());
-                assertThat(new HashMap<Object, Long>(rows)).as("%s at %s after %s", name, commit.sequence(), history.story()).isEqualTo(expected);
+                Map<Object, Long> expected =
+                    commit.metadataLocation() == null
+                        ? Map.of()
+                        : history.rowsAt(commit.metadataLocation());
+                assertThat(new HashMap<Object, Long>(rows))
+                    .as("%s at %s after %s", name, commit.sequence(), history.story())
+                    .isEqualTo(expected);
               });
       if (name.equals(history.name())) {
         assertThat(log.lastCommit().metadataLocation()).isEqualTo(history.metadataLocation());
@@ -152,14 +184,19 @@ class RandomRowsIT {
       List<TopicPartition> partitions =
           KafkaAccess.result(admin.listTopics().names()).stream()
               .filter(topic -> topic.startsWith(new RowTopics(kafka.topics()).tablePrefix()))
-              .flatMap(topic -> Stream.of(new TopicPartition(topic, 0), new TopicPartition(topic, 1)))
+              .flatMap(
+                  topic -> Stream.of(new TopicPartition(topic, 0), new TopicPartition(topic, 1)))
               .toList();
-      return TopicReader.highWatermarks(admin, partitions).values().stream().mapToLong(end -> end).sum();
+      return TopicReader.highWatermarks(admin, partitions).values().stream()
+          .mapToLong(end -> end)
+          .sum();
     }
   }
 
   private List<RandomRows> histories(long firstSeed) {
-    return LongStream.range(firstSeed, firstSeed + TABLES).mapToObj(seed -> new RandomRows(lake, seed)).toList();
+    return LongStream.range(firstSeed, firstSeed + TABLES)
+        .mapToObj(seed -> new RandomRows(lake, seed))
+        .toList();
   }
 
   private static void steps(RandomRows history) {

@@ -1,40 +1,41 @@
 package io.snapfeed.rows.stage;
 
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.iceberg.BaseTable;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.snapfeed.iceberg.data.DataReader;
-import org.apache.iceberg.FileFormat;
-import java.io.IOException;
-import java.util.Map;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.snapfeed.testing.rows.PlainFiles;
-import io.snapfeed.value.RowMask;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableOperations;
-import io.snapfeed.kafka.topics.TopicSetup;
-import org.apache.iceberg.types.Types;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.snapfeed.event.FeedRecord;
+import io.snapfeed.iceberg.data.DataReader;
 import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.topics.TopicSetup;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.TestFeed;
 import io.snapfeed.testing.TestKafka;
+import io.snapfeed.testing.rows.PlainFiles;
 import io.snapfeed.testing.rows.RowLog;
 import io.snapfeed.testing.rows.RowTable;
+import io.snapfeed.value.RowMask;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.types.Types;
+import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What each kind of commit publishes. */
 class RowChangesIT {
-  private static final String ORDERS = "lake.db.orders"; private static final String USERS = "lake.db.users";
+  private static final String ORDERS = "lake.db.orders";
+  private static final String USERS = "lake.db.users";
 
   @TempDir Path folder;
   private final KafkaAccess kafka = TestKafka.newFeed();
@@ -100,11 +101,16 @@ class RowChangesIT {
   void aFeedWithoutRowsMakesNoTopicAndNeedsNoResetToGetThem() {
     RowTable orders = RowTable.create(lake, "db.orders", 2);
     RowTable users = RowTable.create(lake, "db.users", 2);
-    orders.append(orders.row(1L), orders.row(2L)).rewrite(row -> row.get(0).equals(1L) ? null : row);
+    orders
+        .append(orders.row(1L), orders.row(2L))
+        .rewrite(row -> row.get(0).equals(1L) ? null : row);
     users.append(users.row(1L));
-    try (TestFeed feed = new TestFeed(kafka, lake); Admin admin = kafka.admin()) {
+    try (TestFeed feed = new TestFeed(kafka, lake);
+        Admin admin = kafka.admin()) {
       feed.catchUp(ORDERS, USERS);
-      assertThat(KafkaAccess.result(admin.listTopics().names())).filteredOn(topic -> topic.startsWith(kafka.topics().prefix())).containsExactlyInAnyOrderElementsOf(kafka.topics().all());
+      assertThat(KafkaAccess.result(admin.listTopics().names()))
+          .filteredOn(topic -> topic.startsWith(kafka.topics().prefix()))
+          .containsExactlyInAnyOrderElementsOf(kafka.topics().all());
       assertThat(feed.metrics().find("snapfeed.rows.read").counter()).isNull();
     }
 
@@ -112,7 +118,8 @@ class RowChangesIT {
       feed.catchUpRows(ORDERS);
       orders.append(orders.row(3L));
       users.append(users.row(2L));
-      assertThat(feed.catchUpRows().rows(ORDERS).lines()).containsExactly("r [2,null,null]", "c [3,null,null]");
+      assertThat(feed.catchUpRows().rows(ORDERS).lines())
+          .containsExactly("r [2,null,null]", "c [3,null,null]");
       assertThat(feed.rows(USERS).commits()).isEmpty();
     }
 
@@ -124,7 +131,8 @@ class RowChangesIT {
       later.append(later.row(1L));
       feed.catchUpRows("lake.db.later");
 
-      assertThat(feed.rows(ORDERS).lines()).containsExactly("r [2,null,null]", "c [3,null,null]", "c [4,null,null]");
+      assertThat(feed.rows(ORDERS).lines())
+          .containsExactly("r [2,null,null]", "c [3,null,null]", "c [4,null,null]");
       assertThat(feed.rows(USERS).lines()).containsExactly("c [3,null,null]");
       assertThat(feed.rows(USERS).lastCommit().schema()).isNotNull();
       assertThat(feed.rows("lake.db.later").lines()).containsExactly("c [1,null,null]");
@@ -135,14 +143,25 @@ class RowChangesIT {
   @CsvSource({"verify, 1", "trust, 0"})
   void aCompactionThatChangesRowsIsReportedUnlessItIsTrusted(String compactions, int found) {
     RowTable orders = RowTable.create(lake, "db.orders", 2);
-    orders.append(orders.row(1L), orders.row(2L)).compact(rows -> rows).compact(rows -> rows.subList(0, 1));
+    orders
+        .append(orders.row(1L), orders.row(2L))
+        .compact(rows -> rows)
+        .compact(rows -> rows.subList(0, 1));
 
-    try (TestFeed feed = new TestFeed(kafka, lake, "rows.tables=*", "rows.start=earliest", "rows.compactions=" + compactions)) {
+    try (TestFeed feed =
+        new TestFeed(
+            kafka,
+            lake,
+            "rows.tables=*",
+            "rows.start=earliest",
+            "rows.compactions=" + compactions)) {
       RowLog log = feed.catchUpRows(ORDERS).rows(ORDERS);
 
       assertThat(log.commits()).map(RowCommit::position).containsExactly(0L, 2L, 2L, 2L + found);
-      assertThat(feed.metrics().get("snapfeed.rows.damaging.compactions").counter().count()).isEqualTo(found);
-      assertThat(feed.metrics().get("snapfeed.rows.changes").tag("op", "d").counter().count()).isEqualTo(found);
+      assertThat(feed.metrics().get("snapfeed.rows.damaging.compactions").counter().count())
+          .isEqualTo(found);
+      assertThat(feed.metrics().get("snapfeed.rows.changes").tag("op", "d").counter().count())
+          .isEqualTo(found);
     }
   }
 
@@ -156,17 +175,34 @@ class RowChangesIT {
     odd.append(odd.row(3L));
     List<String> tables = List.of("lake.db.order_items", "lake.db_order.items", "lake.db.größe");
 
-    try (TestFeed feed = new TestFeed(kafka, lake, "rows.tables=*", "rows.columns.mask=id", "rows.columns.exclude=note", "rows.columns.mask-secret=sixteen characters", "topic.config.rows.retention.ms=86400000"); Admin admin = kafka.admin()) {
+    try (TestFeed feed =
+            new TestFeed(
+                kafka,
+                lake,
+                "rows.tables=*",
+                "rows.columns.mask=id",
+                "rows.columns.exclude=note",
+                "rows.columns.mask-secret=sixteen characters",
+                "topic.config.rows.retention.ms=86400000");
+        Admin admin = kafka.admin()) {
       feed.catchUpRows(tables.toArray(String[]::new));
 
       String mask = RowMask.of("1", "sixteen characters");
       RowLog log = feed.rows(tables.get(0));
-      assertThat(log.lines()).containsExactly("r [\"" + mask + "\",\"eu\"]", "r [\"" + mask + "\",\"us\"]");
+      assertThat(log.lines())
+          .containsExactly("r [\"" + mask + "\",\"eu\"]", "r [\"" + mask + "\",\"us\"]");
       assertThat(log.changes().get(0).key().get("id").asText()).isEqualTo(mask);
       assertThat(log.lastCommit().duplicateKeys()).isEqualTo(1);
-      assertThat(log.lastCommit().schema().columns()).map(column -> column.name() + " " + column.type()).containsExactly("id string", "region string");
+      assertThat(log.lastCommit().schema().columns())
+          .map(column -> column.name() + " " + column.type())
+          .containsExactly("id string", "region string");
       assertThat(tables).map(table -> feed.rows(table).lines().size()).containsExactly(2, 1, 1);
-      assertThat(new TopicSetup(admin, Optional.empty()).describe(log.lastCommit().topic()).orElseThrow().config()).containsEntry("retention.ms", "86400000");
+      assertThat(
+              new TopicSetup(admin, Optional.empty())
+                  .describe(log.lastCommit().topic())
+                  .orElseThrow()
+                  .config())
+          .containsEntry("retention.ms", "86400000");
     }
   }
 
@@ -175,20 +211,41 @@ class RowChangesIT {
   void valuesThatANewMappingOrAReturningColumnUncoversArePublished() throws IOException {
     RowTable imported = RowTable.create(lake, "db.imported", 2);
     Table table = imported.table();
-    table.updateProperties().set(DataReader.NAME_MAPPING, org.apache.iceberg.mapping.NameMappingParser.toJson(org.apache.iceberg.mapping.MappingUtil.create(table.schema()))).commit();
-    table.newAppend().appendFile(PlainFiles.describe(table, PlainFiles.write(folder, FileFormat.PARQUET, Map.of("extra", "there")))).commit();
+    table
+        .updateProperties()
+        .set(
+            DataReader.NAME_MAPPING,
+            org.apache.iceberg.mapping.NameMappingParser.toJson(
+                org.apache.iceberg.mapping.MappingUtil.create(table.schema())))
+        .commit();
+    table
+        .newAppend()
+        .appendFile(
+            PlainFiles.describe(
+                table, PlainFiles.write(folder, FileFormat.PARQUET, Map.of("extra", "there"))))
+        .commit();
     imported.append(imported.row(8L));
     table.updateSchema().addColumn("extra", Types.StringType.get()).commit();
     RowTable orders = RowTable.create(lake, "db.orders", 2);
-    orders.append(orders.row(1L, "eu", "kept")).table().updateSchema().deleteColumn("note").commit();
+    orders
+        .append(orders.row(1L, "eu", "kept"))
+        .table()
+        .updateSchema()
+        .deleteColumn("note")
+        .commit();
     TableOperations operations = ((BaseTable) orders.table()).operations();
-    operations.commit(operations.current(), TableMetadata.buildFrom(operations.current()).setCurrentSchema(0).build());
+    operations.commit(
+        operations.current(),
+        TableMetadata.buildFrom(operations.current()).setCurrentSchema(0).build());
 
     try (TestFeed feed = new TestFeed(kafka, lake, "rows.tables=*", "rows.start=earliest")) {
       feed.catchUpRows("lake.db.imported", ORDERS);
 
-      assertThat(feed.rows("lake.db.imported").lines()).containsExactly("c [7,null,null]", "c [8,null,null]", "u [7,null,null,null] [7,null,null,\"there\"]");
-      assertThat(feed.rows(ORDERS).lines()).containsExactly("c [1,\"eu\",\"kept\"]", "u [1,\"eu\",null] [1,\"eu\",\"kept\"]");
+      assertThat(feed.rows("lake.db.imported").lines())
+          .containsExactly(
+              "c [7,null,null]", "c [8,null,null]", "u [7,null,null,null] [7,null,null,\"there\"]");
+      assertThat(feed.rows(ORDERS).lines())
+          .containsExactly("c [1,\"eu\",\"kept\"]", "u [1,\"eu\",null] [1,\"eu\",\"kept\"]");
     }
   }
 }

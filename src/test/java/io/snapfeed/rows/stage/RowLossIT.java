@@ -1,36 +1,39 @@
 package io.snapfeed.rows.stage;
 
-import org.apache.kafka.clients.admin.Admin;
-import org.junit.jupiter.api.AfterEach;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.junit.jupiter.api.BeforeEach;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.common.config.ConfigResource;
-import io.snapfeed.event.ControlRequest;
-import io.snapfeed.kafka.topics.ControlSender;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.testing.Lake;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import io.snapfeed.testing.rows.RowTable;
-import java.util.Set;
-import io.snapfeed.testing.Snapfeed;
-import io.snapfeed.kafka.follow.StageStatus;
-import java.util.stream.Stream;
-import org.apache.iceberg.catalog.TableIdentifier;
-import io.snapfeed.event.TableStatus;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.snapfeed.testing.TestFeed;
-import io.snapfeed.testing.TestKafka;
-import org.apache.iceberg.types.Types;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-/** Tables whose changes cannot be had: why each stops, and how it goes on. Each test has several. */
+
+import io.snapfeed.event.ControlRequest;
+import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.follow.StageStatus;
+import io.snapfeed.kafka.topics.ControlSender;
+import io.snapfeed.testing.Lake;
+import io.snapfeed.testing.Snapfeed;
+import io.snapfeed.testing.TestFeed;
+import io.snapfeed.testing.TestKafka;
+import io.snapfeed.testing.rows.RowTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.types.Types;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.config.ConfigResource;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Tables whose changes cannot be had: why each stops, and how it goes on. Each test has several.
+ */
 class RowLossIT {
   private static final String[] ROWS = {"rows.tables=*", "rows.start=earliest", "tables=lake.db.*"};
 
@@ -56,7 +59,9 @@ class RowLossIT {
       feed.catchUpRows("lake.db.skipped", "lake.db.lost");
     }
     try (TestFeed withoutRows = new TestFeed(kafka, lake, "tables=lake.db.*")) {
-      skipped.append(skipped.row(2L)).rewrite(row -> row.get(0).equals(2L) ? row.copy("note", "new") : row);
+      skipped
+          .append(skipped.row(2L))
+          .rewrite(row -> row.get(0).equals(2L) ? row.copy("note", "new") : row);
       lost.rewrite(row -> row.copy("note", "new"));
       withoutRows.catchUp("lake.db.skipped", "lake.db.lost");
     }
@@ -65,13 +70,18 @@ class RowLossIT {
     try (TestFeed feed = new TestFeed(kafka, lake, ROWS)) {
       feed.catchUpRows("lake.db.skipped", "lake.db.lost");
 
-      assertThat(feed.rows("lake.db.skipped").lines()).containsExactly("c [1,null,null]", "c [2,null,\"new\"]");
-      assertThat(feed.rows("lake.db.skipped").commits()).map(RowCommit::position).containsExactly(0L, 1L, 2L, 2L);
-      StageStatus stopped = assertStopped(feed, "lost", ".parquet is gone", "snapfeed restate lake.db.lost");
+      assertThat(feed.rows("lake.db.skipped").lines())
+          .containsExactly("c [1,null,null]", "c [2,null,\"new\"]");
+      assertThat(feed.rows("lake.db.skipped").commits())
+          .map(RowCommit::position)
+          .containsExactly(0L, 1L, 2L, 2L);
+      StageStatus stopped =
+          assertStopped(feed, "lost", ".parquet is gone", "snapfeed restate lake.db.lost");
       assertThat(stopped.expiresAtMs()).isNotNull();
       lost.append(lost.row(2L));
       feed.catchUpRows();
-      assertThat(restate(feed, "lost")).containsExactly("c [1,null,null]", "t", "r [1,null,\"new\"]", "r [2,null,null]");
+      assertThat(restate(feed, "lost"))
+          .containsExactly("c [1,null,null]", "t", "r [1,null,\"new\"]", "r [2,null,null]");
     }
   }
 
@@ -79,36 +89,57 @@ class RowLossIT {
   void aDropStopsATableUntilItOrItsLikeIsBack() {
     withOneRow("back");
     withOneRow("swapped");
-    
+
     try (TestFeed feed = new TestFeed(kafka, lake, ROWS)) {
       feed.catchUpRows("lake.db.back", "lake.db.swapped");
       rename("db.back", "db.away");
       rename("db.swapped", "staging.old");
-      
+
       Stream.of("back", "swapped").forEach(name -> assertStopped(feed, name, "dropped or renamed"));
-      assertThat(feed.catchUpRows("lake.db.away").rows("lake.db.away").lines()).containsExactly("r [1,null,null]");
+      assertThat(feed.catchUpRows("lake.db.away").rows("lake.db.away").lines())
+          .containsExactly("r [1,null,null]");
 
       rename("db.away", "db.back");
       RowTable back = new RowTable(lake.catalog().loadTable(TableIdentifier.parse("db.back")));
       back.append(back.row(2L));
       List<Types.NestedField> columns = RowTable.ORDERS.columns();
-      RowTable built = RowTable.create(lake, "staging.new", 2, new org.apache.iceberg.Schema(List.of(columns.get(2), columns.get(1), columns.get(0)), Set.of(1)), org.apache.iceberg.PartitionSpec.unpartitioned());
+      RowTable built =
+          RowTable.create(
+              lake,
+              "staging.new",
+              2,
+              new org.apache.iceberg.Schema(
+                  List.of(columns.get(2), columns.get(1), columns.get(0)), Set.of(1)),
+              org.apache.iceberg.PartitionSpec.unpartitioned());
       built.append(built.row("new", null, 1L));
       rename("staging.new", "db.swapped");
-      
-      Stream.of("back", "swapped").forEach(name -> feed.awaitRows("lake.db." + name, status -> status.error() == null));
+
+      Stream.of("back", "swapped")
+          .forEach(name -> feed.awaitRows("lake.db." + name, status -> status.error() == null));
       feed.catchUpRows();
 
-      assertThat(feed.rows("lake.db.back").lines()).containsExactly("c [1,null,null]", "c [2,null,null]");
-      assertThat(feed.rows("lake.db.swapped").lines()).containsExactly("c [1,null,null]", "u [null,null,1] [\"new\",null,1]");
+      assertThat(feed.rows("lake.db.back").lines())
+          .containsExactly("c [1,null,null]", "c [2,null,null]");
+      assertThat(feed.rows("lake.db.swapped").lines())
+          .containsExactly("c [1,null,null]", "u [null,null,1] [\"new\",null,1]");
       assertStopped(feed, "away", "dropped or renamed");
 
-RowTable.create(lake, "db.away", 2, new org.apache.iceberg.Schema(columns.subList(0, 2), Set.of(1)), org.apache.iceberg.PartitionSpec.unpartitioned());
-feed.awaitRows("lake.db.away", status -> status.error() != null && status.error().contains("has other columns"));
-lake.catalog().dropTable(TableIdentifier.parse("db.away"));
-feed.awaitRows("lake.db.away", status -> status.error() != null && status.error().contains("dropped"));
+      RowTable.create(
+          lake,
+          "db.away",
+          2,
+          new org.apache.iceberg.Schema(columns.subList(0, 2), Set.of(1)),
+          org.apache.iceberg.PartitionSpec.unpartitioned());
+      feed.awaitRows(
+          "lake.db.away",
+          status -> status.error() != null && status.error().contains("has other columns"));
+      lake.catalog().dropTable(TableIdentifier.parse("db.away"));
+      feed.awaitRows(
+          "lake.db.away", status -> status.error() != null && status.error().contains("dropped"));
       send(ControlRequest.Action.RESTATE, "away");
-      await().atMost(Snapfeed.PATIENCE).until(() -> feed.rows("lake.db.away").lastCommit().metadataLocation() == null);
+      await()
+          .atMost(Snapfeed.PATIENCE)
+          .until(() -> feed.rows("lake.db.away").lastCommit().metadataLocation() == null);
       assertThat(feed.rows("lake.db.away").lines()).containsExactly("r [1,null,null]", "t");
     }
   }
@@ -130,11 +161,15 @@ feed.awaitRows("lake.db.away", status -> status.error() != null && status.error(
     }
     large.append(large.row(2L, null, "private".repeat(100_000))).append(large.row(3L));
 
-    String[] settings = Stream.concat(Stream.of(ROWS), Stream.of("topic.config.rows.max.message.bytes=600000")).toArray(String[]::new);
-    try (TestFeed feed = new TestFeed(kafka, lake, settings); Admin admin = kafka.admin()) {
+    String[] settings =
+        Stream.concat(Stream.of(ROWS), Stream.of("topic.config.rows.max.message.bytes=600000"))
+            .toArray(String[]::new);
+    try (TestFeed feed = new TestFeed(kafka, lake, settings);
+        Admin admin = kafka.admin()) {
       assertStopped(feed, "missing", "does not exist. Restore it");
       assertStopped(feed, "corrupt", "it is damaged", "Restore the file");
-      assertThat(assertStopped(feed, "large", "Change 2 has", "max.message.bytes").error()).doesNotContain("private");
+      assertThat(assertStopped(feed, "large", "Change 2 has", "max.message.bytes").error())
+          .doesNotContain("private");
       healthy.append(healthy.row(2L));
       assertThat(feed.catchUpRows().rows("lake.db.healthy").lines()).hasSize(2);
       assertThat(feed.rows("lake.db.large").lines()).hasSize(1);
@@ -142,12 +177,17 @@ feed.awaitRows("lake.db.away", status -> status.error() != null && status.error(
       for (Map.Entry<Path, byte[]> original : originals.entrySet()) {
         Files.write(original.getKey(), original.getValue());
       }
-      ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, feed.rows("lake.db.large").lastCommit().topic());
-      AlterConfigOp raise = new AlterConfigOp(new ConfigEntry("max.message.bytes", "2000000"), AlterConfigOp.OpType.SET);
+      ConfigResource topic =
+          new ConfigResource(
+              ConfigResource.Type.TOPIC, feed.rows("lake.db.large").lastCommit().topic());
+      AlterConfigOp raise =
+          new AlterConfigOp(
+              new ConfigEntry("max.message.bytes", "2000000"), AlterConfigOp.OpType.SET);
       KafkaAccess.result(admin.incrementalAlterConfigs(Map.of(topic, List.of(raise))).all());
 
       List<String> mended = List.of("lake.db.missing", "lake.db.corrupt", "lake.db.large");
-      mended.forEach(table -> feed.awaitRows(table, status -> status.state() == StageStatus.State.OK));
+      mended.forEach(
+          table -> feed.awaitRows(table, status -> status.state() == StageStatus.State.OK));
       feed.catchUpRows();
       assertThat(mended).map(table -> feed.rows(table).lines().size()).containsExactly(1, 1, 3);
     }
@@ -155,24 +195,44 @@ feed.awaitRows("lake.db.away", status -> status.error() != null && status.error(
 
   @Test
   void changedSettingsAndDeletedTopicsAreNeverFollowedSilently() {
-    List<RowTable> tables = Stream.of("masked", "rekeyed", "shown", "deleted").map(name -> RowTable.create(lake, "db." + name, 2)).toList();
+    List<RowTable> tables =
+        Stream.of("masked", "rekeyed", "shown", "deleted")
+            .map(name -> RowTable.create(lake, "db." + name, 2))
+            .toList();
     tables.forEach(table -> table.append(table.row(1L, "eu", "first")));
     String[] names = tables.stream().map(table -> table.table().name()).toArray(String[]::new);
-    try (TestFeed feed = new TestFeed(kafka, lake, "rows.tables=*", "rows.columns.exclude=*.shown:note"); Admin admin = kafka.admin()) {
-      KafkaAccess.result(admin.deleteTopics(List.of(feed.catchUpRows(names).rows("lake.db.deleted").lastCommit().topic())).all());
+    try (TestFeed feed =
+            new TestFeed(kafka, lake, "rows.tables=*", "rows.columns.exclude=*.shown:note");
+        Admin admin = kafka.admin()) {
+      KafkaAccess.result(
+          admin
+              .deleteTopics(
+                  List.of(feed.catchUpRows(names).rows("lake.db.deleted").lastCommit().topic()))
+              .all());
     }
     tables.forEach(table -> table.append(table.row(2L)));
 
-    try (TestFeed feed = new TestFeed(kafka, lake, "rows.tables=*", "rows.key=*.rekeyed:region", "rows.columns.mask=*.masked:note", "rows.columns.mask-secret=sixteen characters")) {
+    try (TestFeed feed =
+        new TestFeed(
+            kafka,
+            lake,
+            "rows.tables=*",
+            "rows.key=*.rekeyed:region",
+            "rows.columns.mask=*.masked:note",
+            "rows.columns.mask-secret=sixteen characters")) {
       assertStopped(feed, "masked", "the mask of the column note has changed");
       assertStopped(feed, "rekeyed", "its key has changed from (id) to (region)");
       assertStopped(feed, "deleted", "was deleted");
-      assertThat(feed.catchUpRows(names).rows("lake.db.shown").lines()).containsExactly("r [1,\"eu\"]", "u [1,\"eu\",null] [1,\"eu\",\"first\"]", "c [2,null,null]");
-      assertThat(restate(feed, "deleted")).containsExactly("t", "r [1,\"eu\",\"first\"]", "r [2,null,null]");
+      assertThat(feed.catchUpRows(names).rows("lake.db.shown").lines())
+          .containsExactly(
+              "r [1,\"eu\"]", "u [1,\"eu\",null] [1,\"eu\",\"first\"]", "c [2,null,null]");
+      assertThat(restate(feed, "deleted"))
+          .containsExactly("t", "r [1,\"eu\",\"first\"]", "r [2,null,null]");
     }
 
     try (Admin admin = kafka.admin()) {
-      KafkaAccess.result(admin.deleteTopics(List.of(new RowTopics(kafka.topics()).stage().cursors())).all());
+      KafkaAccess.result(
+          admin.deleteTopics(List.of(new RowTopics(kafka.topics()).stage().cursors())).all());
     }
     try (TestFeed feed = new TestFeed(kafka, lake, "rows.tables=*")) {
       assertStopped(feed, "shown", "has no cursor for them");
@@ -189,7 +249,8 @@ feed.awaitRows("lake.db.away", status -> status.error() != null && status.error(
   }
 
   private static StageStatus assertStopped(TestFeed feed, String name, String... why) {
-    StageStatus status = feed.awaitRows("lake.db." + name, any -> any.state() == StageStatus.State.STOPPED);
+    StageStatus status =
+        feed.awaitRows("lake.db." + name, any -> any.state() == StageStatus.State.STOPPED);
     assertThat(status.error()).contains(why);
     return status;
   }

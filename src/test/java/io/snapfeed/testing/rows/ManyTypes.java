@@ -1,24 +1,24 @@
 package io.snapfeed.testing.rows;
 
-import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import org.apache.iceberg.data.GenericRecord;
-import io.snapfeed.testing.Lake;
-import java.util.List;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.util.Map;
-import org.apache.iceberg.PartitionSpec;
-import java.util.Set;
-import org.apache.iceberg.types.Types;
-import java.util.UUID;
-import java.time.ZoneOffset;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
+import io.snapfeed.testing.Lake;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.variants.Variant;
 import org.apache.iceberg.variants.Variants;
 

@@ -1,22 +1,23 @@
 package io.snapfeed.testing.rows;
 
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.FileFormat;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import org.apache.iceberg.Table;
 import java.util.UUID;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Table;
 import org.apache.orc.OrcFile;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.storage.ql.exec.vector.BytesColumnVector;
@@ -24,12 +25,14 @@ import org.apache.orc.storage.ql.exec.vector.LongColumnVector;
 import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
 import org.apache.parquet.avro.AvroParquetWriter;
 import org.apache.parquet.io.LocalOutputFile;
+
 /** Files without field ids, as a table has after an import. */
 public final class PlainFiles {
   private PlainFiles() {}
 
   /** One row, of these strings and an int {@code id} of 7. */
-  public static Path write(Path folder, FileFormat format, Map<String, String> strings) throws IOException {
+  public static Path write(Path folder, FileFormat format, Map<String, String> strings)
+      throws IOException {
     Path file = folder.resolve(format.addExtension(UUID.randomUUID().toString()));
     if (format == FileFormat.ORC) {
       writeOrc(file, strings);
@@ -42,11 +45,13 @@ public final class PlainFiles {
     strings.forEach(row::put);
     row.put("id", 7);
     if (format == FileFormat.AVRO) {
-      try (var writer = new DataFileWriter<>(new GenericDatumWriter<>(schema)).create(schema, file.toFile())) {
+      try (var writer =
+          new DataFileWriter<>(new GenericDatumWriter<>(schema)).create(schema, file.toFile())) {
         writer.append(row);
       }
     } else {
-      try (var writer = AvroParquetWriter.builder(new LocalOutputFile(file)).withSchema(schema).build()) {
+      try (var writer =
+          AvroParquetWriter.builder(new LocalOutputFile(file)).withSchema(schema).build()) {
         writer.write(row);
       }
     }
@@ -56,8 +61,12 @@ public final class PlainFiles {
   /** As a data file of one row. */
   public static DataFile describe(Table table, Path file, String... partition) throws IOException {
     DataFiles.Builder builder =
-        DataFiles.builder(table.spec()).withPath(file.toString()).withRecordCount(1).withFileSizeInBytes(Files.size(file));
-    return (partition.length == 0 ? builder : builder.withPartitionValues(List.of(partition))).build();
+        DataFiles.builder(table.spec())
+            .withPath(file.toString())
+            .withRecordCount(1)
+            .withFileSizeInBytes(Files.size(file));
+    return (partition.length == 0 ? builder : builder.withPartitionValues(List.of(partition)))
+        .build();
   }
 
   private static void writeOrc(Path file, Map<String, String> strings) throws IOException {
@@ -73,7 +82,8 @@ public final class PlainFiles {
     ((LongColumnVector) batch.cols[values.size()]).vector[0] = 7;
     try (var writer =
         OrcFile.createWriter(
-            new org.apache.hadoop.fs.Path(file.toString()), OrcFile.writerOptions(new Configuration()).setSchema(schema))) {
+            new org.apache.hadoop.fs.Path(file.toString()),
+            OrcFile.writerOptions(new Configuration()).setSchema(schema))) {
       writer.addRowBatch(batch);
     }
   }

@@ -1,45 +1,50 @@
 package io.snapfeed.testing.rows;
 
-import org.apache.iceberg.PartitionField;
-import java.util.SplittableRandom;
-import org.apache.iceberg.UpdateSchema;
-import org.apache.iceberg.AppendFiles;
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import io.snapfeed.testing.Lake;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.stream.Collectors;
 import java.util.Comparator;
-import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.FileFormat;
 import java.util.HashMap;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import io.snapfeed.testing.Lake;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.time.LocalDate;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
-import org.apache.iceberg.Snapshot;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.types.Types;
-import java.time.ZoneOffset;
-import static java.util.Objects.requireNonNull;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.Transaction;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.SnapshotUtil;
-/** A seeded history of one table with real data files, and what Iceberg's scan gives at each version. */
+
+/**
+ * A seeded history of one table with real data files, and what Iceberg's scan gives at each
+ * version.
+ */
 public final class RandomRows {
   private static final List<String> FIXED_COLUMNS = List.of("id", "part");
 
@@ -78,7 +83,11 @@ public final class RandomRows {
     List<String> all = List.copyOf(actions.keySet());
     String action = table().currentSnapshot() == null ? "append" : pick(all);
     story.add(action);
-    rows.writing(pick(writesOrc ? List.of(FileFormat.PARQUET, FileFormat.ORC, FileFormat.AVRO) : List.of(FileFormat.PARQUET, FileFormat.PARQUET, FileFormat.AVRO)));
+    rows.writing(
+        pick(
+            writesOrc
+                ? List.of(FileFormat.PARQUET, FileFormat.ORC, FileFormat.AVRO)
+                : List.of(FileFormat.PARQUET, FileFormat.PARQUET, FileFormat.AVRO)));
     actions.get(action).run();
     record();
   }
@@ -115,7 +124,8 @@ public final class RandomRows {
     actions.put("append", () -> rows.append(newRows(1 + random.nextInt(150))));
     actions.put("append more", () -> rows.append(newRows(200)));
     actions.put("append twins", () -> rows.append(some(5)));
-    actions.put("rewrite", () -> rows.rewrite(row -> chance(8) ? null : chance(5) ? changed(row) : row));
+    actions.put(
+        "rewrite", () -> rows.rewrite(row -> chance(8) ? null : chance(5) ? changed(row) : row));
     actions.put("reload", this::reloadInOneTransaction);
     actions.put("compact", () -> rows.compact(this::shuffled));
     actions.put("delete positions", () -> withDeleteFiles(this::updateByPosition));
@@ -125,16 +135,29 @@ public final class RandomRows {
     actions.put("roll back", this::rollBack);
     actions.put("fast-forward", this::fastForward);
     actions.put("cherry-pick", this::cherryPick);
-    actions.put("rewrite manifests", () -> table().rewriteManifests().clusterBy(file -> random.nextInt(2)).commit());
+    actions.put(
+        "rewrite manifests",
+        () -> table().rewriteManifests().clusterBy(file -> random.nextInt(2)).commit());
   }
 
   private void defineTableActions() {
     actions.put("change schema", this::changeSchema);
     actions.put("change schema again", this::changeSchema);
     actions.put("change spec", this::changeSpec);
-    actions.put("upgrade", () -> table().updateProperties().set("format-version", "" + Math.min(3, Lake.formatVersion(table()) + 1)).commit());
+    actions.put(
+        "upgrade",
+        () ->
+            table()
+                .updateProperties()
+                .set("format-version", "" + Math.min(3, Lake.formatVersion(table()) + 1))
+                .commit());
     actions.put("expire", () -> hazard(rows::expire));
-    actions.put("end", () -> hazard(pick(List.<Runnable>of(this::replace, this::rename, this::swapIn, this::recreate))));
+    actions.put(
+        "end",
+        () ->
+            hazard(
+                pick(
+                    List.<Runnable>of(this::replace, this::rename, this::swapIn, this::recreate))));
   }
 
   private void withDeleteFiles(Runnable action) {
@@ -147,13 +170,18 @@ public final class RandomRows {
 
   private void updateByPosition() {
     List<Record> chosen = some(12);
-    Record[] updated = chosen.stream().limit(random.nextInt(6)).map(row -> chance(4) ? row : changed(row)).toArray(Record[]::new);
+    Record[] updated =
+        chosen.stream()
+            .limit(random.nextInt(6))
+            .map(row -> chance(4) ? row : changed(row))
+            .toArray(Record[]::new);
     rows.deleteByPosition(chosen::contains, updated);
   }
 
   private void upsert(List<String> columns) {
     List<Record> chosen = some(15);
-    rows.deleteByEquality(columns, chosen, chosen.stream().limit(random.nextInt(10)).map(this::changed).toList());
+    rows.deleteByEquality(
+        columns, chosen, chosen.stream().limit(random.nextInt(10)).map(this::changed).toList());
   }
 
   private void reloadInOneTransaction() {
@@ -161,14 +189,18 @@ public final class RandomRows {
     Transaction transaction = table().newTransaction();
     transaction.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
     AppendFiles append = transaction.newAppend();
-    rows.write(all.stream().map(row -> chance(20) ? changed(row) : row).toList()).forEach(append::appendFile);
+    rows.write(all.stream().map(row -> chance(20) ? changed(row) : row).toList())
+        .forEach(append::appendFile);
     append.commit();
     transaction.commitTransaction();
   }
 
   private void rollBack() {
     List<Long> ancestors = SnapshotUtil.currentAncestorIds(table());
-    table().manageSnapshots().setCurrentSnapshot(pick(ancestors.subList(0, Math.min(4, ancestors.size())))).commit();
+    table()
+        .manageSnapshots()
+        .setCurrentSnapshot(pick(ancestors.subList(0, Math.min(4, ancestors.size()))))
+        .commit();
   }
 
   private void fastForward() {
@@ -188,7 +220,10 @@ public final class RandomRows {
     AppendFiles staged = table().newAppend().stageOnly();
     rows.write(newRows(5)).forEach(staged::appendFile);
     staged.commit();
-    Snapshot last = List.copyOf((Collection<Snapshot>) table().snapshots()).stream().reduce((one, next) -> next).orElseThrow();
+    Snapshot last =
+        List.copyOf((Collection<Snapshot>) table().snapshots()).stream()
+            .reduce((one, next) -> next)
+            .orElseThrow();
     record();
     rows.append(newRows(3));
     record();
@@ -198,17 +233,36 @@ public final class RandomRows {
   private void changeSchema() {
     UpdateSchema update = table().updateSchema();
     Schema schema = table().schema();
-    List<Types.NestedField> free = schema.columns().stream().filter(column -> !FIXED_COLUMNS.contains(column.name())).toList();
-    String fresh = Stream.generate(() -> "c" + random.nextInt(4 + free.size())).filter(one -> schema.findField(one) == null).findFirst().orElseThrow();
+    List<Types.NestedField> free =
+        schema.columns().stream().filter(column -> !FIXED_COLUMNS.contains(column.name())).toList();
+    String fresh =
+        Stream.generate(() -> "c" + random.nextInt(4 + free.size()))
+            .filter(one -> schema.findField(one) == null)
+            .findFirst()
+            .orElseThrow();
     Types.NestedField column = free.size() < 3 ? null : pick(free);
     switch (column == null ? 0 : random.nextInt(7)) {
-      case 0 -> update.addColumn(fresh, pick(List.of(Types.StringType.get(), Types.IntegerType.get(), Types.DateType.get())));
-      case 1 -> update.addColumn(fresh, Types.StringType.get(), Lake.formatVersion(table()) < 3 || writesOrc ? null : Literal.of("usual"));
+      case 0 ->
+          update.addColumn(
+              fresh,
+              pick(List.of(Types.StringType.get(), Types.IntegerType.get(), Types.DateType.get())));
+      case 1 ->
+          update.addColumn(
+              fresh,
+              Types.StringType.get(),
+              Lake.formatVersion(table()) < 3 || writesOrc ? null : Literal.of("usual"));
       case 2 -> update.deleteColumn(column.name());
       case 3 -> update.renameColumn(column.name(), fresh);
       case 4 -> free.forEach(one -> widen(update, one));
-      case 5 -> free.stream().filter(one -> one.type().isStructType()).forEach(one -> update.addColumn(one.name(), "f" + story.size(), Types.LongType.get()));
-      default -> update.setIdentifierFields(schema.identifierFieldIds().isEmpty() ? Set.of("id") : Set.of()).moveFirst(column.name());
+      case 5 ->
+          free.stream()
+              .filter(one -> one.type().isStructType())
+              .forEach(
+                  one -> update.addColumn(one.name(), "f" + story.size(), Types.LongType.get()));
+      default ->
+          update
+              .setIdentifierFields(schema.identifierFieldIds().isEmpty() ? Set.of("id") : Set.of())
+              .moveFirst(column.name());
     }
     hazard(update::commit);
   }
@@ -224,16 +278,27 @@ public final class RandomRows {
 
   /** Format v1 keeps a field that is dropped, as a void one. */
   private void changeSpec() {
-    Optional<PartitionField> active = table().spec().fields().stream().filter(field -> !field.transform().isVoid()).findFirst();
+    Optional<PartitionField> active =
+        table().spec().fields().stream().filter(field -> !field.transform().isVoid()).findFirst();
     if (active.isPresent()) {
       table().updateSpec().removeField(active.get().name()).commit();
     } else {
-      table().updateSpec().addField("p" + story.size(), chance(2) ? Expressions.ref("part") : Expressions.bucket("id", 2 + story.size() % 2)).commit();
+      table()
+          .updateSpec()
+          .addField(
+              "p" + story.size(),
+              chance(2) ? Expressions.ref("part") : Expressions.bucket("id", 2 + story.size() % 2))
+          .commit();
     }
   }
 
   private void replace() {
-    Transaction transaction = lake.catalog().newReplaceTableTransaction(TableIdentifier.parse(name), chance(2) ? table().schema() : schema(chance(2)), false);
+    Transaction transaction =
+        lake.catalog()
+            .newReplaceTableTransaction(
+                TableIdentifier.parse(name),
+                chance(2) ? table().schema() : schema(chance(2)),
+                false);
     AppendFiles append = transaction.newAppend();
     rows = new RowTable(transaction.table());
     rows.write(newRows(20)).forEach(append::appendFile);
@@ -278,12 +343,19 @@ public final class RandomRows {
     Types.StructType type = table().schema().asStruct();
     truth.computeIfAbsent(
         metadataLocation(),
-        location -> rows.scan().stream().collect(Collectors.groupingBy(row -> RowValues.of(type, row), Collectors.counting())));
+        location ->
+            rows.scan().stream()
+                .collect(
+                    Collectors.groupingBy(row -> RowValues.of(type, row), Collectors.counting())));
   }
 
   private RowTable create(String table, Schema schema) {
-    boolean hasDefaults = schema.columns().stream().anyMatch(column -> column.initialDefault() != null);
-    PartitionSpec spec = chance(2) ? PartitionSpec.unpartitioned() : PartitionSpec.builderFor(schema).identity("part").build();
+    boolean hasDefaults =
+        schema.columns().stream().anyMatch(column -> column.initialDefault() != null);
+    PartitionSpec spec =
+        chance(2)
+            ? PartitionSpec.unpartitioned()
+            : PartitionSpec.builderFor(schema).identity("part").build();
     return new RowTable(
         lake.catalog()
             .buildTable(TableIdentifier.parse(table), schema)
@@ -303,24 +375,36 @@ public final class RandomRows {
         List.of(
             Types.NestedField.required(1, "id", Types.LongType.get()),
             Types.NestedField.optional(2, "part", Types.StringType.get()),
-            Types.NestedField.optional(3, "count", chance(3) ? Types.StringType.get() : Types.IntegerType.get()),
+            Types.NestedField.optional(
+                3, "count", chance(3) ? Types.StringType.get() : Types.IntegerType.get()),
             Types.NestedField.optional(4, "ratio", Types.FloatType.get()),
             Types.NestedField.optional(5, "price", Types.DecimalType.of(9, 2)),
             Types.NestedField.optional(6, "at", Types.TimestampType.withZone()),
-            Types.NestedField.optional(7, "point", Types.StructType.of(Types.NestedField.optional(10, "x", Types.IntegerType.get()))),
-            Types.NestedField.optional(8, "tags", Types.MapType.ofOptional(11, 12, Types.StringType.get(), Types.IntegerType.get())),
-            Types.NestedField.optional(9, "notes", Types.ListType.ofOptional(13, Types.StringType.get()))),
+            Types.NestedField.optional(
+                7,
+                "point",
+                Types.StructType.of(Types.NestedField.optional(10, "x", Types.IntegerType.get()))),
+            Types.NestedField.optional(
+                8,
+                "tags",
+                Types.MapType.ofOptional(11, 12, Types.StringType.get(), Types.IntegerType.get())),
+            Types.NestedField.optional(
+                9, "notes", Types.ListType.ofOptional(13, Types.StringType.get()))),
         keyed ? Set.of(1) : Set.of());
   }
 
   private List<Record> newRows(int count) {
-    return Stream.generate(() -> (Record) value(table().schema().asStruct())).limit(count).map(row -> row.copy("id", nextId++)).toList();
+    return Stream.generate(() -> (Record) value(table().schema().asStruct()))
+        .limit(count)
+        .map(row -> row.copy("id", nextId++))
+        .toList();
   }
 
   private Record changed(Record row) {
     Types.NestedField column = pick(table().schema().columns());
     Record copy = row.copy();
-    copy.setField(column.name(), column.name().equals("id") ? (Object) nextId++ : nullable(column.type()));
+    copy.setField(
+        column.name(), column.name().equals("id") ? (Object) nextId++ : nullable(column.type()));
     return copy;
   }
 
@@ -337,16 +421,27 @@ public final class RandomRows {
       case DOUBLE -> pick(List.of(0.1, 2.5, Double.NaN));
       case DECIMAL -> BigDecimal.valueOf(random.nextInt(2000) - 1000, 2);
       case DATE -> LocalDate.ofEpochDay(random.nextInt(30_000));
-      case TIMESTAMP -> Instant.ofEpochSecond(random.nextInt(1 << 30), 1000L * random.nextInt(1000)).atOffset(ZoneOffset.UTC);
-      case LIST -> Stream.generate(() -> nullable(type.asListType().elementType())).limit(random.nextInt(3)).toList();
+      case TIMESTAMP ->
+          Instant.ofEpochSecond(random.nextInt(1 << 30), 1000L * random.nextInt(1000))
+              .atOffset(ZoneOffset.UTC);
+      case LIST ->
+          Stream.generate(() -> nullable(type.asListType().elementType()))
+              .limit(random.nextInt(3))
+              .toList();
       case MAP -> {
         Map<Object, Object> map = new LinkedHashMap<>();
-        IntStream.range(0, random.nextInt(4)).forEach(i -> map.put(value(type.asMapType().keyType()), nullable(type.asMapType().valueType())));
+        IntStream.range(0, random.nextInt(4))
+            .forEach(
+                i ->
+                    map.put(
+                        value(type.asMapType().keyType()), nullable(type.asMapType().valueType())));
         yield map;
       }
       default -> {
         Record struct = GenericRecord.create(type.asStructType());
-        type.asStructType().fields().forEach(field -> struct.setField(field.name(), nullable(field.type())));
+        type.asStructType()
+            .fields()
+            .forEach(field -> struct.setField(field.name(), nullable(field.type())));
         yield struct;
       }
     };

@@ -1,26 +1,27 @@
 package io.snapfeed.testing.rows;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import io.snapfeed.event.Column;
-import java.time.Instant;
-import io.snapfeed.codec.Json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import io.snapfeed.codec.Json;
+import io.snapfeed.event.Column;
+import io.snapfeed.event.TableSchema;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.time.OffsetDateTime;
-import io.snapfeed.event.TableSchema;
 import java.util.TreeMap;
-import org.apache.iceberg.types.Types;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.apache.iceberg.StructLike;
+import java.util.stream.Collectors;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+
 /**
- * Rows in a form in which a consumer's JSON and Iceberg's own records can be compared. A struct is a
- * map by field id, a map is a set of pairs, and every other value is text.
+ * Rows in a form in which a consumer's JSON and Iceberg's own records can be compared. A struct is
+ * a map by field id, a map is a set of pairs, and every other value is text.
  */
 public final class RowValues {
   private RowValues() {}
@@ -35,11 +36,16 @@ public final class RowValues {
       }
       return fields;
     } else if (type.isListType()) {
-      return ((List<?>) value).stream().map(item -> of(type.asListType().elementType(), item)).toList();
+      return ((List<?>) value)
+          .stream().map(item -> of(type.asListType().elementType(), item)).toList();
     } else if (type.isMapType()) {
       return ((Map<?, ?>) value)
           .entrySet().stream()
-              .map(entry -> Arrays.asList(of(type.asMapType().keyType(), entry.getKey()), of(type.asMapType().valueType(), entry.getValue())))
+              .map(
+                  entry ->
+                      Arrays.asList(
+                          of(type.asMapType().keyType(), entry.getKey()),
+                          of(type.asMapType().valueType(), entry.getValue())))
               .collect(Collectors.toSet());
     } else if (value instanceof Float || value instanceof Double) {
       return Double.toString(((Number) value).doubleValue());
@@ -49,12 +55,18 @@ public final class RowValues {
     return value.toString();
   }
 
-  /** Reads a struct's JSON, which must have exactly the schema's fields. The row's parent id is null. */
+  /**
+   * Reads a struct's JSON, which must have exactly the schema's fields. The row's parent id is
+   * null.
+   */
   public static Map<Integer, Object> ofJson(TableSchema schema, Integer parentId, JsonNode struct) {
     List<Column> columns = children(schema, parentId);
-    assertThat(struct.properties()).map(Map.Entry::getKey).isEqualTo(columns.stream().map(Column::name).toList());
+    assertThat(struct.properties())
+        .map(Map.Entry::getKey)
+        .isEqualTo(columns.stream().map(Column::name).toList());
     Map<Integer, Object> fields = new TreeMap<>();
-    columns.forEach(column -> fields.put(column.id(), valueOfJson(schema, column, struct.get(column.name()))));
+    columns.forEach(
+        column -> fields.put(column.id(), valueOfJson(schema, column, struct.get(column.name()))));
     return fields;
   }
 
@@ -75,7 +87,10 @@ public final class RowValues {
   private static Object initialDefault(TableSchema schema, Column column) {
     return column.initialDefault() == null
         ? null
-        : valueOfJson(schema, column, Json.read(column.initialDefault().getBytes(UTF_8), JsonNode.class, "A default"));
+        : valueOfJson(
+            schema,
+            column,
+            Json.read(column.initialDefault().getBytes(UTF_8), JsonNode.class, "A default"));
   }
 
   private static Object valueOfJson(TableSchema schema, Column column, JsonNode value) {
@@ -85,10 +100,14 @@ public final class RowValues {
     List<Column> members = children(schema, column.id());
     return switch (column.type()) {
       case "struct" -> ofJson(schema, column.id(), value);
-      case "list" -> value.valueStream().map(item -> valueOfJson(schema, members.get(0), item)).toList();
+      case "list" ->
+          value.valueStream().map(item -> valueOfJson(schema, members.get(0), item)).toList();
       case "map" ->
           value.properties().stream()
-              .map(entry -> Arrays.asList(entry.getKey(), valueOfJson(schema, members.get(1), entry.getValue())))
+              .map(
+                  entry ->
+                      Arrays.asList(
+                          entry.getKey(), valueOfJson(schema, members.get(1), entry.getValue())))
               .collect(Collectors.toSet());
       case "float" -> Double.toString(Float.parseFloat(value.asText()));
       case "double" -> Double.toString(Double.parseDouble(value.asText()));
@@ -98,6 +117,8 @@ public final class RowValues {
   }
 
   private static List<Column> children(TableSchema schema, Integer parentId) {
-    return schema.columns().stream().filter(column -> Objects.equals(column.parentId(), parentId)).toList();
+    return schema.columns().stream()
+        .filter(column -> Objects.equals(column.parentId(), parentId))
+        .toList();
   }
 }

@@ -1,23 +1,26 @@
 package io.snapfeed.testing.rows;
 
-import io.snapfeed.service.settings.AllSettings;
-import java.util.ArrayList;
-import io.snapfeed.rows.format.ChangeEncoder;
-import io.snapfeed.service.ChangeQuery;
-import java.util.HashMap;
-import java.time.Instant;
-import io.snapfeed.codec.Json;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.snapfeed.codec.Json;
+import io.snapfeed.event.Ref;
+import io.snapfeed.replay.Point;
+import io.snapfeed.replay.TimeSource;
+import io.snapfeed.rows.format.ChangeEncoder;
 import io.snapfeed.rows.format.JsonRowFormat;
+import io.snapfeed.rows.query.RangeChanges;
+import io.snapfeed.service.ChangeQuery;
+import io.snapfeed.service.settings.AllSettings;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.snapfeed.replay.Point;
-import io.snapfeed.rows.query.RangeChanges;
-import io.snapfeed.event.Ref;
-import io.snapfeed.replay.TimeSource;
+
 /** Asks what {@code snapfeed changes} asks, in the test's own process. */
 public record TableChanges(Map<String, String> catalog, String table, List<String> settings) {
-  /** The table is a name in the catalog {@code lake}, or a location. Settings are {@code key=value}. */
+  /**
+   * The table is a name in the catalog {@code lake}, or a location. Settings are {@code key=value}.
+   */
   public static TableChanges of(Map<String, String> catalog, String table, String... settings) {
     return new TableChanges(catalog, table, List.of(settings));
   }
@@ -39,14 +42,19 @@ public record TableChanges(Map<String, String> catalog, String table, List<Strin
     catalog.forEach((key, value) -> given.put("catalog.lake." + key, value));
     settings.stream().map(line -> line.split("=", 2)).forEach(pair -> given.put(pair[0], pair[1]));
     List<RowLog.Change> found = new ArrayList<>();
-    try (ChangeQuery query = new ChangeQuery(AllSettings.load(Map.of(), null, Map.of(), given), table)) {
+    try (ChangeQuery query =
+        new ChangeQuery(AllSettings.load(Map.of(), null, Map.of(), given), table)) {
       ChangeQuery.Result result = query.between(from, to);
       try (RangeChanges changes = result.changes()) {
         ChangeEncoder json = new JsonRowFormat().encoder("", changes.row(), null, result.source());
         changes.read(
             change ->
                 found.add(
-                    new RowLog.Change(0, null, Json.read(json.value(change, found.size() + 1, 0), JsonNode.class, "A change"))));
+                    new RowLog.Change(
+                        0,
+                        null,
+                        Json.read(
+                            json.value(change, found.size() + 1, 0), JsonNode.class, "A change"))));
       }
     }
     return found;

@@ -1,32 +1,22 @@
 package io.snapfeed.iceberg.catalog.jdbc;
 
-import io.snapfeed.testing.TestPostgres;
 import static io.snapfeed.iceberg.catalog.Watching.found;
 import static io.snapfeed.iceberg.catalog.Watching.with;
 import static io.snapfeed.testing.TestPostgres.execute;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.iceberg.catalog.CatalogContract;
 import io.snapfeed.iceberg.catalog.Lookup;
 import io.snapfeed.iceberg.catalog.TableSource;
 import io.snapfeed.testing.Lake;
-import io.snapfeed.testing.Programs;
 import io.snapfeed.testing.Scratch;
-import io.snapfeed.testing.Snapfeed;
-import java.io.File;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.sql.DriverManager;
+import io.snapfeed.testing.TestPostgres;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;

@@ -1,9 +1,5 @@
 package io.snapfeed.iceberg.catalog.rest;
 
-import org.apache.iceberg.FileFormat;
-import io.snapfeed.testing.rows.PlainFiles;
-import io.snapfeed.testing.rows.RowTable;
-import io.snapfeed.testing.rows.TableChanges;
 import static io.snapfeed.iceberg.catalog.Watching.found;
 import static io.snapfeed.iceberg.catalog.Watching.manifests;
 import static io.snapfeed.iceberg.catalog.Watching.with;
@@ -21,6 +17,9 @@ import io.snapfeed.iceberg.catalog.rest.RestServer.Reply;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestS3;
+import io.snapfeed.testing.rows.PlainFiles;
+import io.snapfeed.testing.rows.RowTable;
+import io.snapfeed.testing.rows.TableChanges;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -32,6 +31,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.io.FileIO;
@@ -224,30 +224,47 @@ class RestAccessIT {
     assertThat(manifests(found(watching.catalog(properties), ORDERS))).hasSize(1);
   }
 
-  @Test void readsDataFilesWithVendedCredentialsAndWithRemoteSigning() {
- RowTable rows = new RowTable(table);
- rows.append(rows.row(1L, "us"));
- TableChanges changes = TableChanges.of(properties, ORDERS);
- serve(() -> Map.of("storage-credentials", List.of(credential(table.location() + "/metadata", TestS3.SECRET_KEY, Long.MAX_VALUE / 100))));
- assertThatThrownBy(changes::last).hasMessageContainingAll("/data/", "s3:GetObject");
+  @Test
+  void readsDataFilesWithVendedCredentialsAndWithRemoteSigning() {
+    RowTable rows = new RowTable(table);
+    rows.append(rows.row(1L, "us"));
+    TableChanges changes = TableChanges.of(properties, ORDERS);
+    serve(
+        () ->
+            Map.of(
+                "storage-credentials",
+                List.of(
+                    credential(
+                        table.location() + "/metadata", TestS3.SECRET_KEY, Long.MAX_VALUE / 100))));
+    assertThatThrownBy(changes::last).hasMessageContainingAll("/data/", "s3:GetObject");
 
- serve(() -> Map.of("storage-credentials", List.of(credential("s3", TestS3.SECRET_KEY, Long.MAX_VALUE / 100))));
- assertThat(changes.last()).containsExactly("c [1,\"us\",null]");
+    serve(
+        () ->
+            Map.of(
+                "storage-credentials",
+                List.of(credential("s3", TestS3.SECRET_KEY, Long.MAX_VALUE / 100))));
+    assertThat(changes.last()).containsExactly("c [1,\"us\",null]");
 
- server.front( request -> request.getRequestURI().equals("/v1/namespaces/db/tables/orders/sign") ? sign(JSON.readTree(request.getInputStream())) : load(request, Map.of("config", Map.of("s3.remote-signing-enabled", "true"))));
- assertThat(changes.last()).containsExactly("c [1,\"us\",null]");
-}
+    server.front(
+        request ->
+            request.getRequestURI().equals("/v1/namespaces/db/tables/orders/sign")
+                ? sign(JSON.readTree(request.getInputStream()))
+                : load(request, Map.of("config", Map.of("s3.remote-signing-enabled", "true"))));
+    assertThat(changes.last()).containsExactly("c [1,\"us\",null]");
+  }
 
-@Test void aDataFileIsGoneOnlyIfS3SaysSoAndIsNeverLookedForOnLocalDisk(@TempDir Path folder) throws IOException {
- TableChanges changes = TableChanges.of(lake.properties(), ORDERS);
- assertThatThrownBy(changes::last).hasMessageContainingAll("/data/eu/", "does not exist");
+  @Test
+  void aDataFileIsGoneOnlyIfS3SaysSoAndIsNeverLookedForOnLocalDisk(@TempDir Path folder)
+      throws IOException {
+    TableChanges changes = TableChanges.of(lake.properties(), ORDERS);
+    assertThatThrownBy(changes::last).hasMessageContainingAll("/data/eu/", "does not exist");
 
- Path local = PlainFiles.write(folder, FileFormat.PARQUET, Map.of());
- table.newAppend().appendFile(PlainFiles.describe(table, local, "eu")).commit();
- assertThatThrownBy(changes::last).hasMessageContaining("names the local path " + local);
-}
+    Path local = PlainFiles.write(folder, FileFormat.PARQUET, Map.of());
+    table.newAppend().appendFile(PlainFiles.describe(table, local, "eu")).commit();
+    assertThatThrownBy(changes::last).hasMessageContaining("names the local path " + local);
+  }
 
-@Test
+  @Test
   void findsASignerThatAnOlderServerNames() {
     Map<String, String> config =
         Map.of(

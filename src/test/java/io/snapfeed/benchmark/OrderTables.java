@@ -69,6 +69,7 @@ final class OrderTables {
   }
 
   /** One file that is not yet committed. */
+  @SuppressWarnings("StreamToIterable") // The rows are read once, and need not fit the heap.
   static DataFile write(Table table, Stream<Record> rows) {
     return new RowTable(table).write(rows::iterator).get(0);
   }

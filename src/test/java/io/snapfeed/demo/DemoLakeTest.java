@@ -1,5 +1,6 @@
 package io.snapfeed.demo;
 
+import org.apache.iceberg.data.GenericRecord;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.snapfeed.iceberg.storage.LocalFileIO;
@@ -90,7 +91,8 @@ class DemoLakeTest {
     List<Record> rows = new ArrayList<>();
     try (CloseableIterable<Record> scan =
         IcebergGenerics.read(table).useSnapshot(snapshotId).project(table.schema()).build()) {
-      scan.forEach(rows::add);
+      // Where there are deletes, the reader adds a column for the position.
+for (Record found : scan) { Record row = GenericRecord.create(table.schema()); table.schema().columns().forEach(column -> row.setField(column.name(), found.getField(column.name()))); rows.add(row); }
     }
     return rows;
   }

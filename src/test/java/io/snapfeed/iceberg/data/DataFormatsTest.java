@@ -1,5 +1,6 @@
 package io.snapfeed.iceberg.data;
 
+import org.apache.parquet.crypto.FileEncryptionProperties;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -304,7 +305,7 @@ class DataFormatsTest {
         AvroParquetWriter.builder(new LocalOutputFile(file))
             .withSchema(schema)
             .withEncryption(
-                org.apache.parquet.crypto.FileEncryptionProperties.builder(
+                FileEncryptionProperties.builder(
                         "sixteen bytes ok".getBytes(UTF_8))
                     .build())
             .build()) {

@@ -1,5 +1,7 @@
 package io.snapfeed.rows.stage;
 
+import org.apache.iceberg.mapping.MappingUtil;
+import org.apache.iceberg.mapping.NameMappingParser;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.snapfeed.event.FeedRecord;
@@ -215,8 +217,7 @@ class RowChangesIT {
         .updateProperties()
         .set(
             DataReader.NAME_MAPPING,
-            org.apache.iceberg.mapping.NameMappingParser.toJson(
-                org.apache.iceberg.mapping.MappingUtil.create(table.schema())))
+            NameMappingParser.toJson(MappingUtil.create(table.schema())))
         .commit();
     table
         .newAppend()

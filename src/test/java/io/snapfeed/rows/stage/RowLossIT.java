@@ -1,5 +1,8 @@
 package io.snapfeed.rows.stage;
 
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.PartitionSpec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -62,7 +65,8 @@ class RowLossIT {
       skipped
           .append(skipped.row(2L))
           .rewrite(row -> row.get(0).equals(2L) ? row.copy("note", "new") : row);
-      lost.rewrite(row -> row.copy("note", "new"));
+      // Iceberg deletes a file when the snapshot that removed it expires.
+ lost.rewrite(row -> row.copy("note", "new")).append(lost.row(3L));
       withoutRows.catchUp("lake.db.skipped", "lake.db.lost");
     }
     Stream.of(skipped, lost).forEach(RowTable::expire);
@@ -81,7 +85,7 @@ class RowLossIT {
       lost.append(lost.row(2L));
       feed.catchUpRows();
       assertThat(restate(feed, "lost"))
-          .containsExactly("c [1,null,null]", "t", "r [1,null,\"new\"]", "r [2,null,null]");
+          .containsExactly("c [1,null,null]", "t", "r [1,null,\"new\"]", "r [3,null,null]", "r [2,null,null]");
     }
   }
 
@@ -89,6 +93,7 @@ class RowLossIT {
   void aDropStopsATableUntilItOrItsLikeIsBack() {
     withOneRow("back");
     withOneRow("swapped");
+lake.catalog().createNamespace(Namespace.of("staging"));
 
     try (TestFeed feed = new TestFeed(kafka, lake, ROWS)) {
       feed.catchUpRows("lake.db.back", "lake.db.swapped");
@@ -106,13 +111,12 @@ class RowLossIT {
       RowTable built =
           RowTable.create(
               lake,
-              "staging.new",
-              2,
-              new org.apache.iceberg.Schema(
+"db.built", 2,
+              new Schema(
                   List.of(columns.get(2), columns.get(1), columns.get(0)), Set.of(1)),
-              org.apache.iceberg.PartitionSpec.unpartitioned());
+              PartitionSpec.unpartitioned());
       built.append(built.row("new", null, 1L));
-      rename("staging.new", "db.swapped");
+      feed.catchUp("lake.db.built"); rename("db.built", "db.swapped");
 
       Stream.of("back", "swapped")
           .forEach(name -> feed.awaitRows("lake.db." + name, status -> status.error() == null));
@@ -128,8 +132,8 @@ class RowLossIT {
           lake,
           "db.away",
           2,
-          new org.apache.iceberg.Schema(columns.subList(0, 2), Set.of(1)),
-          org.apache.iceberg.PartitionSpec.unpartitioned());
+          new Schema(columns.subList(0, 2), Set.of(1)),
+          PartitionSpec.unpartitioned());
       feed.awaitRows(
           "lake.db.away",
           status -> status.error() != null && status.error().contains("has other columns"));

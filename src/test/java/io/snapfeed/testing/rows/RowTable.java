@@ -1,5 +1,6 @@
 package io.snapfeed.testing.rows;
 
+import org.apache.iceberg.io.DataWriter;
 import io.snapfeed.testing.Lake;
 import java.io.Closeable;
 import java.io.IOException;
@@ -115,7 +116,7 @@ public final class RowTable {
   /** One new file for each partition, not yet committed. The rows are not held in memory. */
   public List<DataFile> write(Iterable<Record> rows) {
     var writers = new GenericFileWriterFactory.Builder(table).dataFileFormat(format).build();
-    Map<PartitionKey, org.apache.iceberg.io.DataWriter<Record>> open = new LinkedHashMap<>();
+    Map<PartitionKey, DataWriter<Record>> open = new LinkedHashMap<>();
     PartitionKey key = new PartitionKey(table.spec(), table.schema());
     InternalRecordWrapper wrapper = new InternalRecordWrapper(table.schema().asStruct());
     for (Record row : rows) {

@@ -13,8 +13,7 @@ import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives Iceberg's library the feed's choice of {@code FileIO} by scheme, in place of its own, which
- * needs Hadoop.
+ * Gives Iceberg's library the feed's choice of {@code FileIO} by scheme, in place of its own.
  */
 public final class SchemeFileIO implements FileIO, SupportsStorageCredentials {
   /** Starts the keys that keep what the user set, or nothing, for a property that was replaced. */

@@ -17,7 +17,7 @@ import org.apache.iceberg.io.StorageCredential;
 
 /**
  * Reads files with one set of properties and credentials. It chooses the {@code FileIO} by scheme,
- * since Iceberg's own chooser needs Hadoop. Safe for use by many threads.
+ * since Iceberg's own chooser falls back to Hadoop's for anything. Safe for use by many threads.
  */
 public final class Storage implements AutoCloseable {
   private static final String RESOLVING_IO = "org.apache.iceberg.io.ResolvingFileIO";
@@ -181,6 +181,10 @@ public final class Storage implements AutoCloseable {
       case "s3", "s3a", "s3n" -> S3FileIO.class.getName();
       case "gs" -> "org.apache.iceberg.gcp.gcs.GCSFileIO";
       case "abfs", "abfss", "wasb", "wasbs" -> "org.apache.iceberg.azure.adlsv2.ADLSFileIO";
+      // Hadoop's client would let a table's metadata name any web address or local archive.
+      case "http", "https", "ftp", "har" ->
+          throw new ActionRequiredException(
+              "Cannot open %s: tables are not read by that scheme. Use a path or an object store's address, or name a FileIO of your own with io-impl.".formatted(location));
       default -> HADOOP_IO;
     };
   }

@@ -42,6 +42,8 @@ final class StorageErrors {
               + " missing file from a forbidden one.";
     } else if (status == 404 || status == 301) {
       advice = why + ". Check the bucket's name, client.region and s3.endpoint.";
+    } else if (why.startsWith("No FileSystem for scheme")) {
+      advice = why + ". Put its jars in the plugins folder, or name another FileIO with io-impl.";
     } else if (why.startsWith("Unable to load region")) {
       advice =
           "no AWS region is set. Set client.region for the catalog or the storage, or AWS_REGION.";

@@ -18,13 +18,18 @@ import io.snapfeed.testing.rows.RowTable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -76,6 +81,26 @@ class RowCommandsIT {
             "op,before.id,before.region,before.note,after.id,after.region,after.note",
             "c,,,,1,eu,'=1+1",
             "c,,,,2,us,");
+  }
+
+  /** The two sides' pages are twice the heap, although the files are small. */
+  @Test
+  void aWideFileIsComparedInASmallHeap() {
+    Schema schema =
+        new Schema(
+            IntStream.rangeClosed(1, 100)
+                .mapToObj(id -> Types.NestedField.optional(id, "c" + id, Types.StringType.get()))
+                .toList());
+    RowTable wide = RowTable.create(lake, "db.wide", 2, schema, PartitionSpec.unpartitioned());
+    wide.append(
+        IntStream.range(0, 1000)
+            .mapToObj(row -> wide.row(Collections.nCopies(100, row + "-".repeat(1000)).toArray()))
+            .toList());
+    wide.rewrite(row -> row.get(0).toString().startsWith("999-") ? null : row);
+
+    assertThat(Snapfeed.run(folder, "-Xmx96m", "changes", wide.table().location()).result())
+        .contains("- c1=\"999-")
+        .endsWith("\n1 deleted\n");
   }
 
   /** The file is larger than the heap, and has one row group. */

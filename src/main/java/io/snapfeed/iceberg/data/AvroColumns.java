@@ -15,7 +15,6 @@ import org.apache.avro.io.Decoder;
 import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.avro.PlannedDataReader;
-import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
@@ -40,13 +39,13 @@ final class AvroColumns implements FileColumns {
   private long nextPosition;
 
   /** Avro cannot tell a file that was cut off, so the manifest's count of rows must. */
-  AvroColumns(BufferedFile file, RowField type, NameMapping mapping, long claimedRows)
+  AvroColumns(BufferedFile file, RowField type, ImportedNames imported, long claimedRows)
       throws IOException {
     this.location = file.location();
     this.claimedRows = claimedRows;
-    FileWindow in = new FileWindow(file, 0, file.length(), file.limits().bufferBytes());
+    FileWindow in = new FileWindow(file, 0, file.length(), file.bufferBytes());
     in.jump(0, 0);
-    this.rows = new DataFileStream<>(in, new Decoding(FileColumns.topLevelIds(type), mapping));
+    this.rows = new DataFileStream<>(in, new Decoding(FileColumns.topLevelIds(type), imported));
   }
 
   @Override
@@ -87,19 +86,25 @@ final class AvroColumns implements FileColumns {
   /** Chooses the columns once the file's header has been read. */
   private final class Decoding implements DatumReader<Record> {
     private final Set<Integer> wanted;
-    private final NameMapping mapping;
+    private final ImportedNames imported;
     private @Nullable PlannedDataReader<Record> reader;
     private int lastSpareId = RowField.NO_ID;
 
-    Decoding(Set<Integer> wanted, NameMapping mapping) {
+    Decoding(Set<Integer> wanted, ImportedNames imported) {
       this.wanted = wanted;
-      this.mapping = mapping;
+      this.imported = imported;
     }
 
     @Override
     public void setSchema(Schema written) {
       hasOwnIds = written.getFields().stream().anyMatch(AvroSchemaUtil::hasFieldId);
-      Schema numbered = hasOwnIds ? written : AvroSchemaUtil.applyNameMapping(written, mapping);
+      Schema numbered =
+          hasOwnIds
+              ? written
+              : AvroSchemaUtil.applyNameMapping(
+                  written,
+                  imported.mappingFor(
+                      location, written.getFields().stream().map(Schema.Field::name).toList()));
       numberTheRest(numbered);
       for (Schema.Field field : numbered.getFields()) {
         int id = AvroSchemaUtil.getFieldId(field);

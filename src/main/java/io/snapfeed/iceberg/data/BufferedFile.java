@@ -11,13 +11,13 @@ final class BufferedFile {
   private static final int SMALL_FILE_BYTES = 1 << 20;
 
   private final RangedFile file;
-  private final ReadLimits limits;
+  private final int bufferBytes;
   private final LongConsumer bytesRead;
   private byte @Nullable [] tail;
 
-  BufferedFile(RangedFile file, ReadLimits limits, LongConsumer bytesRead) {
+  BufferedFile(RangedFile file, int bufferBytes, LongConsumer bytesRead) {
     this.file = file;
-    this.limits = limits;
+    this.bufferBytes = bufferBytes;
     this.bytesRead = bytesRead;
   }
 
@@ -29,15 +29,16 @@ final class BufferedFile {
     return file.length();
   }
 
-  ReadLimits limits() {
-    return limits;
+  /** For bytes that are fetched ahead, shared by the columns. */
+  int bufferBytes() {
+    return bufferBytes;
   }
 
   void read(long position, byte[] into, int offset, int count) throws EOFException {
     if (position < 0 || count < 0 || position > length() - count) {
       throw new EOFException();
     }
-    boolean isSmall = length() <= Math.min(SMALL_FILE_BYTES, limits.bufferBytes());
+    boolean isSmall = length() <= Math.min(SMALL_FILE_BYTES, bufferBytes);
     long tailStart = isSmall ? 0 : Math.max(0, length() - FOOTER_BYTES);
     if (position < tailStart) {
       fetch(position, into, offset, count);

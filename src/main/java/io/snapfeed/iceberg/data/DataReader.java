@@ -2,7 +2,6 @@ package io.snapfeed.iceberg.data;
 
 import static java.util.Objects.requireNonNull;
 
-import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.PartitionSpec;
 import io.snapfeed.event.TableDescription;
@@ -16,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
@@ -23,8 +23,6 @@ import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
-import org.apache.iceberg.mapping.NameMapping;
-import org.apache.iceberg.mapping.NameMappingParser;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -42,14 +40,17 @@ public final class DataReader {
   private final TableFiles files;
   private final TableTypes types;
   private final LongConsumer bytesRead;
-  private final NameMapping mapping;
+  private final DecoderMemory memory;
+  private final ImportedNames imported;
 
   /** The listener hears the size of every read from storage. */
-  public DataReader(TableFiles files, TableTypes types, LongConsumer bytesRead) {
+  public DataReader(
+      TableFiles files, TableTypes types, DecoderMemory memory, LongConsumer bytesRead) {
     this.files = files;
     this.types = types;
     this.bytesRead = bytesRead;
-    this.mapping = parse(nameMapping(types.description()));
+    this.memory = memory;
+    this.imported = new ImportedNames(types.description());
   }
 
   /** Empty if the table has none. */
@@ -57,24 +58,12 @@ public final class DataReader {
     return table.properties().getOrDefault(NAME_MAPPING, "");
   }
 
-  /** Reads only the columns that the type names. */
-  public DataRows open(ContentFile file, RowField type, ReadLimits limits) {
-    RangedFile stored = files.ranged(file.path(), file.sizeBytes());
-    BufferedFile bytes = new BufferedFile(stored, limits, bytesRead);
-    DecodeFailures failures = new DecodeFailures(stored.location(), file.format());
-    try {
-
-      FileColumns columns =
-          switch (file.format()) {
-            case "parquet" -> new ParquetColumns(bytes, type, mapping);
-            case "orc" -> new OrcColumns(bytes, type, mapping);
-            case "avro" -> new AvroColumns(bytes, type, mapping, file.recordCount());
-            default -> throw failures.unknownFormat();
-          };
-      return new DataRows(columns, type, file, identityValues(file), failures);
-    } catch (IOException | RuntimeException e) {
-      throw failures.explain(e, bytes);
-    }
+  /** Reads only the columns that the type names, and fetches at most so many bytes ahead. */
+  public DataRows open(ContentFile file, RowField type, int bufferBytes) {
+    BufferedFile bytes =
+        new BufferedFile(files.ranged(file.path(), file.sizeBytes()), bufferBytes, bytesRead);
+    Function<RowField, FileRows> opener = columns -> open(file, bytes, columns);
+    return new DataRows(opener.apply(type), () -> new SpooledRows(type, opener, memory.scratch()));
   }
 
   /** The positions that a deletion vector hides. */
@@ -97,6 +86,23 @@ public final class DataReader {
   /** Fails as reading the file would, if it is gone or forbidden. It costs one small request. */
   public void requireReadable(ContentFile file) {
     files.ranged(file.path(), file.sizeBytes()).read(0, new byte[1], 0, 1);
+  }
+
+  private FileRows open(ContentFile file, BufferedFile bytes, RowField type) {
+    DecodeFailures failures = new DecodeFailures(bytes.location(), file.format());
+    DecoderMemory.Share share = memory.shareFor(bytes.location(), type);
+    try {
+      FileColumns columns =
+          switch (file.format()) {
+            case "parquet" -> new ParquetColumns(bytes, type, imported, share);
+            case "orc" -> new OrcColumns(bytes, type, imported, share);
+            case "avro" -> new AvroColumns(bytes, type, imported, file.recordCount());
+            default -> throw failures.unknownFormat();
+          };
+      return new FileRows(columns, share, type, file, identityValues(file), failures);
+    } catch (IOException | RuntimeException | NoClassDefFoundError e) {
+      throw failures.explain(e, bytes);
+    }
   }
 
   /** The text of each column that the file's partition gives as it is, by field id. */
@@ -125,17 +131,5 @@ public final class DataReader {
         .withContentOffset(requireNonNull(vector.contentOffset()))
         .withContentSizeInBytes(vector.ownBytes())
         .build();
-  }
-
-  private static NameMapping parse(String mapping) {
-    try {
-      return mapping.isBlank() ? NameMapping.empty() : NameMappingParser.fromJson(mapping);
-    } catch (RuntimeException e) {
-      throw new ActionRequiredException(
-          ("The table's property %s is no name mapping, so imported files cannot be read. Repair"
-                  + " it, and keep it out of redact.keys.")
-              .formatted(NAME_MAPPING),
-          e);
-    }
   }
 }

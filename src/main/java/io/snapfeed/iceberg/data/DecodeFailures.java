@@ -2,6 +2,7 @@ package io.snapfeed.iceberg.data;
 
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.SnapfeedException;
+import io.snapfeed.iceberg.storage.CorruptFileException;
 import java.io.EOFException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -25,24 +26,31 @@ record DecodeFailures(String location, String format) {
 
   private static final String ENCRYPTED_FOOTER = "PARE";
 
-  SnapfeedException explain(Exception failure, BufferedFile file) {
+  SnapfeedException explain(Throwable failure, BufferedFile file) {
     SnapfeedException explained = explain(failure);
     return explained instanceof UndecodableException && isEncrypted(file)
         ? encrypted(location)
         : explained;
   }
 
-  SnapfeedException explain(Exception failure) {
+  SnapfeedException explain(Throwable failure) {
     List<Throwable> causes =
         Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
             .limit(MAX_CAUSES)
             .toList();
     for (Throwable cause : causes) {
-      if (cause instanceof SnapfeedException explained) {
+      if (cause instanceof CorruptFileException) {
+        return corrupt(location, "it ends before the size that its manifest gives it");
+      } else if (cause instanceof SnapfeedException explained) {
         return explained;
       }
     }
     Throwable root = causes.get(causes.size() - 1);
+    if (root instanceof ClassNotFoundException) {
+      return new ActionRequiredException(
+          "Cannot read %s: it needs the class %s, as for a compression that is not included. Put its jar in the plugins folder."
+              .formatted(location, root.getMessage()));
+    }
     SnapfeedException undecodable =
         new UndecodableException(
             "Cannot read %s: it is damaged, or is not %s that this release can read (%s). %s"

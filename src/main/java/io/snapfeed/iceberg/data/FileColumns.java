@@ -25,6 +25,11 @@ interface FileColumns extends Closeable {
   /** False if the ids come from the name mapping. */
   boolean hasOwnIds();
 
+  /** The fields that hold unsigned integers, whose values are given as if they were signed. */
+  default Set<Integer> unsignedIds() {
+    return Set.of();
+  }
+
   /** Goes to a later row than the last, counted from 0. False if the file ends before it. */
   boolean advanceTo(long position) throws IOException;
 

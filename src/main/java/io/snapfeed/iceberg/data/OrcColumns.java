@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
@@ -19,6 +21,7 @@ import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.orc.ORCSchemaUtil;
 import org.apache.iceberg.orc.OrcRowReader;
 import org.apache.iceberg.types.Types;
+import org.apache.orc.ColumnStatistics;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
@@ -37,6 +40,8 @@ final class OrcColumns implements FileColumns {
   private static final int ROWS_WORTH_A_SEEK = 10_000;
 
   private final Reader file;
+  private final DecoderMemory.Share memory;
+  private final long heapBytes;
   private final boolean hasOwnIds;
   private final Schema schema;
   private final TypeDescription projection;
@@ -46,7 +51,9 @@ final class OrcColumns implements FileColumns {
   private @Nullable Record row;
   private long batchStart;
 
-  OrcColumns(BufferedFile bytes, RowField type, NameMapping mapping) throws IOException {
+  OrcColumns(BufferedFile bytes, RowField type, ImportedNames imported, DecoderMemory.Share memory)
+      throws IOException {
+    this.memory = memory;
     // Hadoop's paths refuse much that a location may hold, and this one is never opened.
     Path name = new Path("/data.orc");
     var stream = new FSDataInputStream(FileWindow.narrow(bytes));
@@ -62,15 +69,13 @@ final class OrcColumns implements FileColumns {
     if (file.getEncryptionVariants().length > 0) {
       throw DecodeFailures.encrypted(bytes.location());
     }
-    for (StripeInformation stripe : file.getStripes()) {
-      bytes.limits().requireFits(bytes.location(), "stripe", stripe.getDataLength());
-    }
     TypeDescription written = file.getSchema().clone();
     this.hasOwnIds = written.getChildren().stream().anyMatch(column -> idOf(column).isPresent());
     if (!hasOwnIds) {
-      assignIds(written, List.of(), mapping);
+      assignIds(written, List.of(), imported.mappingFor(bytes.location(), written.getFieldNames()));
     }
     TypeDescription wanted = only(FileColumns.topLevelIds(type), written);
+    this.heapBytes = heapBytes(file, written, FileColumns.topLevelIds(type));
     this.schema = wanted.getChildren().isEmpty() ? new Schema() : ORCSchemaUtil.convert(wanted);
     this.projection = ORCSchemaUtil.buildOrcProjection(schema, wanted);
     this.decoder = GenericOrcReader.buildReader(schema, projection, NO_FIRST_ROW_ID);
@@ -93,6 +98,7 @@ final class OrcColumns implements FileColumns {
       return position < file.getNumberOfRows();
     }
     if (batches == null) {
+      memory.take(heapBytes);
       batches = file.rows(file.options().schema(projection));
     }
     if (position - batchStart > ROWS_WORTH_A_SEEK) {
@@ -122,6 +128,29 @@ final class OrcColumns implements FileColumns {
         batches.close();
       }
     }
+  }
+
+  /**
+   * The wanted columns' part of the largest stripe, and the buffers in which their streams are
+   * decompressed.
+   */
+  private static long heapBytes(Reader file, TypeDescription written, Set<Integer> wanted) {
+    int[] parts =
+        written.getChildren().stream()
+            .filter(column -> idOf(column).filter(wanted::contains).isPresent())
+            .flatMapToInt(column -> IntStream.rangeClosed(column.getId(), column.getMaximumId()))
+            .toArray();
+    long[] sizes =
+        Stream.of(file.getStatistics()).mapToLong(ColumnStatistics::getBytesOnDisk).toArray();
+    double all = LongStream.of(sizes).sum();
+    // Older writers give no sizes.
+    double share =
+        all == 0
+            ? (double) parts.length / written.getMaximumId()
+            : IntStream.of(parts).mapToLong(part -> sizes[part]).sum() / all;
+    long stripe =
+        file.getStripes().stream().mapToLong(StripeInformation::getDataLength).max().orElse(0);
+    return (long) (share * stripe) + 2L * parts.length * file.getCompressionSize();
   }
 
   private static TypeDescription only(Set<Integer> ids, TypeDescription struct) {

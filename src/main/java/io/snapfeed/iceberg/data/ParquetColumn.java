@@ -32,18 +32,24 @@ final class ParquetColumn implements PageReadStore {
 
   private final ParquetValueReader<Record> reader;
   private final Function<ColumnChunkMetaData, ParquetPages> opener;
+  private final List<ColumnDescriptor> all;
+  private final List<String[]> storedPaths;
   private final @Nullable ColumnDescriptor flatLeaf;
   private final Map<ColumnDescriptor, ParquetPages> leaves = new HashMap<>();
   private @Nullable BlockMetaData group;
   private @Nullable Record reused;
   private long nextRow;
 
-  /** Both schemas hold only this column. */
+  /** Both schemas hold only this column. The paths are those that the file has for its leaves. */
   ParquetColumn(
-      Schema schema, MessageType written, Function<ColumnChunkMetaData, ParquetPages> opener) {
+      Schema schema,
+      MessageType written,
+      List<String[]> storedPaths,
+      Function<ColumnChunkMetaData, ParquetPages> opener) {
     this.reader = GenericParquetReaders.buildReader(schema, written, FileColumns.NO_FIRST_ROW_ID);
     this.opener = opener;
-    List<ColumnDescriptor> all = written.getColumns();
+    this.storedPaths = storedPaths;
+    this.all = written.getColumns();
     this.flatLeaf = all.size() == 1 && all.get(0).getMaxRepetitionLevel() == 0 ? all.get(0) : null;
   }
 
@@ -53,6 +59,7 @@ final class ParquetColumn implements PageReadStore {
     boolean hasMoved = rowGroup != group;
     if (hasMoved) {
       group = rowGroup;
+      leaves.values().forEach(ParquetPages::release);
       leaves.clear();
       nextRow = 0;
     }
@@ -91,7 +98,10 @@ final class ParquetColumn implements PageReadStore {
         leaf,
         absent ->
             requireNonNull(group).getColumns().stream()
-                .filter(chunk -> Arrays.equals(chunk.getPath().toArray(), leaf.getPath()))
+                .filter(
+                    chunk ->
+                        Arrays.equals(
+                            chunk.getPath().toArray(), storedPaths.get(all.indexOf(leaf))))
                 .findFirst()
                 .map(opener)
                 .orElseThrow());

@@ -12,7 +12,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.parquet.ParquetReadOptions;
@@ -24,8 +23,6 @@ import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.SeekableInputStream;
-import org.apache.parquet.schema.GroupType;
-import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
@@ -43,18 +40,28 @@ final class ParquetColumns implements FileColumns {
   private final List<ParquetColumn> columns = new ArrayList<>();
   private final Iterator<BlockMetaData> laterGroups;
   private final boolean hasOwnIds;
+  private final Set<Integer> unsignedIds;
   private @Nullable BlockMetaData group;
   private long groupStart;
   private long groupEnd;
   private long position;
 
-  ParquetColumns(BufferedFile file, RowField type, NameMapping mapping) throws IOException {
+  ParquetColumns(
+      BufferedFile file, RowField type, ImportedNames imported, DecoderMemory.Share memory)
+      throws IOException {
     ParquetMetadata footer = footer(file);
-    MessageType written = footer.getFileMetaData().getSchema();
+    MessageType stored = footer.getFileMetaData().getSchema();
+    MessageType written = ParquetTypes.modern(stored);
     this.laterGroups = footer.getBlocks().iterator();
     this.hasOwnIds = ParquetSchemaUtil.hasIds(written);
     MessageType numbered =
-        hasOwnIds ? written : ParquetSchemaUtil.applyNameMapping(written, mapping);
+        hasOwnIds
+            ? written
+            : ParquetSchemaUtil.applyNameMapping(
+                written,
+                imported.mappingFor(
+                    file.location(), written.getFields().stream().map(Type::getName).toList()));
+    this.unsignedIds = ParquetTypes.unsignedIds(numbered);
     Set<Integer> wanted = FileColumns.topLevelIds(type);
     Set<Integer> variants =
         type.withDescendants()
@@ -63,8 +70,11 @@ final class ParquetColumns implements FileColumns {
             .collect(Collectors.toSet());
     List<MessageType> alone =
         numbered.getFields().stream()
-            .filter(field -> hasIdIn(wanted, field))
-            .map(field -> new MessageType(written.getName(), markVariants(field, variants)))
+            .filter(field -> ParquetTypes.hasIdIn(wanted, field))
+            .map(
+                field ->
+                    new MessageType(
+                        written.getName(), ParquetTypes.inIcebergsTerms(field, variants)))
             .toList();
     int leaves = alone.stream().mapToInt(column -> column.getColumns().size()).sum();
     for (MessageType column : alone) {
@@ -75,8 +85,9 @@ final class ParquetColumns implements FileColumns {
             new ParquetColumn(
                 schema,
                 column,
+                new MessageType("", stored.getType(column.getFieldName(0))).getPaths(),
                 chunk ->
-                    new ParquetPages(file, chunk, codecs, file.limits().bufferBytes() / leaves)));
+                    new ParquetPages(file, chunk, codecs, file.bufferBytes() / leaves, memory)));
       }
     }
   }
@@ -89,6 +100,11 @@ final class ParquetColumns implements FileColumns {
   @Override
   public boolean hasOwnIds() {
     return hasOwnIds;
+  }
+
+  @Override
+  public Set<Integer> unsignedIds() {
+    return unsignedIds;
   }
 
   @Override
@@ -110,26 +126,6 @@ final class ParquetColumns implements FileColumns {
   @Override
   public void close() {
     codecs.release();
-  }
-
-  /** Early writers of variants did not say in the file that a group is one. */
-  private static Type markVariants(Type field, Set<Integer> variants) {
-    if (field.isPrimitive() || variants.isEmpty()) {
-      return field;
-    }
-    GroupType group = field.asGroupType();
-    return hasIdIn(variants, field)
-        ? org.apache.parquet.schema.Types.buildGroup(field.getRepetition())
-            .as(LogicalTypeAnnotation.variantType((byte) 1))
-            .addFields(group.getFields().toArray(Type[]::new))
-            .id(field.getId().intValue())
-            .named(field.getName())
-        : group.withNewFields(
-            group.getFields().stream().map(child -> markVariants(child, variants)).toList());
-  }
-
-  private static boolean hasIdIn(Set<Integer> ids, Type field) {
-    return field.getId() != null && ids.contains(field.getId().intValue());
   }
 
   private ParquetMetadata footer(BufferedFile file) throws IOException {

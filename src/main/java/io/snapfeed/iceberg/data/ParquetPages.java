@@ -25,11 +25,16 @@ import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.internal.hadoop.metadata.IndexReference;
+import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
 
 /** The pages of one column chunk, fetched and decompressed as they are needed. */
 final class ParquetPages implements PageReader {
+  /** Parquet keeps an object for each entry of a dictionary of strings or bytes. */
+  private static final int BINARY_ENTRY_BYTES = 40;
+
   private final BufferedFile file;
+  private final DecoderMemory.Share memory;
   private final ColumnChunkMetaData chunk;
   private final CodecFactory codecs;
   private final FileWindow in;
@@ -37,13 +42,21 @@ final class ParquetPages implements PageReader {
   private @Nullable List<PageLocation> index;
   private @Nullable DictionaryPage dictionary;
   private boolean hasBegun;
+  private long dictionaryBytes;
+  private long pageBytes;
 
-  ParquetPages(BufferedFile file, ColumnChunkMetaData chunk, CodecFactory codecs, int bufferBytes) {
+  ParquetPages(
+      BufferedFile file,
+      ColumnChunkMetaData chunk,
+      CodecFactory codecs,
+      int bufferBytes,
+      DecoderMemory.Share memory) {
     if (chunk.isEncrypted()) {
       throw DecodeFailures.encrypted(file.location());
     }
     this.file = file;
     this.chunk = chunk;
+    this.memory = memory;
     this.codecs = codecs;
     this.end = chunk.getStartingPos() + chunk.getTotalSize();
     this.in = new FileWindow(file, chunk.getStartingPos(), end, bufferBytes);
@@ -107,6 +120,11 @@ final class ParquetPages implements PageReader {
     }
   }
 
+  /** Says that its dictionary and page are no longer used. */
+  void release() {
+    memory.giveBack(dictionaryBytes + pageBytes);
+  }
+
   /** Only the first page can tell whether there is a dictionary: writers misstate its offset. */
   private void begin() throws IOException {
     hasBegun = true;
@@ -141,8 +159,7 @@ final class ParquetPages implements PageReader {
     if (length > file.length() - in.getPos()) {
       throw new EOFException();
     }
-    file.limits()
-        .requireFits(file.location(), "page", Math.max(length, header.getUncompressed_page_size()));
+    takeMemory(header);
     byte[] body = new byte[length];
     new DataInputStream(in).readFully(body);
     if (header.isSetCrc()) {
@@ -153,6 +170,20 @@ final class ParquetPages implements PageReader {
       }
     }
     return body;
+  }
+
+  private void takeMemory(PageHeader header) {
+    long bytes = Math.max(header.getCompressed_page_size(), header.getUncompressed_page_size());
+    if (header.getType() == PageType.DICTIONARY_PAGE) {
+      boolean isBinary = chunk.getPrimitiveType().getPrimitiveTypeName().javaType == Binary.class;
+      long entries = Math.max(0, header.getDictionary_page_header().getNum_values());
+      dictionaryBytes = bytes + entries * (isBinary ? BINARY_ENTRY_BYTES : Long.BYTES);
+      memory.take(dictionaryBytes);
+    } else {
+      memory.giveBack(pageBytes);
+      pageBytes = bytes;
+      memory.take(bytes);
+    }
   }
 
   private DataPage firstVersion(PageHeader header, byte[] body) throws IOException {

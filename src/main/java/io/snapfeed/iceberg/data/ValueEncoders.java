@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -25,6 +26,7 @@ final class ValueEncoders {
   private final String location;
   private final Map<Integer, @Nullable String> identityValues;
   private final boolean hasOwnIds;
+  private final Set<Integer> unsignedIds;
   private final List<String> sources = new ArrayList<>();
 
   interface Encoder {
@@ -38,10 +40,11 @@ final class ValueEncoders {
     }
   }
 
-  ValueEncoders(String location, Map<Integer, @Nullable String> identityValues, boolean hasOwnIds) {
+  ValueEncoders(String location, Map<Integer, @Nullable String> identityValues, FileColumns file) {
     this.location = location;
     this.identityValues = identityValues;
-    this.hasOwnIds = hasOwnIds;
+    this.hasOwnIds = file.hasOwnIds();
+    this.unsignedIds = file.unsignedIds();
   }
 
   /** Binds the fields of a wanted struct to those that the file has at a path. */
@@ -95,6 +98,27 @@ final class ValueEncoders {
           encoder(field.child(0), written.asMapType().keyType(), path),
           encoder(field.child(1), written.asMapType().valueType(), path));
     }
+    Encoder signed = plain(field, written);
+    return unsignedIds.contains(field.id()) ? unsigned(field, signed) : signed;
+  }
+
+  private Encoder unsigned(RowField field, Encoder signed) {
+    return (value, out) -> {
+      Number number = (Number) requireNonNull(value);
+      if (number.longValue() >= 0) {
+        signed.write(value, out);
+      } else if (number instanceof Integer && field.kind() == ValueKind.LONG) {
+        out.writeLong(Integer.toUnsignedLong(number.intValue()));
+      } else {
+        throw DecodeFailures.corrupt(
+            location,
+            "its column %s holds an unsigned number that is too large for the table's %s"
+                .formatted(field.name(), field.kind()));
+      }
+    };
+  }
+
+  private Encoder plain(RowField field, Type written) {
     return (value, out) -> {
       if (!GenericValues.write(field, requireNonNull(value), out)) {
         throw DecodeFailures.corrupt(

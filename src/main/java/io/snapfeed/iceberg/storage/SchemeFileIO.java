@@ -12,9 +12,7 @@ import org.apache.iceberg.io.SupportsStorageCredentials;
 import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Gives Iceberg's library the feed's choice of {@code FileIO} by scheme, in place of its own.
- */
+/** Gives Iceberg's library the feed's choice of {@code FileIO} by scheme, in place of its own. */
 public final class SchemeFileIO implements FileIO, SupportsStorageCredentials {
   /** Starts the keys that keep what the user set, or nothing, for a property that was replaced. */
   private static final String REPLACED = "snapfeed.replaced.";

@@ -87,7 +87,7 @@ final class EqualityDeletes {
 
   private void streamKeys(
       ContentFile file, RowField type, WorkBudget budget, Consumer<ByteKey> sink) {
-    try (DataRows rows = reader.open(file, type, budget.readLimits())) {
+    try (DataRows rows = reader.open(file, type, budget.bufferBytes())) {
       rows.requireAllColumns().forEach(key -> sink.accept(new ByteKey(key)));
     }
   }
@@ -157,7 +157,7 @@ final class EqualityDeletes {
       if (keys.isEmpty()) {
         return;
       }
-      try (DataRows file = reader.open(data, type, budget.readLimits())) {
+      try (DataRows file = reader.open(data, type, budget.bufferBytes())) {
         for (int position = rows.next(0); position >= 0; position = rows.next(position + 1)) {
           byte[] key = file.rowAt(position);
           if (key == null) {

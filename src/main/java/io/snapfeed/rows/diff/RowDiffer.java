@@ -6,6 +6,7 @@ import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.SnapshotPointer;
 import io.snapfeed.iceberg.data.DataReader;
 import io.snapfeed.iceberg.data.DataRows;
+import io.snapfeed.iceberg.data.DecoderMemory;
 import io.snapfeed.iceberg.diff.SnapshotDiffer;
 import io.snapfeed.iceberg.manifest.Manifest;
 import io.snapfeed.iceberg.manifest.ManifestScan;
@@ -36,6 +37,7 @@ public final class RowDiffer implements AutoCloseable {
   private final ExecutorService helpers = Threads.pool("rows-read", HELPERS);
   private final SnapshotDiffer snapshots;
   private final DeleteCache cache;
+  private final DecoderMemory decoders;
 
   /**
    * What to compare.
@@ -52,6 +54,8 @@ public final class RowDiffer implements AutoCloseable {
     this.memory = memory;
     this.scratch = scratch;
     this.bytesRead = bytesRead;
+    this.decoders =
+        new DecoderMemory(memory.decoderBytes(), memory.pool().heapBytes() / 4, scratch);
     this.snapshots = new SnapshotDiffer(manifestResources(/* withStatistics= */ false), scratch);
     this.cache = new DeleteCache(Math.min(MAX_CACHE_BYTES, memory.pool().heapBytes() / 16));
   }
@@ -100,8 +104,7 @@ public final class RowDiffer implements AutoCloseable {
     }
     for (ContentFile file : first) {
       try (DataRows rows =
-          new DataReader(side.files(), side.types(), bytesRead)
-              .open(file, side.row(), memory.smallBudget().readLimits())) {
+          reader(side).open(file, side.row(), memory.smallBudget().bufferBytes())) {
         var unused = rows.rowAt(0);
       }
     }
@@ -134,6 +137,10 @@ public final class RowDiffer implements AutoCloseable {
     return cache;
   }
 
+  private DataReader reader(TableSide side) {
+    return new DataReader(side.files(), side.types(), decoders, bytesRead);
+  }
+
   /** The log cannot tell a file that is live twice from one whose manifest is listed twice. */
   private static boolean hasNoRepeats(List<ContentFile> sorted) {
     return IntStream.range(1, sorted.size())
@@ -153,8 +160,9 @@ public final class RowDiffer implements AutoCloseable {
           this,
           request,
           files,
-          new SideReader(Side.BASE, request.base(), base.deletes(), cache, bytesRead),
-          new SideReader(Side.TARGET, request.target(), target.deletes(), cache, bytesRead),
+          new SideReader(Side.BASE, request.base(), base.deletes(), cache, reader(request.base())),
+          new SideReader(
+              Side.TARGET, request.target(), target.deletes(), cache, reader(request.target())),
           account);
     } catch (RuntimeException | Error e) {
       files.close();

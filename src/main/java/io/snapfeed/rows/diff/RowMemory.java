@@ -21,6 +21,7 @@ public final class RowMemory {
   private final MemoryPool pool;
   private final long smallBytes;
   private final long largeBytes;
+  private final long decoderBytes;
   private final Semaphore turns;
   private volatile long refusedAtNanos = System.nanoTime() - REFUSAL_REMEMBERED.toNanos();
 
@@ -33,13 +34,19 @@ public final class RowMemory {
     }
   }
 
-  /** The budget is for all differences together. Half of it goes to each of two large ones. */
+  /**
+   * The budget is for all differences together. A third of it is for decoding files, and the rest
+   * for two large ones or more.
+   */
   public RowMemory(MemoryPool pool, long budgetBytes) {
     this.pool = pool;
     this.smallBytes = Math.min(MAX_SMALL_BYTES, budgetBytes / 32);
-    this.largeBytes = Math.min(MAX_LARGE_BYTES, budgetBytes / 2);
+    this.largeBytes = Math.min(MAX_LARGE_BYTES, budgetBytes / 3);
+    this.decoderBytes = budgetBytes / 3;
     int cores = Runtime.getRuntime().availableProcessors();
-    this.turns = new Semaphore((int) Math.max(2, Math.min(cores, budgetBytes / largeBytes)));
+    this.turns =
+        new Semaphore(
+            (int) Math.max(2, Math.min(cores, (budgetBytes - decoderBytes) / largeBytes)));
   }
 
   /** Memory to read so many bytes of data files. Empty if a large read must wait for its turn. */
@@ -56,7 +63,7 @@ public final class RowMemory {
               account.get().close();
               turns.release();
             };
-        return Optional.of(new Lease(budgetOf(largeBytes), true, release));
+        return Optional.of(new Lease(WorkBudget.of(largeBytes), true, release));
       }
       turns.release();
     }
@@ -74,10 +81,10 @@ public final class RowMemory {
   }
 
   WorkBudget smallBudget() {
-    return budgetOf(smallBytes);
+    return WorkBudget.of(smallBytes);
   }
 
-  private WorkBudget budgetOf(long bytes) {
-    return WorkBudget.of(bytes, pool.heapBytes() / 4);
+  long decoderBytes() {
+    return decoderBytes;
   }
 }

@@ -108,7 +108,7 @@ final class RowStream implements AutoCloseable {
   }
 
   private void openMore() {
-    long smallBytes = budget.readLimits().bufferBytes() / MAX_FILES_AHEAD;
+    long smallBytes = budget.bufferBytes() / MAX_FILES_AHEAD;
     while (nextRead != null
         && (open.isEmpty()
             || (open.size() <= MAX_FILES_AHEAD && nextRead.file().sizeBytes() <= smallBytes))) {

@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.LongConsumer;
 import org.apache.iceberg.MetadataColumns;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -48,14 +47,10 @@ final class SideReader {
   private record PositionsKey(String location, @Nullable Long offset) {}
 
   SideReader(
-      Side side,
-      TableSide table,
-      List<ContentFile> deletes,
-      DeleteCache cache,
-      LongConsumer meter) {
+      Side side, TableSide table, List<ContentFile> deletes, DeleteCache cache, DataReader reader) {
     this.side = side;
     this.table = table;
-    this.reader = new DataReader(table.files(), table.types(), meter);
+    this.reader = reader;
     this.deletes = new DeleteIndex(deletes, table.types());
     this.cache = cache;
     this.equality = new EqualityDeletes(table, reader, cache);
@@ -75,7 +70,7 @@ final class SideReader {
 
   /** Reading the rows may fail as opening does, which {@link Side#reading} must explain. */
   DataRows open(ContentFile data, RowField type, WorkBudget budget) {
-    return side.reading(() -> reader.open(data, type, budget.readLimits()));
+    return side.reading(() -> reader.open(data, type, budget.bufferBytes()));
   }
 
   /** Where each field of the file's rows comes from. */
@@ -127,7 +122,7 @@ final class SideReader {
       return new Positions(Map.of(String.valueOf(file.referencedDataFile()), reader.vector(file)));
     }
     Map<String, RoaringBitmap> byPath = new HashMap<>();
-    try (DataRows rows = reader.open(file, POSITION_DELETE, budget.readLimits())) {
+    try (DataRows rows = reader.open(file, POSITION_DELETE, budget.bufferBytes())) {
       rows.requireAllColumns()
           .forEach(
               row -> {

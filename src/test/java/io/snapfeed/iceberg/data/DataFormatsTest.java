@@ -1,6 +1,5 @@
 package io.snapfeed.iceberg.data;
 
-import org.apache.parquet.crypto.FileEncryptionProperties;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -22,6 +21,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,6 +36,7 @@ import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.mapping.MappingUtil;
@@ -48,7 +49,13 @@ import org.apache.iceberg.variants.Variant;
 import org.apache.iceberg.variants.VariantMetadata;
 import org.apache.iceberg.variants.Variants;
 import org.apache.parquet.avro.AvroParquetWriter;
+import org.apache.parquet.crypto.FileEncryptionProperties;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.MessageTypeParser;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -217,6 +224,86 @@ class DataFormatsTest {
   }
 
   @ParameterizedTest
+  @EnumSource(names = {"PARQUET", "ORC", "AVRO"})
+  void withoutAMappingAFileIsReadOnlyIfItsNamesAndItsOrderAgree(FileFormat format)
+      throws IOException {
+    Table table =
+        RowTable.create(
+                lake,
+                "db.t",
+                2,
+                new Schema(
+                    Types.NestedField.optional(1, "note", Types.StringType.get()),
+                    Types.NestedField.required(2, "id", Types.LongType.get())),
+                PartitionSpec.unpartitioned())
+            .table();
+    table
+        .newAppend()
+        .appendFile(
+            PlainFiles.describe(table, PlainFiles.write(folder, format, Map.of("note", "n"))))
+        .commit();
+    assertThat(changes().last()).containsExactly("c [\"n\",7]");
+
+    Path shifted = PlainFiles.write(folder, format, Map.of());
+    table.newAppend().appendFile(PlainFiles.describe(table, shifted)).commit();
+    assertRefused(shifted, DataReader.NAME_MAPPING);
+  }
+
+  @Test
+  void olderFormsOfParquetListsAndUnsignedNumbersKeepTheirValues() throws IOException {
+    Type numbers = Types.ListType.ofOptional(0, Types.IntegerType.get());
+    Table table =
+        create(List.of(numbers, numbers, Types.LongType.get(), Types.IntegerType.get())).table();
+    MessageType schema =
+        MessageTypeParser.parseMessageType(
+            """
+            message old {
+              optional group c0 (LIST) { repeated int32 array; }
+              repeated int32 c1;
+              optional int32 c2 (UINT_32);
+              optional int32 c3 (UINT_32);
+            }
+            """);
+    Group first = new SimpleGroup(schema).append("c1", 3).append("c1", 4).append("c2", -1);
+    first.addGroup("c0").append("array", 1).append("array", 2);
+    Group last = new SimpleGroup(schema).append("c1", 5).append("c2", 6).append("c3", 7);
+    last.addGroup("c0");
+    Path file = folder.resolve("old.parquet");
+    try (var writer =
+        ExampleParquetWriter.builder(new LocalOutputFile(file)).withType(schema).build()) {
+      for (Group row : List.of(first, new SimpleGroup(schema), last)) {
+        writer.write(row);
+      }
+    }
+    table.newAppend().appendFile(PlainFiles.describe(table, file)).commit();
+
+    assertThat(changes().last())
+        .containsExactly(
+            "c [[1,2],[3,4],4294967295,null]", "c [null,[],null,null]", "c [[],[5],6,7]");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PARQUET", "ORC"})
+  void aFileWhoseColumnsDoNotFitTogetherGivesTheSameRowsInMorePasses(FileFormat format) {
+    RowTable table = create(Collections.nCopies(9, Types.StringType.get())).writing(format);
+    table.append(
+        IntStream.range(0, 20_000)
+            .mapToObj(
+                row ->
+                    table.row(
+                        IntStream.range(0, 9)
+                            .mapToObj(column -> column + " of the row " + row)
+                            .toArray()))
+            .toList());
+    table.deletePositions(
+        Map.of(table.tasks().get(0).file().location(), List.of(3L, 16_386L, 16_387L, 19_999L)));
+    TableChanges tight = TableChanges.of(lake.properties(), TABLE, "rows.memory=1MiB");
+
+    assertThat(tight.last()).hasSize(4).isEqualTo(changes().last());
+    assertThat(tight.rows()).hasSize(19_996).isEqualTo(changes().rows());
+  }
+
+  @ParameterizedTest
   @CsvSource({"zstd, v1", "gzip, v2", "snappy, v2", "lz4_raw, v1", "uncompressed, v1"})
   void parquetHasManyCodecsAndTwoKindsOfPage(String codec, String pages) {
     RowTable table = RowTable.create(lake, "db.t", 3);
@@ -305,9 +392,7 @@ class DataFormatsTest {
         AvroParquetWriter.builder(new LocalOutputFile(file))
             .withSchema(schema)
             .withEncryption(
-                FileEncryptionProperties.builder(
-                        "sixteen bytes ok".getBytes(UTF_8))
-                    .build())
+                FileEncryptionProperties.builder("sixteen bytes ok".getBytes(UTF_8)).build())
             .build()) {
       writer.write(new GenericRecordBuilder(schema).set("id", 1L).build());
     }

@@ -57,7 +57,8 @@ record ConsoleRows(
   }
 
   @Override
-  public Changes open(CommitRecord event, @Nullable SnapshotPointer snapshot) {
+  public Changes open(
+      CommitRecord event, @Nullable SnapshotPointer snapshot, List<String> formerNames) {
     Lookup.Found found = lookUp(event);
     TableVersion version = found.version();
     if (snapshot != null && !version.holds(snapshot)) {
@@ -68,7 +69,9 @@ record ConsoleRows(
             version,
             find(event.baseSnapshotId(), version, event),
             find(event.snapshotId(), version, event));
-    RangeChanges changes = new RangeChanges(differ, rules, event.table(), found, range);
+    RangeChanges changes =
+        new RangeChanges(
+            differ, rules.inheritedBy(event.table(), formerNames), event.table(), found, range);
     if (changes.bytes() > maxBytes) {
       changes.close();
       throw RowRefusals.of(

@@ -56,7 +56,9 @@ public interface EventRows {
    * Compares the rows at the event's base snapshot with those at its snapshot.
    *
    * @param snapshot the event's snapshot as the log has it, if it does
+   * @param formerNames those that the table had before the event, whose rules for columns still
+   *     hold
    * @throws ActionRequiredException if they are not shown, are gone, or are too many for a request
    */
-  Changes open(CommitRecord event, @Nullable SnapshotPointer snapshot);
+  Changes open(CommitRecord event, @Nullable SnapshotPointer snapshot, List<String> formerNames);
 }

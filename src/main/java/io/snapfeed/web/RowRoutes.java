@@ -4,8 +4,11 @@ import io.snapfeed.event.EventType;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.views.CommitRecord;
 import io.snapfeed.views.HistoryEntry;
+import io.snapfeed.views.Renames;
+import io.snapfeed.views.Stay;
 import io.snapfeed.views.ViewStore;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +27,7 @@ record RowRoutes(ViewStore views, CommitRoutes commits, EventRows source) {
     SnapshotInfo snapshot = entry.snapshot();
     RowPage page;
     try (EventRows.Changes changes =
-        source.open(event, snapshot == null ? null : snapshot.pointer())) {
+        source.open(event, snapshot == null ? null : snapshot.pointer(), formerNames(event))) {
       if (cursor.isPresent() && cursor.get().number(1) != changes.schemaId()) {
         throw HttpFailure.badRequest(
             "The cursor belongs to rows of another schema. Start again without it.");
@@ -32,6 +35,13 @@ record RowRoutes(ViewStore views, CommitRoutes commits, EventRows source) {
       page = RowPage.read(changes, cursor.map(token -> token.number(0)).orElse(0L), limit);
     }
     exchange.json(page);
+  }
+
+  private List<String> formerNames(CommitRecord event) {
+    Renames renames = new Renames(views.history());
+    return renames.before(renames.stayAt(event.table(), event.sequence()).renamedFrom()).stream()
+        .map(Stay::table)
+        .toList();
   }
 
   /** Without a reset, an event that has no base is measured against a table without rows. */

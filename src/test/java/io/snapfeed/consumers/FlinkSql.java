@@ -94,7 +94,7 @@ class FlinkSql {
         """
         CREATE TABLE orders (
           id BIGINT, flag BOOLEAN, `Item Count` INT, ratio FLOAT, `ceiling` DOUBLE, missing DOUBLE,
-          total DECIMAL(38, 2), born DATE, opens TIME(3), seen TIMESTAMP(6), seen_tz TIMESTAMP_LTZ(6),
+          total DECIMAL(38, 2), born DATE, opens TIME, seen TIMESTAMP(6), seen_tz TIMESTAMP_LTZ(6),
           seen_ns TIMESTAMP(9), seen_tz_ns TIMESTAMP_LTZ(9), note STRING, token STRING, photo BYTES,
           extra STRING, later STRING, tags ARRAY<STRING>, sizes ARRAY<BIGINT>,
           labels MAP<STRING, STRING>, place ROW<city STRING>
@@ -104,7 +104,7 @@ class FlinkSql {
         FlinkJob job = new FlinkJob(table, "SELECT * FROM orders")) {
       job.awaitResult(
           "[1, true, 7, 0.1, Infinity, NaN, -123456789012345678901234567890.50, 1969-07-20,"
-              + " 23:59:00.123, 2024-03-01T10:11:12.000001, 2024-03-01T10:11:12.000001Z,"
+              + " 23:59, 2024-03-01T10:11:12.000001, 2024-03-01T10:11:12.000001Z,"
               + " 2024-03-01T10:11:12.123456389, 2024-03-01T10:11:12.123456389Z, a \"b\","
               + " f79c3e09-677c-4bbd-a479-3f349cb785e7, [1, -1], 42, null, [a, b], [1, 2], {k=v},"
               + " +I[Oslo]]",

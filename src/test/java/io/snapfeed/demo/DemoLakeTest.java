@@ -1,6 +1,5 @@
 package io.snapfeed.demo;
 
-import org.apache.iceberg.data.GenericRecord;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.snapfeed.iceberg.storage.LocalFileIO;
@@ -20,6 +19,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
@@ -92,7 +92,14 @@ class DemoLakeTest {
     try (CloseableIterable<Record> scan =
         IcebergGenerics.read(table).useSnapshot(snapshotId).project(table.schema()).build()) {
       // Where there are deletes, the reader adds a column for the position.
-for (Record found : scan) { Record row = GenericRecord.create(table.schema()); table.schema().columns().forEach(column -> row.setField(column.name(), found.getField(column.name()))); rows.add(row); }
+      for (Record found : scan) {
+        Record row = GenericRecord.create(table.schema());
+        table
+            .schema()
+            .columns()
+            .forEach(column -> row.setField(column.name(), found.getField(column.name())));
+        rows.add(row);
+      }
     }
     return rows;
   }

@@ -155,6 +155,13 @@ class RowRoutesIT {
     assertThat(lines(path)).containsExactly("c 1|" + RowMask.of("Lucy", SECRET));
     assertThat(get(path).findValuesAsText("masked")).containsExactly("false", "true");
     assertThat(http.get(path).body()).doesNotContain("Narnia", "Lucy", "region");
+
+    lake.catalog()
+        .renameTable(TableIdentifier.parse("db.people"), TableIdentifier.parse("db.folk"));
+    awaitEvent("db.folk", "table.baseline");
+    RowTable folk = new RowTable(lake.catalog().loadTable(TableIdentifier.parse("db.folk")));
+    assertThat(lines(last("db.folk", folk.append(folk.row(2L, "Narnia", "Susan")))))
+        .containsExactly("c 2|" + RowMask.of("Susan", SECRET));
   }
 
   @Test

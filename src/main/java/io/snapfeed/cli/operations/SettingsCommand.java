@@ -1,6 +1,7 @@
 package io.snapfeed.cli.operations;
 
 import static java.util.Objects.requireNonNullElse;
+
 import io.snapfeed.cli.output.Terminal;
 import io.snapfeed.service.settings.AllSettings;
 import io.snapfeed.settings.Setting;
@@ -25,7 +26,10 @@ public final class SettingsCommand implements Runnable {
   static List<String> markdownTable() {
     List<String> lines = new ArrayList<>(List.of("| Key | Default | Meaning |", "|---|---|---|"));
     for (Setting<?> setting : AllSettings.DECLARED) {
-      String fallback = requireNonNullElse(setting.defaultText(), "").isEmpty() ? "" : "`" + setting.defaultText() + "`";
+      String fallback =
+          requireNonNullElse(setting.defaultText(), "").isEmpty()
+              ? ""
+              : "`" + setting.defaultText() + "`";
       lines.add(
           Stream.of("`" + setting.key() + "`", fallback, setting.description())
               .map(cell -> cell.replace("|", "\\|"))

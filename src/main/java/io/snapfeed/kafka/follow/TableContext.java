@@ -87,7 +87,8 @@ public final class TableContext {
     flush();
   }
 
-  void discard() {
+  /** Drops what was written since the last flush, as a failure that leaves the follower does. */
+  public void discard() {
     output = new StageOutput();
   }
 }

@@ -4,6 +4,7 @@ import io.snapfeed.codec.HashChain;
 import io.snapfeed.codec.Json;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.event.Column;
+import io.snapfeed.event.Glob;
 import io.snapfeed.event.TableSchema;
 import io.snapfeed.settings.Spelling;
 import io.snapfeed.value.Columns;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +43,20 @@ public record ColumnRules(
   /** Whether any column of any table is excluded or masked. */
   public boolean hideColumns() {
     return !excluded.isEmpty() || !masked.isEmpty();
+  }
+
+  /** The rules under which a renamed table goes on hiding what it hid under its former names. */
+  public ColumnRules inheritedBy(String table, List<String> formerNames) {
+    UnaryOperator<ColumnRule> widen =
+        rule ->
+            !rule.tables().matches(table) && formerNames.stream().anyMatch(rule.tables()::matches)
+                ? new ColumnRule(new Glob("*"), rule.columns())
+                : rule;
+    return new ColumnRules(
+        keys,
+        excluded.stream().map(widen).toList(),
+        masked.stream().map(widen).toList(),
+        maskSecret);
   }
 
   /** Whether the layout was made by the same rules. */

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -168,8 +169,18 @@ public final class LayoutChange {
           && old.kind().promotesTo(field.kind())
           && !(isMasked && old.kind() == ValueKind.DATE);
     }
+    if (field.kind() == ValueKind.BINARY) {
+      return bytesType(before, old).equals(bytesType(after, field));
+    }
     return old.scale() == field.scale()
         && (byName ? old.precision() == field.precision() : old.precision() <= field.precision());
+  }
+
+  /**
+   * Such as {@code fixed[16]}, without the parameters of a geometry, which writers may leave out.
+   */
+  private static String bytesType(RowLayout layout, RowField field) {
+    return typeText(layout, field).replaceAll("\\s|\\(.*", "").toLowerCase(Locale.ROOT);
   }
 
   private static String keyText(RowLayout layout, Map<Integer, String> paths) {

@@ -149,6 +149,8 @@ final class CommitRows {
       }
       return true;
     } catch (ActionRequiredException e) {
+      // The table may go on without this commit, and its next flush must not hold a part of it.
+      table.discard();
       topic.forget();
       throw e;
     } finally {

@@ -6,6 +6,7 @@ import io.snapfeed.event.Details;
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.Event;
 import io.snapfeed.event.EventType;
+import io.snapfeed.event.FormerName;
 import io.snapfeed.event.Reason;
 import io.snapfeed.event.Ref;
 import io.snapfeed.event.RefState;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a table's events have said so far, but for its description.
  *
+ * @param formerName the name that it was renamed from
  * @param sequence of the last event
  * @param main null for a table without a snapshot
  * @param mainAtMs when that snapshot was made
@@ -28,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 record LoggedTable(
     Phase phase,
     Arrival arrival,
+    @Nullable String formerName,
     @Nullable String uuid,
     String metadataLocation,
     long sequence,
@@ -41,7 +44,7 @@ record LoggedTable(
 
   static final LoggedTable UNSEEN =
       new LoggedTable(
-          Phase.UNKNOWN, Arrival.FOUND, null, "", 0, 0, 0, null, false, 0, 0, Owed.NOTHING);
+          Phase.UNKNOWN, Arrival.FOUND, null, null, "", 0, 0, 0, null, false, 0, 0, Owed.NOTHING);
 
   @StoredFormat
   enum Phase {
@@ -113,6 +116,7 @@ record LoggedTable(
     return new LoggedTable(
         phaseAfter(next, restatesAll),
         isDiscovery ? arrivalOf(event) : next.followsHole() ? Arrival.FOUND : arrival,
+        isDiscovery ? formerNameOf(event) : formerName,
         envelope.tableUuid(),
         envelope.metadataLocation(),
         next.sequence(),
@@ -129,6 +133,7 @@ record LoggedTable(
     return new LoggedTable(
         phase,
         arrival,
+        formerName,
         uuid,
         metadataLocation,
         sequence,
@@ -169,6 +174,11 @@ record LoggedTable(
         .map(RefState::snapshot)
         .findFirst()
         .orElse(null);
+  }
+
+  private static @Nullable String formerNameOf(Event discovery) {
+    FormerName former = discovery.details().renamedFrom();
+    return former == null ? null : former.table();
   }
 
   private static Arrival arrivalOf(Event discovery) {

@@ -16,6 +16,8 @@ import io.snapfeed.rows.diff.Side;
 import io.snapfeed.rows.diff.SideGoneException;
 import io.snapfeed.rows.layout.LayoutChange;
 import io.snapfeed.rows.stage.RowCursor.Mode;
+import io.snapfeed.rows.stage.RowCursor.Sent;
+import io.snapfeed.views.KnownSnapshot.Standing;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -58,8 +60,12 @@ final class TableRows implements TableFollower {
   private long foldedAtNanos = System.nanoTime();
   private @Nullable GoneFile goneFile;
 
-  /** A file of the copy that was found gone, and when it is worth looking again. */
-  private record GoneFile(String location, long retryAtNanos) {}
+  /** A file that the copy at a position needs but is gone, and when it is worth looking again. */
+  private record GoneFile(String location, long position, long retryAtNanos) {
+    boolean stillStops(Sent sent) {
+      return position == sent.position() && System.nanoTime() - retryAtNanos < 0;
+    }
+  }
 
   TableRows(RowStage stage, TableContext table, RowCursor cursor) {
     this.stage = stage;
@@ -158,7 +164,7 @@ final class TableRows implements TableFollower {
       long nowNanos = System.nanoTime();
       long restNanos =
           Math.max(options.maxBackoff().toNanos(), REST_FACTOR * (nowNanos - beganAtNanos));
-      goneFile = new GoneFile(e.location(), nowNanos + restNanos);
+      goneFile = new GoneFile(e.location(), cursor().sent().position(), nowNanos + restNanos);
       lose(gone(e.location()), versions);
     } catch (RowTopic.DeletedException e) {
       lose(String.valueOf(e.getMessage()), versions);
@@ -176,6 +182,10 @@ final class TableRows implements TableFollower {
     LoggedTable log = cursor().log();
     boolean isRecent = isRecent(log.changedAtMs(), log.observedAtMs());
     boolean isEarliest = options.start() == RowOptions.RowStart.EARLIEST;
+    Optional<Long> request = table.requestedAtMs(ControlRequest.Action.RESTATE);
+    if (next != null && log.observedAtMs() < request.orElse(0L)) {
+      return; // The request passes over a first commit that cannot be read.
+    }
     if (log.phase() == LoggedTable.Phase.DROPPED) {
       if (isEarliest || isRecent) {
         commits.publish(Mode.CHANGES, versions);
@@ -186,7 +196,7 @@ final class TableRows implements TableFollower {
       commits.publish(log.beginsTable() ? Mode.CHANGES : Mode.FIRST_READ, versions);
     } else if (isRecent || isLastBeforeStart(next, versions)) {
       boolean isNewName = isRecent && log.arrival() != LoggedTable.Arrival.FOUND;
-      if (options.start() == RowOptions.RowStart.SNAPSHOT || isNewName) {
+      if (options.start() == RowOptions.RowStart.SNAPSHOT || isNewName || request.isPresent()) {
         commits.publish(Mode.FIRST_READ, versions);
       } else {
         commits.adopt(versions);
@@ -224,7 +234,7 @@ final class TableRows implements TableFollower {
           "a commit was published in part, and its files or settings have changed since", versions);
     } else if (log.phase() == LoggedTable.Phase.DROPPED) {
       lose("the table was dropped or renamed", versions);
-    } else if (goneFile != null && System.nanoTime() - goneFile.retryAtNanos() < 0) {
+    } else if (goneFile != null && goneFile.stillStops(cursor().sent())) {
       lose(gone(goneFile.location()), versions);
     } else {
       goneFile = null;
@@ -274,7 +284,6 @@ final class TableRows implements TableFollower {
     } catch (SideGoneException e) {
       throw commitIsGone(e, versions);
     }
-    goneFile = null;
     LOG.info("Restated the rows of {}, since {}", table.table(), why);
   }
 

@@ -23,6 +23,7 @@ import io.snapfeed.rows.layout.RowLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,7 +66,11 @@ final class TableVersions {
   /** The layout of the log's last commit. */
   RowLayout layout() {
     if (layout == null) {
-      ColumnRules rules = stage.options().columns();
+      ColumnRules rules =
+          stage
+              .options()
+              .columns()
+              .inheritedBy(table, Stream.ofNullable(cursor.log().formerName()).toList());
       RowCursor.Shape shape = cursor.shape();
       RowLayout earlier = shape != null && isSameTable() ? shape.layout() : null;
       TableSchema schema = description().schema();

@@ -1,7 +1,5 @@
 package io.snapfeed.rows.stage;
 
-import org.apache.iceberg.mapping.MappingUtil;
-import org.apache.iceberg.mapping.NameMappingParser;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.snapfeed.event.FeedRecord;
@@ -25,6 +23,9 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.mapping.MappingUtil;
+import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Types;
 import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.AfterEach;
@@ -208,6 +209,21 @@ class RowChangesIT {
     }
   }
 
+  @Test
+  void aRenamedTableGoesOnHidingItsColumns() {
+    RowTable users = RowTable.create(lake, "db.users", 2);
+    users.append(users.row(1L, "eu", "private"));
+    try (TestFeed feed =
+        new TestFeed(kafka, lake, "rows.tables=*", "rows.columns.exclude=" + USERS + ":note")) {
+      feed.catchUpRows(USERS);
+      lake.catalog()
+          .renameTable(TableIdentifier.parse("db.users"), TableIdentifier.parse("db.backup"));
+
+      assertThat(feed.catchUpRows("lake.db.backup").rows("lake.db.backup").lines())
+          .containsExactly("r [1,\"eu\"]");
+    }
+  }
+
   /** No file changes in either, and yet {@code SELECT *} does. */
   @Test
   void valuesThatANewMappingOrAReturningColumnUncoversArePublished() throws IOException {
@@ -215,9 +231,7 @@ class RowChangesIT {
     Table table = imported.table();
     table
         .updateProperties()
-        .set(
-            DataReader.NAME_MAPPING,
-            NameMappingParser.toJson(MappingUtil.create(table.schema())))
+        .set(DataReader.NAME_MAPPING, NameMappingParser.toJson(MappingUtil.create(table.schema())))
         .commit();
     table
         .newAppend()

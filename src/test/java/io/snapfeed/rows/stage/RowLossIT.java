@@ -1,8 +1,5 @@
 package io.snapfeed.rows.stage;
 
-import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.PartitionSpec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -14,15 +11,22 @@ import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestFeed;
 import io.snapfeed.testing.TestKafka;
+import io.snapfeed.testing.rows.PlainFiles;
 import io.snapfeed.testing.rows.RowTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Types;
 import org.apache.kafka.clients.admin.Admin;
@@ -66,7 +70,7 @@ class RowLossIT {
           .append(skipped.row(2L))
           .rewrite(row -> row.get(0).equals(2L) ? row.copy("note", "new") : row);
       // Iceberg deletes a file when the snapshot that removed it expires.
- lost.rewrite(row -> row.copy("note", "new")).append(lost.row(3L));
+      lost.rewrite(row -> row.copy("note", "new")).append(lost.row(3L));
       withoutRows.catchUp("lake.db.skipped", "lake.db.lost");
     }
     Stream.of(skipped, lost).forEach(RowTable::expire);
@@ -85,7 +89,10 @@ class RowLossIT {
       lost.append(lost.row(2L));
       feed.catchUpRows();
       assertThat(restate(feed, "lost"))
-          .containsExactly("c [1,null,null]", "t", "r [1,null,\"new\"]", "r [3,null,null]", "r [2,null,null]");
+          .containsExactly(
+              "c [1,null,null]", "t", "r [1,null,\"new\"]", "r [3,null,null]", "r [2,null,null]");
+      lost.append(lost.row(4L));
+      assertThat(feed.catchUpRows().rows("lake.db.lost").lines()).endsWith("c [4,null,null]");
     }
   }
 
@@ -93,7 +100,7 @@ class RowLossIT {
   void aDropStopsATableUntilItOrItsLikeIsBack() {
     withOneRow("back");
     withOneRow("swapped");
-lake.catalog().createNamespace(Namespace.of("staging"));
+    lake.catalog().createNamespace(Namespace.of("staging"));
 
     try (TestFeed feed = new TestFeed(kafka, lake, ROWS)) {
       feed.catchUpRows("lake.db.back", "lake.db.swapped");
@@ -111,12 +118,13 @@ lake.catalog().createNamespace(Namespace.of("staging"));
       RowTable built =
           RowTable.create(
               lake,
-"db.built", 2,
-              new Schema(
-                  List.of(columns.get(2), columns.get(1), columns.get(0)), Set.of(1)),
+              "db.built",
+              2,
+              new Schema(List.of(columns.get(2), columns.get(1), columns.get(0)), Set.of(1)),
               PartitionSpec.unpartitioned());
       built.append(built.row("new", null, 1L));
-      feed.catchUp("lake.db.built"); rename("db.built", "db.swapped");
+      feed.catchUp("lake.db.built");
+      rename("db.built", "db.swapped");
 
       Stream.of("back", "swapped")
           .forEach(name -> feed.awaitRows("lake.db." + name, status -> status.error() == null));
@@ -240,6 +248,52 @@ lake.catalog().createNamespace(Namespace.of("staging"));
     }
     try (TestFeed feed = new TestFeed(kafka, lake, "rows.tables=*")) {
       assertStopped(feed, "shown", "has no cursor for them");
+    }
+  }
+
+  /** In each table the second of a commit's two files is gone, when the first has been encoded. */
+  @Test
+  void aCommitThatIsGivenUpLeavesNoPartOfItselfBehind() throws IOException {
+    RowTable rolledBack = withOneRow("rolled_back");
+    RowTable mended = withOneRow("mended");
+    Map<RowTable, DataFile> gone = new HashMap<>();
+    for (RowTable table : List.of(rolledBack, mended)) {
+      List<DataFile> files =
+          Stream.of(table.row(2L), table.row(2L))
+              .map(row -> table.write(List.of(row)).get(0))
+              .sorted(Comparator.comparing(DataFile::location))
+              .toList();
+      table.table().newAppend().appendFile(files.get(0)).appendFile(files.get(1)).commit();
+      gone.put(table, files.get(1));
+      Files.delete(Path.of(files.get(1).location()));
+    }
+    try (TestFeed feed = new TestFeed(kafka, lake, ROWS)) {
+      Stream.of("rolled_back", "mended")
+          .forEach(name -> assertStopped(feed, name, "does not exist"));
+      rolledBack.rollBack();
+      mended.table().newDelete().deleteFile(gone.get(mended)).commit();
+      feed.catchUpRows();
+
+      assertThat(feed.rows("lake.db.rolled_back").lines()).containsExactly("c [1,null,null]");
+      assertThat(feed.rows("lake.db.mended").lines())
+          .containsExactly("c [1,null,null]", "c [2,null,null]");
+    }
+  }
+
+  @Test
+  void aRestatementPassesAFirstCommitThatCannotBeRead() throws IOException {
+    Transaction creation =
+        lake.catalog().newCreateTableTransaction(TableIdentifier.parse("db.t"), RowTable.ORDERS);
+    Path damaged = Files.write(folder.resolve("damaged.parquet"), new byte[100]);
+    creation.newAppend().appendFile(PlainFiles.describe(creation.table(), damaged)).commit();
+    creation.commitTransaction();
+    try (TestFeed feed = new TestFeed(kafka, lake, ROWS)) {
+      assertStopped(feed, "t", "take it out of the table and run `snapfeed restate`");
+      RowTable table = new RowTable(lake.catalog().loadTable(TableIdentifier.parse("db.t")));
+      table.append(table.row(1L)).table().newDelete().deleteFile(damaged.toString()).commit();
+      feed.catchUp();
+
+      assertThat(restate(feed, "t")).containsExactly("r [1,null,null]");
     }
   }
 

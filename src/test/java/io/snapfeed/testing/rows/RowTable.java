@@ -1,6 +1,5 @@
 package io.snapfeed.testing.rows;
 
-import org.apache.iceberg.io.DataWriter;
 import io.snapfeed.testing.Lake;
 import java.io.Closeable;
 import java.io.IOException;
@@ -41,6 +40,7 @@ import org.apache.iceberg.deletes.BaseDVFileWriter;
 import org.apache.iceberg.deletes.PositionDelete;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.io.DeleteWriteResult;
 import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.types.TypeUtil;

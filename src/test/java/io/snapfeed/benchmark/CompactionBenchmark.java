@@ -6,7 +6,9 @@ import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.RewriteFiles;
 
-/** A compaction that is verified. It joins small files in the order of their commits. */
+/**
+ * A compaction that is verified. It joins small files in another order than that of their names.
+ */
 final class CompactionBenchmark implements Benchmarks.Benchmark {
   private static final List<Long> SIZES = OrderTables.afterWarmUp(OrderTables.scaled(5_000_000));
   private static final int FILES = 100;

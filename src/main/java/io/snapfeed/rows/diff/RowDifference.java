@@ -119,6 +119,30 @@ public final class RowDifference implements AutoCloseable {
     return "%d-%x-%x".formatted(ORDER_VERSION, files.removed.checksum(), files.added.checksum());
   }
 
+  /**
+   * Whether both sides have rows and those are the same, by a sum of their hashes. It takes no
+   * memory or disk in whatever order they are, so it is worth asking, after {@link #settle}, where
+   * no change is expected.
+   */
+  public boolean cancelsOut(WorkBudget budget) {
+    if (files.removed.isEmpty() || files.added.isEmpty()) {
+      return false;
+    }
+    RowSum before = new RowSum();
+    RowSum after = new RowSum();
+    WorkBudget half = budget.dividedBy(2);
+    try (RowStream removed = stream(base, base.row(), files.removed, Bookmark.START, half);
+        RowStream added = stream(target, target.row(), files.added, Bookmark.START, half)) {
+      // The sides take turns, so that both are decoded at once.
+      for (long count = 1; before.addNext(removed) && after.addNext(added); count++) {
+        if (count % ROWS_PER_REPORT == 0) {
+          report(removed.bytesDone() + added.bytesDone());
+        }
+      }
+      return added.next() == null && before.sameAs(after);
+    }
+  }
+
   /** The changes from a bookmark on. Where both sides have rows, it reads them all first. */
   public ChangeStream read(WorkBudget budget, Bookmark from) {
     if (files.removed.isEmpty()) {

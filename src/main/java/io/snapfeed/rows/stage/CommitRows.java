@@ -141,6 +141,13 @@ final class CommitRows {
       if (open == null && (mayBeGone || mode == Mode.RESTATE)) {
         difference.requireFiles();
       }
+      if (open == null
+          && follows(mode)
+          && log.owed().onlyCompacts()
+          && difference.cancelsOut(lease.budget())) {
+        finish(mode, begin(mode, null, layout), versions);
+        return true;
+      }
       try (ChangeStream changes =
           difference.read(lease.budget(), open == null ? Bookmark.START : open.bookmark())) {
         ChangeWriter writer = begin(mode, open, layout);

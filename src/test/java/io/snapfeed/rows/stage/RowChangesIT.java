@@ -148,8 +148,11 @@ class RowChangesIT {
     RowTable orders = RowTable.create(lake, "db.orders", 2);
     orders
         .append(orders.row(1L), orders.row(2L))
-        .compact(rows -> rows)
+        .compact(rows -> List.of(rows.get(1), rows.get(0)));
+    orders
+        .compact(rows -> List.of(orders.row(1L), orders.row(2L, "eu")))
         .compact(rows -> rows.subList(0, 1));
+    orders.compact(rows -> List.of(rows.get(0), rows.get(0)));
 
     try (TestFeed feed =
         new TestFeed(
@@ -160,9 +163,11 @@ class RowChangesIT {
             "rows.compactions=" + compactions)) {
       RowLog log = feed.catchUpRows(ORDERS).rows(ORDERS);
 
-      assertThat(log.commits()).map(RowCommit::position).containsExactly(0L, 2L, 2L, 2L + found);
+      assertThat(log.commits())
+          .map(RowCommit::position)
+          .containsExactly(0L, 2L, 2L, 2L + found, 2L + 2 * found, 2L + 3 * found);
       assertThat(feed.metrics().get("snapfeed.rows.damaging.compactions").counter().count())
-          .isEqualTo(found);
+          .isEqualTo(3 * found);
       assertThat(feed.metrics().get("snapfeed.rows.changes").tag("op", "d").counter().count())
           .isEqualTo(found);
     }

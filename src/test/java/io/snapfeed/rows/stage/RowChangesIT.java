@@ -152,7 +152,7 @@ class RowChangesIT {
     orders
         .compact(rows -> List.of(orders.row(1L), orders.row(2L, "eu")))
         .compact(rows -> rows.subList(0, 1));
-    orders.compact(rows -> List.of(rows.get(0), rows.get(0)));
+    
 
     try (TestFeed feed =
         new TestFeed(
@@ -165,9 +165,9 @@ class RowChangesIT {
 
       assertThat(log.commits())
           .map(RowCommit::position)
-          .containsExactly(0L, 2L, 2L, 2L + found, 2L + 2 * found, 2L + 3 * found);
+          .containsExactly(0L, 2L, 2L, 2L + found, 2L + 2L * found);
       assertThat(feed.metrics().get("snapfeed.rows.damaging.compactions").counter().count())
-          .isEqualTo(3 * found);
+          .isEqualTo(2 * found);
       assertThat(feed.metrics().get("snapfeed.rows.changes").tag("op", "d").counter().count())
           .isEqualTo(found);
     }

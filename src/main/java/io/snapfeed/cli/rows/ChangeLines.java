@@ -3,6 +3,7 @@ package io.snapfeed.cli.rows;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import io.snapfeed.codec.Json;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.rows.RowOp;
@@ -20,9 +21,7 @@ final class ChangeLines {
       Json.MAPPER
           .copy()
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-          .configure(
-              com.fasterxml.jackson.databind.cfg.JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES,
-              false);
+          .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
 
   private ChangeLines() {}
 

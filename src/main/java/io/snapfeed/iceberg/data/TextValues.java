@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.value.RowField;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Encodes the values that metadata holds as text: defaults, partition values and bounds. */
 public final class TextValues {
   /** A float's default would otherwise be rounded twice. */
-  private static final com.fasterxml.jackson.databind.ObjectReader JSON =
+  private static final ObjectReader JSON =
       new ObjectMapper().reader(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
   private TextValues() {}

@@ -152,7 +152,6 @@ class RowChangesIT {
     orders
         .compact(rows -> List.of(orders.row(1L), orders.row(2L, "eu")))
         .compact(rows -> rows.subList(0, 1));
-    
 
     try (TestFeed feed =
         new TestFeed(

@@ -240,9 +240,24 @@ public final class RowTable {
 
   /** Removes all snapshots that no ref stands at, with the files that only they have. */
   public RowTable expire() {
-    // Iceberg 1.12 deletes a Puffin file with its first expired vector, although others in it may be live.
-Set<String> live = tasks().stream().flatMap(task -> task.deletes().stream()).map(DeleteFile::location).collect(Collectors.toSet());
-table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(1).deleteWith(path -> { if (!live.contains(path)) { table.io().deleteFile(path); } }).commit();
+    // Iceberg 1.12 deletes a Puffin file with its first expired vector, although others in it may
+    // be live.
+    Set<String> live =
+        tasks().stream()
+            .flatMap(task -> task.deletes().stream())
+            .map(DeleteFile::location)
+            .collect(Collectors.toSet());
+    table
+        .expireSnapshots()
+        .expireOlderThan(Long.MAX_VALUE)
+        .retainLast(1)
+        .deleteWith(
+            path -> {
+              if (!live.contains(path)) {
+                table.io().deleteFile(path);
+              }
+            })
+        .commit();
     return this;
   }
 

@@ -18,6 +18,8 @@ import io.snapfeed.testing.Endpoint;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestFeed;
+import io.snapfeed.testing.rows.RowLog;
+import io.snapfeed.testing.rows.RowTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,9 +28,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
@@ -55,8 +59,8 @@ class KafkaSecurityIT {
   private static final String TOKEN = "http-t0ken";
   private static final Pattern RIGHTS =
       Pattern.compile(
-          "(?m)^\\| (\\w+) \\| (Topic|Group|TransactionalId) \\| (prefix )?`(.+?)` \\| ([\\w, ]+)"
-              + " \\|$");
+          "(?m)^\\| ([\\w ]+) \\| (Topic|Group|TransactionalId) \\| (prefix )?`(.+?)` \\| ([\\w,"
+              + " ]+) \\|$");
 
   private static SecureBroker broker;
   @TempDir Path folder;
@@ -146,6 +150,36 @@ class KafkaSecurityIT {
               SecureBroker.password("snapfeed"),
               SecureBroker.STORE_PASSWORD,
               TOKEN);
+    }
+  }
+
+  @Test
+  void theDocumentedRightsSufficeForRowChanges() throws IOException {
+    String prefix = "with-rows";
+    broker.admit(prefix, documented("Feed", prefix, prefix));
+    broker.admit("copier", documented("Consumer of rows", "copier", prefix));
+    broker.admit("keeper", documented("Operator", "keeper", prefix));
+    Function<String, KafkaAccess> as = user -> new KafkaAccess(broker.as(user), new Topics(prefix));
+    lake.catalog().dropTable(TableIdentifier.parse("db.orders"), false);
+    for (String name : List.of("db.orders", "db.users")) {
+      RowTable table = RowTable.create(lake, name, 2);
+      table.append(table.row(1L, "eu"));
+    }
+
+    try (TestFeed feed = new TestFeed(as.apply(prefix), lake, "rows.tables=*")) {
+      feed.catchUpRows(ORDERS, "lake.db.users");
+
+      assertThat(RowLog.read(as.apply("copier"), ORDERS).lines())
+          .containsExactly("r [1,\"eu\",null]");
+      assertThatThrownBy(() -> RowLog.read(as.apply("copier"), "lake.db.users"))
+          .hasMessageContaining("Not authorized");
+
+      await().atMost(PATIENCE).until(() -> !KnownTables.read(as.apply(prefix)).rows().isEmpty());
+      assertThat(KnownTables.read(as.apply("keeper")).rows()).isEmpty();
+      broker.admit("keeper", documented("Operator of rows", "keeper", prefix));
+      await()
+          .atMost(PATIENCE)
+          .until(() -> KnownTables.read(as.apply("keeper")).rows().containsKey(ORDERS));
     }
   }
 

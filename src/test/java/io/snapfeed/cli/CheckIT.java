@@ -3,7 +3,6 @@ package io.snapfeed.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.kafka.Topics;
 import io.snapfeed.kafka.topics.TopicSetup;
 import io.snapfeed.service.check.Findings;
 import io.snapfeed.service.check.Findings.Finding;
@@ -164,7 +163,7 @@ class CheckIT {
                   new AccessControlEntry(
                       "User:feed", "*", AclOperation.READ, AclPermissionType.ALLOW))));
 
-      check(new KafkaAccess(broker.as("feed"), new Topics("feed")));
+      check(broker.asUser("feed", "feed"));
     }
 
     assertThat(failures()).hasSize(11).allMatch(message -> message.contains("Grant the ACLs"));

@@ -28,7 +28,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
@@ -159,27 +158,26 @@ class KafkaSecurityIT {
     broker.admit(prefix, documented("Feed", prefix, prefix));
     broker.admit("copier", documented("Consumer of rows", "copier", prefix));
     broker.admit("keeper", documented("Operator", "keeper", prefix));
-    Function<String, KafkaAccess> as = user -> new KafkaAccess(broker.as(user), new Topics(prefix));
+    KafkaAccess publisher = broker.asUser(prefix, prefix);
+    KafkaAccess copier = broker.asUser("copier", prefix);
+    KafkaAccess keeper = broker.asUser("keeper", prefix);
     lake.catalog().dropTable(TableIdentifier.parse("db.orders"), false);
     for (String name : List.of("db.orders", "db.users")) {
       RowTable table = RowTable.create(lake, name, 2);
       table.append(table.row(1L, "eu"));
     }
 
-    try (TestFeed feed = new TestFeed(as.apply(prefix), lake, "rows.tables=*")) {
+    try (TestFeed feed = new TestFeed(publisher, lake, "rows.tables=*")) {
       feed.catchUpRows(ORDERS, "lake.db.users");
 
-      assertThat(RowLog.read(as.apply("copier"), ORDERS).lines())
-          .containsExactly("r [1,\"eu\",null]");
-      assertThatThrownBy(() -> RowLog.read(as.apply("copier"), "lake.db.users"))
+      assertThat(RowLog.read(copier, ORDERS).lines()).containsExactly("r [1,\"eu\",null]");
+      assertThatThrownBy(() -> RowLog.read(copier, "lake.db.users"))
           .hasMessageContaining("Not authorized");
 
-      await().atMost(PATIENCE).until(() -> !KnownTables.read(as.apply(prefix)).rows().isEmpty());
-      assertThat(KnownTables.read(as.apply("keeper")).rows()).isEmpty();
+      await().atMost(PATIENCE).until(() -> !KnownTables.read(publisher).rows().isEmpty());
+      assertThat(KnownTables.read(keeper).rows()).isEmpty();
       broker.admit("keeper", documented("Operator of rows", "keeper", prefix));
-      await()
-          .atMost(PATIENCE)
-          .until(() -> KnownTables.read(as.apply("keeper")).rows().containsKey(ORDERS));
+      await().atMost(PATIENCE).until(() -> KnownTables.read(keeper).rows().containsKey(ORDERS));
     }
   }
 
@@ -195,7 +193,7 @@ class KafkaSecurityIT {
     rights.remove(rightsOfTheFeed().indexOf(missing));
     broker.admit(name, rights);
 
-    try (TestFeed feed = new TestFeed(new KafkaAccess(broker.as(name), new Topics(name)), lake)) {
+    try (TestFeed feed = new TestFeed(broker.asUser(name, name), lake)) {
       assertThat(feed.awaitFailure())
           .isInstanceOf(ActionRequiredException.class)
           .hasMessageContaining("Grant the ACLs in docs/operations.md");

@@ -82,6 +82,10 @@ final class SecureBroker implements AutoCloseable {
     return new KafkaAccess(client("PLAIN", PLAIN + ";"), new Topics(prefix));
   }
 
+  KafkaAccess asUser(String user, String prefix) {
+    return new KafkaAccess(as(user), new Topics(prefix));
+  }
+
   /** The client properties of a user. */
   Map<String, String> as(String user) {
     return client(

@@ -21,15 +21,17 @@ record Exchange(Request request, Response response, Parameters parameters) {
     return request.getMethod().equals("HEAD");
   }
 
+  /**
+   * Reads up to the limit whatever length is declared. A client that is refused before it has sent
+   * its body may see a broken connection instead of the answer.
+   */
   byte[] body() throws IOException {
-    if (request.getLength() <= MAX_BODY_BYTES) {
-      byte[] body = Content.Source.asInputStream(request).readNBytes(MAX_BODY_BYTES + 1);
-      if (body.length <= MAX_BODY_BYTES) {
-        return body;
-      }
+    byte[] body = Content.Source.asInputStream(request).readNBytes(MAX_BODY_BYTES + 1);
+    if (body.length > MAX_BODY_BYTES) {
+      throw new HttpFailure(
+          413, "The body is larger than " + MAX_BODY_BYTES + " bytes. Send one table's name.");
     }
-    throw new HttpFailure(
-        413, "The body is larger than " + MAX_BODY_BYTES + " bytes. Send one table's name.");
+    return body;
   }
 
   void setHeader(String name, String value) {

@@ -1,6 +1,7 @@
 package io.snapfeed.settings;
 
 import io.snapfeed.error.UsageException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -46,6 +47,16 @@ public final class Settings {
           }
         });
     return members;
+  }
+
+  /** The names, in order, that have a value for this setting with a {@code NAME} or a sibling. */
+  public List<String> names(Setting<?> named) {
+    return values.entrySet().stream()
+        .filter(value -> !value.getValue().isEmpty())
+        .flatMap(value -> named.nameIn(value.getKey()).stream())
+        .distinct()
+        .sorted()
+        .toList();
   }
 
   /** The same settings with one more value, which must be valid and no secret. */

@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
@@ -77,15 +78,20 @@ public final class SettingsLoader {
     String spelledOut =
         rest.replace("___", "\0").replace("__", "-").replace('_', '.').replace('\0', '_');
     String key =
-        declared.keySet().stream()
-            .filter(candidate -> candidate.replaceAll("[.-]", "_").equals(rest))
+        declared.values().stream()
+            .map(setting -> setting.namedAsIn(spelledOut).key())
+            .filter(
+                candidate ->
+                    candidate.replaceAll("[.-]", "_").equals(rest)
+                        || candidate.replace('-', '.').equals(spelledOut.replace('-', '.')))
             .findFirst()
             .orElse(spelledOut);
-    if (declared.containsKey(key) || inFamily(key)) {
+    if (declarationOf(key).isPresent()) {
       values.put(key, value.strip());
     } else {
       // Not an error: the variable may be there for a ${env:...} reference.
-      Spelling.nearest(key, declared.keySet(), 2)
+      Spelling.nearest(
+              key, declared.values().stream().map(one -> one.namedAsIn(key).key()).toList(), 2)
           .ifPresent(
               near ->
                   LOG.warn(
@@ -116,15 +122,22 @@ public final class SettingsLoader {
   }
 
   private void check(String key, String value) {
-    Setting<?> setting = declared.get(key);
+    Setting<?> setting = declarationOf(key).orElse(null);
+    Optional<String> name =
+        declared.values().stream().flatMap(one -> one.nameIn(key).stream()).findFirst();
     if (setting == null && key.matches("[\\w+/]{32,}")) {
       // Most likely a line of a pasted key, which must not be shown.
       problems.add(
           "A line is not key=value. Keep a value of several lines in a file, and give it as"
               + " ${file:PATH}.");
-    } else if (setting == null && !inFamily(key)) {
+    } else if (setting == null) {
       problems.add("Unknown setting " + key + ". " + suggestion(key));
-    } else if (setting != null && !value.isEmpty() && !REFERENCE.matcher(value).find()) {
+    } else if (name.isPresent() && !name.get().matches(Setting.NAME_PATTERN)) {
+      problems.add(
+          "Cannot use the name in "
+              + key
+              + ": expected up to 64 letters, digits, dashes and underscores.");
+    } else if (!value.isEmpty() && !REFERENCE.matcher(value).find()) {
       try {
         requireNonNull(setting.parser().apply(value));
       } catch (IllegalArgumentException e) {
@@ -135,9 +148,10 @@ public final class SettingsLoader {
 
   private String suggestion(String key) {
     List<String> candidates = new ArrayList<>();
-    for (Setting<?> setting : declared.values()) {
+    for (Setting<?> declaration : declared.values()) {
+      Setting<?> setting = declaration.namedAsIn(key);
       candidates.add(
-          setting.isFamily()
+          setting.isFamily() && !declaration.isNamed()
               ? setting.prefix() + key.substring(key.indexOf('.') + 1)
               : setting.key());
     }
@@ -146,9 +160,14 @@ public final class SettingsLoader {
         .orElse("`snapfeed settings` lists them all.");
   }
 
-  private boolean inFamily(String key) {
-    return declared.values().stream()
-        .anyMatch(setting -> setting.isFamily() && key.startsWith(setting.prefix()));
+  private Optional<Setting<?>> declarationOf(String key) {
+    return Optional.<Setting<?>>ofNullable(declared.get(key))
+        .or(
+            () ->
+                declared.values().stream()
+                    .<Setting<?>>map(setting -> setting.namedAsIn(key))
+                    .filter(setting -> setting.declares(key))
+                    .findFirst());
   }
 
   private String resolveReferences(String key, String value) {

@@ -48,7 +48,7 @@ class ArchitectureTest {
     "replay, error event codec concurrent log",
     "archive, error event codec concurrent log replay",
     "kafka.shards, error codec concurrent kafka",
-    "kafka.topics, error event codec replay kafka",
+    "kafka.topics, error event codec concurrent replay kafka",
     "kafka, error event codec concurrent log settings history feed replay",
     "kafka.follow, error event codec concurrent log kafka",
     "rows, error event codec concurrent memory settings log history value iceberg kafka",

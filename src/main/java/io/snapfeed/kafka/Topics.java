@@ -30,6 +30,18 @@ public record Topics(String prefix) {
     return named("control");
   }
 
+  public String triggers() {
+    return named("triggers");
+  }
+
+  public String health() {
+    return named("health");
+  }
+
+  public String alerts() {
+    return named("alerts");
+  }
+
   /** The topics that the publisher creates. */
   public List<String> all() {
     return List.of(events(), cursors(), index(), status(), control());

@@ -2,6 +2,8 @@ package io.snapfeed.service;
 
 import io.snapfeed.codec.AnyFormatDecoder;
 import io.snapfeed.codec.RecordDecoder;
+import io.snapfeed.event.TableStatus;
+import io.snapfeed.kafka.topics.TopicBoard;
 import io.snapfeed.replay.TableHistory;
 import io.snapfeed.replay.source.Damage;
 import io.snapfeed.service.audit.FeedEnds;
@@ -13,7 +15,6 @@ import io.snapfeed.service.settings.KafkaSettings;
 import io.snapfeed.settings.Secrets;
 import io.snapfeed.settings.Settings;
 import io.snapfeed.views.EventFiles;
-import io.snapfeed.views.StatusBoard;
 import io.snapfeed.views.ViewOptions;
 import io.snapfeed.views.ViewStore;
 import io.snapfeed.views.Views;
@@ -64,7 +65,7 @@ final class ConsoleWiring {
     Guard guard = HttpSettings.guard(settings);
     RecordDecoder decoder = new AnyFormatDecoder();
     UnaryOperator<String> scrub = settings.secrets()::scrub;
-    StatusBoard board = service.own(new StatusBoard(service.kafka(), scrub));
+    TopicBoard<TableStatus> board = service.statusBoard();
     Api api =
         new Api(
             views,
@@ -87,7 +88,7 @@ final class ConsoleWiring {
                 request -> service.controls().send(request),
                 table ->
                     board.whyBehind().isEmpty()
-                        && !board.statuses().containsKey(table)
+                        && !board.byTable().containsKey(table)
                         && !views.summaries().containsKey(table))
             .routes());
     routes.addAll(api.routes());

@@ -10,6 +10,7 @@ import io.snapfeed.archive.Archiver;
 import io.snapfeed.concurrent.Threads;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.error.UsageException;
+import io.snapfeed.event.TableStatus;
 import io.snapfeed.feed.watch.Feed;
 import io.snapfeed.iceberg.catalog.SourceContext;
 import io.snapfeed.iceberg.catalog.TableSource;
@@ -17,6 +18,7 @@ import io.snapfeed.kafka.EmbeddedBroker;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.follow.StageRunner;
 import io.snapfeed.kafka.topics.ControlSender;
+import io.snapfeed.kafka.topics.TopicBoard;
 import io.snapfeed.rows.stage.RowStage;
 import io.snapfeed.service.audit.ArchiveJob;
 import io.snapfeed.service.audit.ArchiveLoop;
@@ -65,6 +67,7 @@ public final class Service implements AutoCloseable {
   private final DataDirectory data;
   private final KafkaAccess kafka;
   private @Nullable ControlSender controls;
+  private @Nullable TopicBoard<TableStatus> statusBoard;
   private volatile @Nullable RunningRows rows;
 
   /** Takes the data directory, and starts the embedded broker if the settings name no Kafka. */
@@ -199,6 +202,17 @@ public final class Service implements AutoCloseable {
       controls = own(new ControlSender(kafka));
     }
     return controls;
+  }
+
+  /** Every table's status, whichever instance owns it. It is followed from the first call on. */
+  synchronized TopicBoard<TableStatus> statusBoard() {
+    if (statusBoard == null) {
+      statusBoard =
+          own(
+              new TopicBoard<>(
+                  kafka, kafka.topics().status(), TableStatus.class, settings.secrets()::scrub));
+    }
+    return statusBoard;
   }
 
   /** Closes the part when the service ends, before everything that was owned earlier. */

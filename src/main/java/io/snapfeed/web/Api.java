@@ -1,9 +1,10 @@
 package io.snapfeed.web;
 
 import io.snapfeed.codec.RecordDecoder;
+import io.snapfeed.event.TableStatus;
+import io.snapfeed.kafka.topics.TopicBoard;
 import io.snapfeed.memory.MemoryPool;
 import io.snapfeed.views.EventFiles;
-import io.snapfeed.views.StatusBoard;
 import io.snapfeed.views.ViewStore;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
  */
 public record Api(
     ViewStore views,
-    StatusBoard board,
+    TopicBoard<TableStatus> board,
     EventFiles eventFiles,
     TableLogs logs,
     EventRows eventRows,

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.event.Glob;
 import io.snapfeed.event.TableStatus;
-import io.snapfeed.views.StatusBoard;
+import io.snapfeed.kafka.topics.TopicBoard;
 import io.snapfeed.views.TableRecord;
 import io.snapfeed.views.ViewStore;
 import java.io.IOException;
@@ -27,7 +27,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The list of tables, and one table's present state. Health is shown even without the views. */
-record TableRoutes(ViewStore views, StatusBoard board, Duration staleAfter, Clock clock) {
+record TableRoutes(
+    ViewStore views, TopicBoard<TableStatus> board, Duration staleAfter, Clock clock) {
 
   private enum Sort {
     NAME(row -> 0),
@@ -102,7 +103,7 @@ record TableRoutes(ViewStore views, StatusBoard board, Duration staleAfter, Cloc
 
     Map<Health, Integer> counts = new EnumMap<>(Health.class);
     NavigableMap<Place, TableRow> rows = new TreeMap<>();
-    Stream.concat(views.summaries().keySet().stream(), board.statuses().keySet().stream())
+    Stream.concat(views.summaries().keySet().stream(), board.byTable().keySet().stream())
         .distinct()
         .filter(wanted)
         .map(this::row)
@@ -132,13 +133,13 @@ record TableRoutes(ViewStore views, StatusBoard board, Duration staleAfter, Cloc
             .toList();
     exchange.json(
         new TableDetail(
-            table, row.health(), row.lagMs(), board.statuses().get(table), state, past, notices));
+            table, row.health(), row.lagMs(), board.byTable().get(table), state, past, notices));
   }
 
   /** The table that the request names, which the feed must know. */
   String known(Exchange exchange) {
     String table = exchange.parameters().required("table");
-    if (board.statuses().containsKey(table) || views.summaries().containsKey(table)) {
+    if (board.byTable().containsKey(table) || views.summaries().containsKey(table)) {
       return table;
     }
     Optional<String> unavailable = views.whyUnavailable();
@@ -152,7 +153,7 @@ record TableRoutes(ViewStore views, StatusBoard board, Duration staleAfter, Cloc
   private TableRow row(String table) {
     return TableRow.of(
         table,
-        board.statuses().get(table),
+        board.byTable().get(table),
         views.summaries().get(table),
         clock.millis(),
         staleAfter);

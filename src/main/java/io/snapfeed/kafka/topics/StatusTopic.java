@@ -30,11 +30,7 @@ public final class StatusTopic {
   }
 
   /** Reads one record; empty for a tombstone. */
-  public static Optional<TableStatus> decode(ConsumerRecord<String, byte[]> record) {
-    return decode(record, TableStatus.class);
-  }
-
-  private static <T> Optional<T> decode(ConsumerRecord<String, byte[]> record, Class<T> type) {
+  static <T> Optional<T> decode(ConsumerRecord<String, byte[]> record, Class<T> type) {
     return Optional.ofNullable(record.value())
         .map(value -> Json.read(value, type, "The status of " + record.key()));
   }

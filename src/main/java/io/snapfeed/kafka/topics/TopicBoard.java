@@ -1,13 +1,10 @@
-package io.snapfeed.views;
+package io.snapfeed.kafka.topics;
 
 import io.snapfeed.concurrent.BackgroundLoop;
 import io.snapfeed.concurrent.RetryState;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.error.SnapfeedException;
-import io.snapfeed.event.TableStatus;
 import io.snapfeed.kafka.KafkaAccess;
-import io.snapfeed.kafka.topics.StatusTopic;
-import io.snapfeed.kafka.topics.TopicReader;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -24,35 +21,38 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The latest status of every table, kept in memory by following the status topic. */
-public final class StatusBoard implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(StatusBoard.class);
+/** The latest record of every table in a compacted topic, kept in memory by following it. */
+public final class TopicBoard<T> implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(TopicBoard.class);
   private static final Duration PAUSE = Duration.ofMillis(500);
 
   private final KafkaAccess kafka;
-
-  private final Map<String, TableStatus> statuses = new ConcurrentHashMap<>();
+  private final String topic;
+  private final Class<T> type;
+  private final Map<String, T> byTable = new ConcurrentHashMap<>();
   private final Map<TopicPartition, Long> positions = new HashMap<>();
   private final BackgroundLoop loop;
   private volatile @Nullable String whyBehind = "The tables' health is being read.";
 
   /** Starts at once; {@code scrub} removes secrets from the text of a failure. */
-  public StatusBoard(KafkaAccess kafka, UnaryOperator<String> scrub) {
+  public TopicBoard(KafkaAccess kafka, String topic, Class<T> type, UnaryOperator<String> scrub) {
     this.kafka = kafka;
+    this.topic = topic;
+    this.type = type;
     this.loop =
         new BackgroundLoop(
-            "status-board",
+            kafka.topics().suffixOf(topic) + "-board",
             new RetryState(PAUSE, PAUSE),
             this::follow,
             failure -> whyBehind = scrub.apply(SnapfeedException.rootMessage(failure)));
     loop.start();
   }
 
-  public Map<String, TableStatus> statuses() {
-    return Collections.unmodifiableMap(statuses);
+  public Map<String, T> byTable() {
+    return Collections.unmodifiableMap(byTable);
   }
 
-  /** Why the statuses may be missing or old. */
+  /** Why the records may be missing or old. */
   public Optional<String> whyBehind() {
     return Optional.ofNullable(whyBehind);
   }
@@ -65,7 +65,7 @@ public final class StatusBoard implements AutoCloseable {
   private void follow() throws InterruptedException {
     // Kafka keeps a tombstone only for a while, and the last attempt may have been long ago.
     positions.clear();
-    try (TopicReader reader = new TopicReader(kafka, kafka.topics().status())) {
+    try (TopicReader reader = new TopicReader(kafka, topic)) {
       while (!loop.isStopped()) {
         catchUp(reader);
         loop.pause(PAUSE);
@@ -77,10 +77,7 @@ public final class StatusBoard implements AutoCloseable {
     List<TopicPartition> partitions = reader.partitions();
     if (partitions.isEmpty()) {
       positions.clear();
-      whyBehind =
-          "The topic "
-              + kafka.topics().status()
-              + " does not exist yet; `snapfeed run` creates it.";
+      whyBehind = "The topic " + topic + " does not exist yet; `snapfeed run` creates it.";
       return;
     }
     Map<TopicPartition, Long> ends = reader.ends(partitions);
@@ -90,7 +87,7 @@ public final class StatusBoard implements AutoCloseable {
       positions.clear();
     }
     if (!ends.equals(positions)) {
-      Set<String> gone = positions.isEmpty() ? new HashSet<>(statuses.keySet()) : new HashSet<>();
+      Set<String> gone = positions.isEmpty() ? new HashSet<>(byTable.keySet()) : new HashSet<>();
       Map<TopicPartition, Long> starts = new HashMap<>();
       partitions.forEach(partition -> starts.put(partition, positions.getOrDefault(partition, 0L)));
       reader.read(
@@ -101,7 +98,7 @@ public final class StatusBoard implements AutoCloseable {
             take(record);
             return true;
           });
-      statuses.keySet().removeAll(gone);
+      byTable.keySet().removeAll(gone);
       positions.putAll(ends);
     }
     whyBehind = null;
@@ -110,10 +107,11 @@ public final class StatusBoard implements AutoCloseable {
   private void take(ConsumerRecord<String, byte[]> record) {
     try {
       if (record.key() != null) {
-        statuses.compute(record.key(), (table, earlier) -> StatusTopic.decode(record).orElse(null));
+        byTable.compute(
+            record.key(), (table, earlier) -> StatusTopic.decode(record, type).orElse(null));
       }
     } catch (CorruptLogException e) {
-      LOG.warn("{} The console keeps the status before it.", e.getMessage());
+      LOG.warn("{} The record before it is kept.", e.getMessage());
     }
   }
 }

@@ -488,6 +488,12 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>com.standardwebhooks</groupId>
+          <artifactId>standardwebhooks</artifactId>
+          <version>1.3.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>org.awaitility</groupId>
           <artifactId>awaitility</artifactId>
           <version>4.4.0</version>

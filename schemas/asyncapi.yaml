@@ -5,7 +5,8 @@ info:
   description: >-
     The change feed for Apache Iceberg tables. The version is the records' format_version. Read every topic with
     isolation.level=read_committed, and ignore fields and types that you do not know. The setting topic.prefix
-    replaces "snapfeed" in the topics' names.
+    replaces "snapfeed" in the topics' names. A route copies some tables' events and triggers to topics with the
+    prefix snapfeed.route.NAME.
   license:
     name: Apache-2.0
 defaultContentType: application/json
@@ -39,9 +40,38 @@ channels:
       kafka:
         topicConfiguration:
           cleanup.policy: [compact]
+  triggers:
+    address: snapfeed.triggers
+    description: >-
+      One small record for each commit that changed a table's rows or schema, dropped it or repaired a gap. Start jobs
+      from this topic.
+    messages:
+      json: {$ref: "#/components/messages/trigger"}
+    bindings:
+      kafka:
+        topicConfiguration:
+          cleanup.policy: [delete]
+  health:
+    address: snapfeed.health
+    description: The latest state of each table's data. A null value removes a table.
+    messages:
+      json: {$ref: "#/components/messages/health"}
+    bindings:
+      kafka:
+        topicConfiguration:
+          cleanup.policy: [compact]
+  alerts:
+    address: snapfeed.alerts
+    description: One record when an alert fires for a table, and one when it resolves.
+    messages:
+      json: {$ref: "#/components/messages/alert"}
+    bindings:
+      kafka:
+        topicConfiguration:
+          cleanup.policy: [delete]
   commits:
     address: snapfeed.commits
-    description: One small record per event, for triggers. The views write it.
+    description: One small record per event, without its files. The views write it.
     messages:
       json: {$ref: "#/components/messages/commit"}
     bindings:
@@ -102,6 +132,15 @@ operations:
   publishStatus:
     action: send
     channel: {$ref: "#/channels/status"}
+  publishTriggers:
+    action: send
+    channel: {$ref: "#/channels/triggers"}
+  publishHealth:
+    action: send
+    channel: {$ref: "#/channels/health"}
+  publishAlerts:
+    action: send
+    channel: {$ref: "#/channels/alerts"}
   publishCommits:
     action: send
     channel: {$ref: "#/channels/commits"}
@@ -148,6 +187,26 @@ components:
       payload:
         schemaFormat: application/schema+json;version=draft-07
         schema: {$ref: status.schema.json}
+      bindings: {$ref: "#/components/messageBindings/keyedByTable"}
+    trigger:
+      contentType: application/json
+      headers: {$ref: "#/components/schemas/noticeHeaders"}
+      payload:
+        schemaFormat: application/schema+json;version=draft-07
+        schema: {$ref: triggers.schema.json}
+      bindings: {$ref: "#/components/messageBindings/keyedByTable"}
+    health:
+      contentType: application/json
+      payload:
+        schemaFormat: application/schema+json;version=draft-07
+        schema: {$ref: health.schema.json}
+      bindings: {$ref: "#/components/messageBindings/keyedByTable"}
+    alert:
+      contentType: application/json
+      headers: {$ref: "#/components/schemas/noticeHeaders"}
+      payload:
+        schemaFormat: application/schema+json;version=draft-07
+        schema: {$ref: alerts.schema.json}
       bindings: {$ref: "#/components/messageBindings/keyedByTable"}
     commit:
       contentType: application/json
@@ -198,6 +257,18 @@ components:
           description: The table's name, or the location of a table without a catalog, in UTF-8.
 
   schemas:
+    noticeHeaders:
+      description: CloudEvents 1.0 in binary mode, for a trigger or an alert.
+      type: object
+      required: [ce_specversion, ce_id, ce_source, ce_type, ce_time, ce_sequence, content-type]
+      properties:
+        ce_specversion: {type: string, const: "1.0"}
+        ce_id: {type: string, pattern: "^(trigger|alert)-[1-9][0-9]*$", description: "A trigger's sequence, or an alert's at_ms."}
+        ce_source: {type: string, format: uri-reference, description: "The table's name, percent-encoded where a URI needs it."}
+        ce_type: {type: string, examples: [table.changed, alert.firing, alert.resolved]}
+        ce_time: {type: string, format: date-time}
+        ce_sequence: {type: string, pattern: "^[0-9]{20}$", description: "The number in ce_id, padded so that it sorts as text."}
+        content-type: {type: string, const: application/json}
     cloudEventsHeaders:
       description: CloudEvents 1.0 in binary mode.
       type: object

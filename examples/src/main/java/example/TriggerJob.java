@@ -1,13 +1,12 @@
 package example;
 
-import io.snapfeed.client.Commit;
 import io.snapfeed.client.FeedConsumer;
-import io.snapfeed.client.SnapshotView;
-import java.util.List;
+import io.snapfeed.event.PartitionChange;
+import io.snapfeed.event.Trigger;
 import java.util.Map;
 
 /**
- * Starts a job for the partitions whose rows changed. A compaction starts none.
+ * Starts one job for each commit that changed rows, for the partitions that it touched.
  *
  * <p>Arguments: Kafka's servers, and a table's name or a glob.
  */
@@ -17,25 +16,26 @@ public final class TriggerJob {
   public static void main(String[] args) {
     var kafka = Map.of("bootstrap.servers", args[0], "group.id", "trigger-job");
     try (FeedConsumer feed =
-        FeedConsumer.builder(kafka).tables(args[1]).joining(TriggerJob::handle)) {
+        FeedConsumer.builder(kafka).tables(args[1]).triggers(TriggerJob::handle)) {
       feed.run();
     }
   }
 
-  private static void handle(Commit commit) {
-    List<SnapshotView> changes =
-        commit.snapshots().stream().filter(s -> s.movesMain() && s.dataChanged()).toList();
-    if (changes.stream().anyMatch(SnapshotView::reset)) {
-      startJob(commit, "everything");
-    } else if (!changes.isEmpty()) {
+  private static void handle(Trigger trigger) {
+    if (!trigger.dataChanged()) {
+      return;
+    }
+    if (trigger.reset() || trigger.partitions().truncated()) {
+      startJob(trigger, "everything");
+    } else {
       startJob(
-          commit,
-          changes.stream().flatMap(s -> s.changedPartitions().stream()).distinct().toList());
+          trigger,
+          trigger.partitions().entries().stream().map(PartitionChange::partition).toList());
     }
   }
 
-  /** Yours goes here. After a crash a commit may come again; its table and sequence tell. */
-  private static void startJob(Commit commit, Object partitions) {
-    System.out.println(commit.table() + " " + commit.sequence() + " " + partitions);
+  /** Yours goes here. After a crash a trigger may come again; its table and sequence tell. */
+  private static void startJob(Trigger trigger, Object partitions) {
+    System.out.println(trigger.table() + " " + trigger.sequence() + " " + partitions);
   }
 }

@@ -52,6 +52,8 @@ class ArchitectureTest {
     "kafka, error event codec concurrent log settings history feed replay",
     "kafka.follow, error event codec concurrent log kafka",
     "rows, error event codec concurrent memory settings log history value iceberg kafka",
+    "triggers, error event codec settings replay kafka",
+    "route, error event kafka",
     "views, error event codec concurrent log replay kafka",
     "wake, error event codec concurrent kafka",
     "web, error event codec memory replay kafka views",
@@ -97,6 +99,17 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage("io.snapfeed." + other + "..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void triggersAndAlertsAreDecidedWithoutKafka() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.snapfeed.triggers")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.snapfeed.kafka..", "org.apache.kafka..")
         .check(CLASSES);
   }
 

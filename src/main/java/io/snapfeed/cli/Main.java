@@ -21,6 +21,7 @@ import io.snapfeed.cli.operations.CheckCommand;
 import io.snapfeed.cli.operations.ControlCommand;
 import io.snapfeed.cli.operations.SettingsCommand;
 import io.snapfeed.cli.operations.StatusCommand;
+import io.snapfeed.cli.operations.WebhookCommand;
 import io.snapfeed.cli.output.Terminal;
 import io.snapfeed.cli.rows.ChangesCommand;
 import io.snapfeed.cli.rows.RowsCommand;
@@ -69,6 +70,7 @@ import picocli.CommandLine.ScopeType;
       ControlCommand.Resume.class,
       ControlCommand.Baseline.class,
       ControlCommand.Restate.class,
+      WebhookCommand.class,
       SettingsCommand.class
     },
     scope = ScopeType.INHERIT)

@@ -31,9 +31,9 @@ final class Assignment implements ConsumerRebalanceListener {
   private final Consumer<String, byte[]> kafka;
   private final boolean startsAtEnd;
   private final boolean rereadsLog;
-  private final Function<GroupPosition, PartitionReader> newReader;
+  private final Function<GroupPosition, PartitionProgress> newReader;
   private final Set<TopicPartition> unstarted = new HashSet<>();
-  private final Map<TopicPartition, PartitionReader> readers = new HashMap<>();
+  private final Map<TopicPartition, PartitionProgress> readers = new HashMap<>();
   private final Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>();
   private long committedAtNanos = System.nanoTime();
 
@@ -41,7 +41,7 @@ final class Assignment implements ConsumerRebalanceListener {
       Consumer<String, byte[]> kafka,
       boolean startsAtEnd,
       boolean rereadsLog,
-      Function<GroupPosition, PartitionReader> newReader) {
+      Function<GroupPosition, PartitionProgress> newReader) {
     this.kafka = kafka;
     this.startsAtEnd = startsAtEnd;
     this.rereadsLog = rereadsLog;
@@ -80,7 +80,7 @@ final class Assignment implements ConsumerRebalanceListener {
     for (TopicPartition partition : partitions) {
       unstarted.remove(partition);
       committed.remove(partition);
-      Optional.ofNullable(readers.remove(partition)).ifPresent(PartitionReader::release);
+      Optional.ofNullable(readers.remove(partition)).ifPresent(PartitionProgress::release);
     }
   }
 
@@ -149,7 +149,7 @@ final class Assignment implements ConsumerRebalanceListener {
     }
     long position = rereadsLog ? oldest : start.offset();
     kafka.seek(partition, position);
-    PartitionReader reader = newReader.apply(start);
+    PartitionProgress reader = newReader.apply(start);
     reader.reached(position);
     readers.put(partition, reader);
   }

@@ -1,10 +1,14 @@
 package io.snapfeed.client;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.snapfeed.event.Glob;
+import io.snapfeed.event.Trigger;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -14,6 +18,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A member of a consumer group that reads the events topic in any format, checks each table's
@@ -28,6 +33,8 @@ import org.apache.kafka.common.serialization.StringDeserializer;
  * }
  * }</pre>
  *
+ * <p>With {@link Builder#triggers} it reads the triggers topic instead.
+ *
  * <p>Delivery is at least once: after a crash, the last commits that were handled may come again.
  * {@link Builder#resumeAfter} makes it exactly once. A consumer is for one thread, but for {@link
  * #stop}.
@@ -40,19 +47,14 @@ public final class FeedConsumer implements AutoCloseable {
   private volatile boolean stopped;
   private boolean failed;
 
-  private FeedConsumer(Builder options, RecordSink sink) {
+  private FeedConsumer(
+      Builder options, String usualTopic, Function<GroupPosition, PartitionProgress> newReader) {
     this.kafka =
         new KafkaConsumer<>(
             options.config.forKafka(), new StringDeserializer(), new ByteArrayDeserializer());
-    Predicate<String> selected = options.selected;
-    ToLongFunction<String> storedSequence = options.storedSequence;
     this.assignment =
-        new Assignment(
-            kafka,
-            options.config.startsAtEnd(),
-            options.tracksFiles,
-            start -> new PartitionReader(start, selected, storedSequence, sink));
-    kafka.subscribe(List.of(options.topic), assignment);
+        new Assignment(kafka, options.config.startsAtEnd(), options.tracksFiles, newReader);
+    kafka.subscribe(List.of(requireNonNullElse(options.topic, usualTopic)), assignment);
   }
 
   /**
@@ -134,10 +136,10 @@ public final class FeedConsumer implements AutoCloseable {
     assignment.reached(records.nextOffsets());
   }
 
-  /** Says what to read, and ends with {@link #joining} or {@link #streaming}. */
+  /** Says what to read, and ends with {@link #triggers}, {@link #joining} or {@link #streaming}. */
   public static final class Builder {
     private final ConsumerProperties config;
-    private String topic = "snapfeed.events";
+    private @Nullable String topic;
     private Predicate<String> selected = table -> true;
     private ToLongFunction<String> storedSequence = table -> 0;
     private boolean tracksFiles;
@@ -146,7 +148,9 @@ public final class FeedConsumer implements AutoCloseable {
       this.config = config;
     }
 
-    /** The events topic, if it is not {@code snapfeed.events}. */
+    /**
+     * The topic, if it is not {@code snapfeed.events}, or {@code snapfeed.triggers} for triggers.
+     */
     public Builder topic(String name) {
       topic = name;
       return this;
@@ -164,8 +168,8 @@ public final class FeedConsumer implements AutoCloseable {
 
     /**
      * Skips what the application has stored already, and fails if the log does not continue from
-     * there. Store {@link Commit#sequence} atomically with the commit's effects, and each commit
-     * takes effect exactly once.
+     * there. Store {@link Commit#sequence} or {@link Trigger#sequence} atomically with the commit's
+     * effects, and each commit takes effect exactly once.
      *
      * @param sequence the last one stored for a table, or 0. It is asked when the table comes to
      *     this consumer
@@ -187,16 +191,36 @@ public final class FeedConsumer implements AutoCloseable {
 
     /** Delivers whole commits. All files of a commit or a baseline are in memory at once. */
     public FeedConsumer joining(Consumer<Commit> handler) {
-      return new FeedConsumer(this, new CommitJoiner(handler, tracksFiles));
+      return ofEvents(new CommitJoiner(handler, tracksFiles));
     }
 
     /** Delivers records as they come. */
     public FeedConsumer streaming(RecordHandler handler) {
+      requireNoTracking();
+      return ofEvents(RecordSink.of(handler));
+    }
+
+    /** Delivers one small record for each commit that a job may have to act on. */
+    public FeedConsumer triggers(Consumer<Trigger> handler) {
+      requireNoTracking();
+      Predicate<String> tables = selected;
+      ToLongFunction<String> stored = storedSequence;
+      return new FeedConsumer(
+          this, "snapfeed.triggers", start -> new TriggerReader(tables, stored, handler));
+    }
+
+    private FeedConsumer ofEvents(RecordSink sink) {
+      Predicate<String> tables = selected;
+      ToLongFunction<String> stored = storedSequence;
+      return new FeedConsumer(
+          this, "snapfeed.events", start -> new PartitionReader(start, tables, stored, sink));
+    }
+
+    private void requireNoTracking() {
       if (tracksFiles) {
         throw new IllegalStateException(
             "trackLiveFiles() needs joining(), whose commits offer the files.");
       }
-      return new FeedConsumer(this, RecordSink.of(handler));
     }
   }
 }

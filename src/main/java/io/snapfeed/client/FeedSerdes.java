@@ -1,8 +1,13 @@
 package io.snapfeed.client;
 
 import io.snapfeed.codec.Json;
+import io.snapfeed.codec.TriggerJson;
 import io.snapfeed.event.FeedRecord;
+import io.snapfeed.event.TableAlert;
+import io.snapfeed.event.TableHealth;
 import io.snapfeed.event.TableStatus;
+import io.snapfeed.event.Trigger;
+import java.util.function.BiFunction;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 
@@ -17,9 +22,27 @@ public final class FeedSerdes {
 
   /** For the status topic. */
   public static Serde<TableStatus> statuses() {
+    return json((topic, value) -> Json.read(value, TableStatus.class, "A status on " + topic));
+  }
+
+  /** For the triggers topic, and for the body of a webhook's call. */
+  public static Serde<Trigger> triggers() {
+    return json((topic, value) -> TriggerJson.readTrigger(value, "A trigger on " + topic));
+  }
+
+  /** For the alerts topic. */
+  public static Serde<TableAlert> alerts() {
+    return json((topic, value) -> TriggerJson.readAlert(value, "An alert on " + topic));
+  }
+
+  /** For the health topic. */
+  public static Serde<TableHealth> health() {
+    return json((topic, value) -> Json.read(value, TableHealth.class, "A record on " + topic));
+  }
+
+  private static <T> Serde<T> json(BiFunction<String, byte[], T> reader) {
     return Serdes.serdeFrom(
-        (topic, status) -> status == null ? null : Json.write(status),
-        (topic, value) ->
-            value == null ? null : Json.read(value, TableStatus.class, "A status on " + topic));
+        (topic, record) -> record == null ? null : Json.write(record),
+        (topic, value) -> value == null ? null : reader.apply(topic, value));
   }
 }

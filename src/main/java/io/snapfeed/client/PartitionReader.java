@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * Checks one partition's records, hands on those that the group has not finished, and knows what
  * may be committed.
  */
-final class PartitionReader {
+final class PartitionReader implements PartitionProgress {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionReader.class);
   private static final RecordDecoder DECODER = new AnyFormatDecoder();
 
@@ -53,8 +53,8 @@ final class PartitionReader {
     this.sink = sink;
   }
 
-  /** If this throws, the record is not done. */
-  void accept(ConsumerRecord<String, byte[]> stored) {
+  @Override
+  public void accept(ConsumerRecord<String, byte[]> stored) {
     try {
       if (stored.key() == null || selected.test(stored.key())) {
         handOn(stored);
@@ -74,16 +74,13 @@ final class PartitionReader {
     position = stored.offset() + 1;
   }
 
-  /**
-   * Notes that the offsets up to here hold nothing more to read, only transaction markers and
-   * aborted records.
-   */
-  void reached(long offset) {
+  @Override
+  public void reached(long offset) {
     position = offset;
   }
 
-  /** What may be committed now; empty until reading is back where the group stood. */
-  Optional<GroupPosition> checkpoint() {
+  @Override
+  public Optional<GroupPosition> checkpoint() {
     if (position < start.through()) {
       return Optional.empty();
     }
@@ -92,7 +89,8 @@ final class PartitionReader {
     return Optional.of(new GroupPosition(offset, position, Set.copyOf(unfinished.values())));
   }
 
-  void release() {
+  @Override
+  public void release() {
     latest.keySet().forEach(sink::release);
   }
 

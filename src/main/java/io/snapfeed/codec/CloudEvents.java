@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.FeedRecord;
+import io.snapfeed.event.TableAlert;
 import io.snapfeed.event.TableName;
+import io.snapfeed.event.Trigger;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -19,6 +21,7 @@ public final class CloudEvents {
   public static final String CHANGE = "ce_change";
   public static final String CONTENT_TYPE = "content-type";
 
+  private static final String JSON = "application/json";
   private static final String SEQUENCE_ZEROS = "0".repeat(20);
   private static final Instant LAST_RFC_3339_TIME = Instant.parse("9999-12-31T23:59:59Z");
 
@@ -27,14 +30,13 @@ public final class CloudEvents {
   /** The headers in a fixed order. The source and the id together are unique. */
   public static Map<String, String> headers(FeedRecord record, String contentType) {
     Envelope envelope = record.envelope();
-    String sequence = Long.toString(record.sequence());
-    Map<String, String> headers = new LinkedHashMap<>();
-    headers.put("ce_specversion", "1.0");
-    headers.put("ce_id", sequence);
-    headers.put("ce_source", source(record.table()));
-    headers.put(TYPE, envelope.type().toString());
-    headers.put("ce_time", time(envelope).toString());
-    headers.put(SEQUENCE, SEQUENCE_ZEROS.substring(sequence.length()) + sequence);
+    Map<String, String> headers =
+        required(
+            record.table(),
+            "",
+            record.sequence(),
+            envelope.type().toString(),
+            time(envelope.changedAtMs(), envelope.observedAtMs()));
     if (envelope.ref() != null) {
       headers.put(REF, escape(envelope.ref().name(), c -> !Character.isISOControl(c) && c != '%'));
     }
@@ -45,6 +47,44 @@ public final class CloudEvents {
     return headers;
   }
 
+  /** Its id differs from that of the event record with the same sequence. */
+  public static Map<String, String> headers(Trigger trigger) {
+    Map<String, String> headers =
+        required(
+            trigger.table(),
+            "trigger-",
+            trigger.sequence(),
+            "table.changed",
+            time(trigger.changedAtMs(), trigger.observedAtMs()));
+    headers.put(CONTENT_TYPE, JSON);
+    return headers;
+  }
+
+  public static Map<String, String> headers(TableAlert alert) {
+    Map<String, String> headers =
+        required(
+            alert.table(),
+            "alert-",
+            alert.atMs(),
+            "alert." + alert.state(),
+            Instant.ofEpochMilli(alert.atMs()));
+    headers.put(CONTENT_TYPE, JSON);
+    return headers;
+  }
+
+  private static Map<String, String> required(
+      String table, String idPrefix, long number, String type, Instant time) {
+    String sequence = Long.toString(number);
+    Map<String, String> headers = new LinkedHashMap<>();
+    headers.put("ce_specversion", "1.0");
+    headers.put("ce_id", idPrefix + sequence);
+    headers.put("ce_source", source(table));
+    headers.put(TYPE, type);
+    headers.put("ce_time", time.toString());
+    headers.put(SEQUENCE, SEQUENCE_ZEROS.substring(sequence.length()) + sequence);
+    return headers;
+  }
+
   /** A URI reference, as CloudEvents demands, that is the table's name if that is plain. */
   private static String source(String table) {
     String safe = TableName.isLocation(table) ? "-._~/:" : "-._~";
@@ -52,10 +92,10 @@ public final class CloudEvents {
   }
 
   /** The writer's time, unless its clock is so far off that RFC 3339 cannot spell it. */
-  private static Instant time(Envelope envelope) {
-    Instant changed = Instant.ofEpochMilli(envelope.changedAtMs());
+  private static Instant time(long changedAtMs, long observedAtMs) {
+    Instant changed = Instant.ofEpochMilli(changedAtMs);
     return changed.isBefore(Instant.EPOCH) || changed.isAfter(LAST_RFC_3339_TIME)
-        ? Instant.ofEpochMilli(envelope.observedAtMs())
+        ? Instant.ofEpochMilli(observedAtMs)
         : changed;
   }
 

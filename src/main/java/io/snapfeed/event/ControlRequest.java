@@ -20,7 +20,9 @@ public record ControlRequest(Action action, String target) {
     /** The feed has found the table under another name, so its drop needs no grace. */
     RENAMED,
     /** Publish a truncation and all rows again, as row changes. */
-    RESTATE;
+    RESTATE,
+    /** Give up on a webhook's calls for a table. The target names the webhook and the calls too. */
+    SKIP;
 
     /** The name in records. */
     @Override

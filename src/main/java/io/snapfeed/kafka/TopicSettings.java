@@ -68,10 +68,13 @@ public final class TopicSettings {
   /** What the user gave this topic, in the order of the keys. */
   public Map<String, String> of(String topic) {
     Map<String, String> settings = new TreeMap<>(forAll);
+    // A route's copy has the settings of its source.
+    String source = topic.replaceFirst("\\.route\\.[^.]+(?=\\.(events|triggers)$)", "");
     // The topics of tables' rows share one name, which starts theirs.
     byTopic.forEach(
         (name, own) -> {
           if (topic.equals(name)
+              || source.equals(name)
               || (name.endsWith("." + Topics.ROWS) && topic.startsWith(name + "."))) {
             settings.putAll(own);
           }

@@ -4,6 +4,7 @@ import io.snapfeed.concurrent.Threads;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.event.ControlRequest;
 import io.snapfeed.event.Glob;
+import io.snapfeed.event.TableHealth;
 import io.snapfeed.event.TableStatus;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.follow.StageStatus;
@@ -19,6 +20,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /**
  * The tables that a feed has reported on, as the status topics have them now.
@@ -30,9 +32,17 @@ public record KnownTables(
 
   /** Fails if there are none, since that usually means the wrong cluster or prefix. */
   public static KnownTables read(KafkaAccess kafka) {
+    return read(kafka, Map.of());
+  }
+
+  /** The same, with the tables of these reports. */
+  public static KnownTables read(KafkaAccess kafka, Map<String, List<StageReport>> reports) {
     SortedMap<String, TableStatus> statuses = StatusTopic.read(kafka);
-    Map<String, StageStatus> rows = rowStatuses(kafka);
+    Map<String, StageStatus> rows =
+        unlessDenied(() -> new RowTopics(kafka.topics()).stage().readStatuses(kafka));
     rows.forEach((table, status) -> statuses.putIfAbsent(table, droppedLongAgo(status)));
+    reports.forEach(
+        (table, stages) -> statuses.putIfAbsent(table, droppedLongAgo(stages.get(0).status())));
     if (statuses.isEmpty()) {
       throw new ActionRequiredException(
           String.format(
@@ -57,10 +67,14 @@ public record KnownTables(
 
   /** Asks the owners of these tables, and returns once Kafka has every request. */
   public void send(ControlRequest.Action action, List<TableStatus> selected) {
+    send(selected.stream().map(status -> new ControlRequest(action, status.table())).toList());
+  }
+
+  void send(List<ControlRequest> requests) {
     try (ControlSender sender = new ControlSender(kafka)) {
       List<CompletableFuture<Void>> sent = new ArrayList<>();
-      for (TableStatus status : selected) {
-        sent.add(sender.send(new ControlRequest(action, status.table())));
+      for (ControlRequest request : requests) {
+        sent.add(sender.send(request));
         // If Kafka refuses one it refuses all, and each attempt may take its whole timeout.
         Threads.join(sent.get(0));
       }
@@ -68,12 +82,15 @@ public record KnownTables(
     }
   }
 
-  /**
-   * Rights that were granted topic by topic, for a feed without row changes, still do for the rest.
-   */
-  private static Map<String, StageStatus> rowStatuses(KafkaAccess kafka) {
+  /** Reads the health topic now. */
+  public Map<String, TableHealth> readHealth() {
+    return unlessDenied(() -> StatusTopic.read(kafka, kafka.topics().health(), TableHealth.class));
+  }
+
+  /** Rights that were granted for the feed's own status alone still do for that. */
+  static <T> Map<String, T> unlessDenied(Supplier<Map<String, T>> read) {
     try {
-      return new RowTopics(kafka.topics()).stage().readStatuses(kafka);
+      return read.get();
     } catch (ActionRequiredException e) {
       if (!KafkaAccess.isDenial(e)) {
         throw e;
@@ -82,7 +99,7 @@ public record KnownTables(
     }
   }
 
-  /** The feed withdraws a dropped table's status, while its rows may still wait for an operator. */
+  /** The feed withdraws a dropped table's status, while a stage may still wait for an operator. */
   private static TableStatus droppedLongAgo(StageStatus rows) {
     return new TableStatus(
         rows.table(),

@@ -2,13 +2,11 @@ package io.snapfeed.service;
 
 import io.snapfeed.codec.AnyFormatDecoder;
 import io.snapfeed.concurrent.Threads;
-import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.Ref;
 import io.snapfeed.iceberg.catalog.TableSource;
 import io.snapfeed.kafka.follow.StageOptions;
 import io.snapfeed.kafka.follow.StageRunner;
-import io.snapfeed.kafka.follow.StageStatus;
 import io.snapfeed.replay.NoAnswerException;
 import io.snapfeed.replay.Point;
 import io.snapfeed.rows.stage.RowMetrics;
@@ -16,12 +14,10 @@ import io.snapfeed.rows.stage.RowStage;
 import io.snapfeed.service.settings.FeedSettings;
 import io.snapfeed.service.settings.RowSettings;
 import io.snapfeed.settings.Settings;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,9 +25,8 @@ import org.slf4j.LoggerFactory;
 /** The row changes of a service. */
 record RunningRows(StageRunner runner, RowStage stage) {
   private static final Logger LOG = LoggerFactory.getLogger(RunningRows.class);
-  private static final Duration TICK = Duration.ofMillis(20);
+
   private static final long REFRESH_MS = 2_000;
-  private static final int MAX_NAMES = 5;
 
   /** They have connections of their own to the catalogs, so that no poll waits for them. */
   static RunningRows start(Service service) {
@@ -53,7 +48,9 @@ record RunningRows(StageRunner runner, RowStage stage) {
     StageOptions options =
         RowSettings.stage(settings, service.data().instanceName(), MemoryBudget.pool().heapBytes());
     StageRunner runner =
-        service.own(new StageRunner(service.kafka(), options, stage, service.clock()));
+        service.own(
+            new StageRunner(
+                service.kafka(), options, stage, service.clock(), service.startedAtMs()));
     ScheduledExecutorService timer = Threads.timer("row-gauges");
     service.own(timer::shutdownNow);
     Runnable refresh = () -> metrics.refresh(runner.statuses(), runner.obstacle().isPresent());
@@ -63,54 +60,12 @@ record RunningRows(StageRunner runner, RowStage stage) {
 
   /**
    * Waits until every table has the rows of the events that are published now, and fails if one
-   * cannot. Returns false if it was stopped first.
+   * cannot.
    */
-  boolean awaitCaughtUp(BooleanSupplier isStopped) {
-    if (!awaitSettled(isStopped)) {
-      return false;
+  void awaitCaughtUp(BooleanSupplier isStopped) {
+    if (new StageWait(runner, stage.clock(), isStopped).untilCaughtUp()) {
+      LOG.info("Caught up on the rows of {}", Units.count(runner.statuses().size(), "table"));
     }
-    runner.report();
-    if (!awaitSettled(isStopped)) {
-      return false;
-    }
-    List<StageStatus> statuses = runner.statuses();
-    List<String> failed =
-        statuses.stream()
-            .filter(status -> status.error() != null)
-            .map(StageStatus::table)
-            .sorted()
-            .toList();
-    if (!runner.ownsAllShards()) {
-      throw new ActionRequiredException(
-          "Another instance publishes the row changes of some tables, so --once cannot vouch for"
-              + " them. Stop it, or set rows.enabled=false to leave them to it.");
-    } else if (!failed.isEmpty()) {
-      throw new ActionRequiredException(
-          "Cannot publish the row changes of %s; the warnings above say why. All else is published."
-              .formatted(Units.some(failed, MAX_NAMES)));
-    }
-    LOG.info("Caught up on the rows of {}", Units.count(statuses.size(), "table"));
-    return true;
-  }
-
-  private boolean awaitSettled(BooleanSupplier isStopped) {
-    Optional<BooleanSupplier> test = Optional.empty();
-    while (!isStopped.getAsBoolean()) {
-      test = test.or(runner::settledTest);
-      if (test.filter(BooleanSupplier::getAsBoolean).isPresent()) {
-        return true;
-      }
-      runner
-          .obstacle()
-          .ifPresent(
-              failure -> {
-                throw failure instanceof RuntimeException usual
-                    ? usual
-                    : new IllegalStateException(failure);
-              });
-      LockSupport.parkNanos(TICK.toNanos());
-    }
-    return false;
   }
 
   private static Optional<List<ContentFile>> inventory(

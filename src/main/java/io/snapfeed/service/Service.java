@@ -28,7 +28,9 @@ import io.snapfeed.service.settings.FormatSettings;
 import io.snapfeed.service.settings.HttpSettings;
 import io.snapfeed.service.settings.KafkaSettings;
 import io.snapfeed.service.settings.RowSettings;
+import io.snapfeed.service.settings.TriggerSettings;
 import io.snapfeed.service.settings.WakeUpSettings;
+import io.snapfeed.service.settings.WebhookSettings;
 import io.snapfeed.settings.Settings;
 import io.snapfeed.views.ViewStore;
 import io.snapfeed.wake.QueueAccess;
@@ -57,6 +59,7 @@ public final class Service implements AutoCloseable {
 
   private final Settings settings;
   private final Clock clock;
+  private final long startedAtMs;
   private final Deque<AutoCloseable> owned = new ArrayDeque<>();
   private final CompletableFuture<Void> end = new CompletableFuture<>();
   private final PrometheusMeterRegistry metrics =
@@ -69,12 +72,14 @@ public final class Service implements AutoCloseable {
   private @Nullable ControlSender controls;
   private @Nullable TopicBoard<TableStatus> statusBoard;
   private volatile @Nullable RunningRows rows;
+  private volatile @Nullable RunningStages stages;
 
   /** Takes the data directory, and starts the embedded broker if the settings name no Kafka. */
   public Service(Settings settings, Clock clock) {
     // Refuses wrong Kafka properties before anything is started.
     var unused = KafkaSettings.access(settings);
     this.clock = clock;
+    this.startedAtMs = clock.millis();
     this.data = own(DataDirectory.open(settings.get(KafkaSettings.DATA_DIR)));
     this.settings =
         KafkaSettings.namesServers(settings)
@@ -95,14 +100,16 @@ public final class Service implements AutoCloseable {
     }
     FormatSettings.encoder(settings);
     RowSettings.options(settings);
-    TableSources.checkRowGlobs(settings);
+    TriggerSettings.alerts(settings);
+    WebhookSettings.all(settings);
+    TableSources.checkGlobs(settings);
     HttpSettings.guard(settings);
     ConsoleSettings.jobLinks(settings);
     var unused = WakeUpSettings.queue(settings);
   }
 
   /**
-   * Starts all that {@code run} does: the feed, row changes, the archive, the console and wake-ups.
+   * Starts all that {@code run} does: the feed, its stages, the archive, the console and wake-ups.
    */
   public Feed start() {
     return start(context -> TableSources.of(settings, context));
@@ -110,7 +117,8 @@ public final class Service implements AutoCloseable {
 
   /** The same, with these sources in place of those that the settings name. */
   public Feed start(Function<SourceContext, List<TableSource>> sources) {
-    Feed feed = RunningFeed.start(this, sources, /* once= */ false).feed();
+    RunningFeed feed = RunningFeed.start(this, sources, /* once= */ false);
+    stages = new RunningStages(this, feed);
     if (ArchiveJob.isAskedFor(settings)) {
       own(
           new ArchiveLoop(
@@ -124,7 +132,7 @@ public final class Service implements AutoCloseable {
     }
     ConsoleWiring.serve(this, ConsoleWiring.startViews(this));
     startWakeUps();
-    return feed;
+    return feed.feed();
   }
 
   /** Starts the row changes alone, with the probes and metrics. */
@@ -144,6 +152,11 @@ public final class Service implements AutoCloseable {
     return Optional.ofNullable(rows).map(RunningRows::runner);
   }
 
+  /** The triggers, webhooks and routes, each after those that it follows. */
+  public List<StageRunner> stages() {
+    return Optional.ofNullable(stages).map(RunningStages::runners).orElse(List.of());
+  }
+
   Optional<RowStage> rowStage() {
     return Optional.ofNullable(rows).map(RunningRows::stage);
   }
@@ -158,15 +171,15 @@ public final class Service implements AutoCloseable {
   }
 
   /**
-   * Catches up on every table and its rows, and then archives if the settings ask for it and says
-   * what it archived. Fails if a table is left behind.
+   * Catches up on every table and every stage, and then archives if the settings ask for it and
+   * says what it archived. Fails if a table is left behind.
    */
   public void runOnce(Consumer<String> report) {
     RunningFeed feed =
         RunningFeed.start(this, context -> TableSources.of(settings, context), /* once= */ true);
     RunningRows running = RowSettings.areOn(settings) ? RunningRows.start(this) : null;
     rows = running;
-    if (!awaitCaughtUp(feed, running)) {
+    if (!awaitCaughtUp(feed, new RunningStages(this, feed), running)) {
       awaitEnd();
     } else if (ArchiveJob.isAskedFor(settings)) {
       ArchiveJob job = own(new ArchiveJob(settings, clock));
@@ -182,6 +195,11 @@ public final class Service implements AutoCloseable {
 
   Clock clock() {
     return clock;
+  }
+
+  /** A time before it published anything. */
+  long startedAtMs() {
+    return startedAtMs;
   }
 
   public KafkaAccess kafka() {
@@ -265,16 +283,22 @@ public final class Service implements AutoCloseable {
     }
   }
 
-  /** One table that the feed cannot read does not keep the others' rows from being published. */
-  private boolean awaitCaughtUp(RunningFeed feed, @Nullable RunningRows running) {
+  /** Whatever fails, all else is finished first. */
+  private boolean awaitCaughtUp(
+      RunningFeed feed, RunningStages others, @Nullable RunningRows running) {
     if (!feed.awaitSettled(end::isDone)) {
       return false;
     }
-    try {
-      return running == null || running.awaitCaughtUp(end::isDone);
-    } finally {
-      feed.requireCaughtUp();
+    Failures failures = new Failures();
+    others.awaitCaughtUp(end::isDone, failures);
+    failures.note(
+        () -> Optional.ofNullable(running).ifPresent(stage -> stage.awaitCaughtUp(end::isDone)));
+    if (end.isDone()) {
+      return false;
     }
+    feed.requireCaughtUp();
+    failures.throwIfAny();
+    return true;
   }
 
   private synchronized @Nullable AutoCloseable nextOwned() {

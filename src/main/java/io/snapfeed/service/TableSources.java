@@ -14,8 +14,8 @@ import io.snapfeed.iceberg.metadata.MetadataReader;
 import io.snapfeed.iceberg.metadata.Redaction;
 import io.snapfeed.iceberg.storage.Locations;
 import io.snapfeed.iceberg.storage.RequestMeter;
+import io.snapfeed.service.settings.AllSettings;
 import io.snapfeed.service.settings.FeedSettings;
-import io.snapfeed.service.settings.RowSettings;
 import io.snapfeed.service.settings.TableSettings;
 import io.snapfeed.settings.Settings;
 import java.util.List;
@@ -113,10 +113,10 @@ public final class TableSources {
         context(settings, RequestMeter.NONE).metadata());
   }
 
-  /** Refuses a pattern of the {@code rows.*} settings that can match no table. */
-  static void checkRowGlobs(Settings settings) {
+  /** Refuses a pattern that chooses among the watched tables, and can match none. */
+  static void checkGlobs(Settings settings) {
     List<CatalogConfig> catalogs = TableSettings.catalogs(settings);
-    RowSettings.globs(settings).stream()
+    AllSettings.globs(settings).stream()
         .filter(named -> !TableName.isLocation(named.getValue().pattern()))
         .forEach(named -> requireCatalogFor(named.getKey(), named.getValue(), catalogs));
   }

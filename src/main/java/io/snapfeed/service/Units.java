@@ -31,6 +31,11 @@ public final class Units {
         : String.join(", ", names.subList(0, limit)) + " and " + (names.size() - limit) + " more";
   }
 
+  /** A share from 0 to 1, to a tenth of a percent. */
+  public static String percent(double share) {
+    return String.format(Locale.ROOT, "%.1f%%", 100 * share).replace(".0%", "%");
+  }
+
   public static String bytes(long bytes) {
     int power = (63 - Long.numberOfLeadingZeros(Math.max(1, bytes))) / 10;
     return power == 0

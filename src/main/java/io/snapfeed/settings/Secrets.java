@@ -20,6 +20,9 @@ public final class Secrets {
       Pattern.compile(
           "(?i).*(password|passwd|pwd|passphrase|secret[._-]?(access)?[._-]?(key)?|token|credential|jaas\\.config|authorization|cookie|(api|private|account|keystore|sse)[._-]?key|user\\.info|(account\\.key|connection-string|sas-token)\\b.*)");
 
+  /** A webhook's URL may be all that protects it, as Slack's is. */
+  private static final Pattern WEBHOOK_KEY = Pattern.compile("webhook\\..*\\.(url|auth\\.body)");
+
   /** Masking anything shorter would garble ordinary words. */
   private static final int MIN_LENGTH = 5;
 
@@ -42,7 +45,9 @@ public final class Secrets {
             secrets.replacements.putIfAbsent(value, masked);
           }
           EmbeddedSecrets.in(value).forEach(secrets::add);
-          if (alsoSecret.test(key) || SECRET_KEY.matcher(key).matches()) {
+          if (WEBHOOK_KEY.matcher(key).matches()) {
+            secrets.add(value);
+          } else if (alsoSecret.test(key) || SECRET_KEY.matcher(key).matches()) {
             secrets.add(value);
             secrets.add(value.substring(Math.max(value.indexOf(':'), value.indexOf(' ')) + 1));
           }

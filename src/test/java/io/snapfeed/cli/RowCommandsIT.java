@@ -201,7 +201,7 @@ class RowCommandsIT {
     Snapfeed once = Snapfeed.run(folder, "run", "--once", flags);
     assertThat(once.status()).isEqualTo(1);
     assertThat(once.err())
-        .contains("its key has changed", "Cannot publish the row changes of " + ORDERS);
+        .contains("its key has changed", "Cannot finish the row changes for " + ORDERS);
     JsonNode status =
         Json.read(
             Snapfeed.run(

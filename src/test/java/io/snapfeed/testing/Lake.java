@@ -26,7 +26,9 @@ import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.types.Types;
 
@@ -104,11 +106,15 @@ public final class Lake implements AutoCloseable {
 
   /** A new data file of ten rows, not yet committed. */
   public static DataFile dataFile(Table table, String region) {
+    return dataFile(table, region, 10);
+  }
+
+  public static DataFile dataFile(Table table, String region, long rows) {
     long number = FILES.incrementAndGet();
     return DataFiles.builder(table.spec())
         .withPath(table.location() + "/data/" + region + "/" + number + ".parquet")
         .withPartitionValues(table.spec().fields().stream().map(field -> region).toList())
-        .withRecordCount(10)
+        .withRecordCount(rows)
         .withFileSizeInBytes(1000 + number)
         .build();
   }
@@ -143,6 +149,28 @@ public final class Lake implements AutoCloseable {
     files.forEach(append::appendFile);
     append.commit();
     return files;
+  }
+
+  /** Replaces all rows as PyIceberg does: a delete and an append, in one metadata version. */
+  public static DataFile overwrite(Table table, long rows) {
+    DataFile file = dataFile(table, "eu", rows);
+    Transaction both = table.newTransaction();
+    both.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
+    both.newAppend().appendFile(file).commit();
+    both.commitTransaction();
+    return file;
+  }
+
+  /** Rewrites one file as another with as many rows. */
+  public static DataFile compact(Table table, DataFile file) {
+    DataFile rewritten = dataFile(table, file.partition().get(0, String.class), file.recordCount());
+    table
+        .newRewrite()
+        .validateFromSnapshot(table.currentSnapshot().snapshotId())
+        .deleteFile(file)
+        .addFile(rewritten)
+        .commit();
+    return rewritten;
   }
 
   public static int formatVersion(Table table) {

@@ -34,29 +34,20 @@ import java.util.stream.Stream;
  * Snapfeed}.
  */
 public final class TestFeed implements AutoCloseable {
-  /** It looks often and reads all history. The views have tests of their own. */
+  /** It looks often and reads all history. The views and triggers have tests of their own. */
   private static final Map<String, String> DEFAULTS =
-      Map.of(
-          "start",
-          "earliest",
-          "poll.interval",
-          "30ms",
-          "discovery.interval",
-          "30ms",
-          "status.interval",
-          "1s",
-          "retry.max-backoff",
-          "200ms",
-          "workers",
-          "8",
-          "shards",
-          "2",
-          "topic.partitions",
-          "2",
-          "gap.grace",
-          "1h",
-          "views.enabled",
-          "false");
+      Map.ofEntries(
+          Map.entry("start", "earliest"),
+          Map.entry("poll.interval", "30ms"),
+          Map.entry("discovery.interval", "30ms"),
+          Map.entry("status.interval", "1s"),
+          Map.entry("retry.max-backoff", "200ms"),
+          Map.entry("workers", "8"),
+          Map.entry("shards", "2"),
+          Map.entry("topic.partitions", "2"),
+          Map.entry("gap.grace", "1h"),
+          Map.entry("views.enabled", "false"),
+          Map.entry("triggers.enabled", "false"));
 
   private final Path folder = Scratch.folder("feed");
   private final Clock clock;
@@ -149,14 +140,37 @@ public final class TestFeed implements AutoCloseable {
    */
   public TestFeed catchUpRows(String... tables) {
     catchUp(tables);
-    StageRunner rows = service.rows().orElseThrow();
+    awaitSettled(service.rows().orElseThrow());
+    return this;
+  }
+
+  /** Catches up, and then waits until the triggers, webhooks and routes have done all they can. */
+  public TestFeed catchUpStages(String... tables) {
+    catchUp(tables);
+    service.stages().forEach(TestFeed::awaitSettled);
+    return this;
+  }
+
+  private static void awaitSettled(StageRunner stage) {
     var soon =
         await()
             .atMost(Snapfeed.PATIENCE)
             .pollInterval(Duration.ofMillis(10))
             .pollDelay(Duration.ZERO);
-    soon.until(soon.until(rows::settledTest, Optional::isPresent).orElseThrow()::getAsBoolean);
+    soon.until(soon.until(stage::settledTest, Optional::isPresent).orElseThrow()::getAsBoolean);
+  }
+
+  /** Waits until {@code /readyz} would answer 200, and no longer. */
+  public TestFeed awaitReady() {
+    await()
+        .atMost(Snapfeed.PATIENCE)
+        .pollInterval(Duration.ofMillis(1))
+        .until(() -> service.reasonsNotReady().isEmpty());
     return this;
+  }
+
+  public List<StageRunner> stages() {
+    return service.stages();
   }
 
   /** Waits for a status of the table's row changes that meets the condition. */

@@ -8,7 +8,6 @@ import io.snapfeed.cli.options.KafkaOptions;
 import io.snapfeed.cli.options.SettingsOptions;
 import io.snapfeed.cli.output.Terminal;
 import io.snapfeed.cli.rows.RowPrinter;
-import io.snapfeed.codec.AnyFormatDecoder;
 import io.snapfeed.demo.DemoLake;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.kafka.EmbeddedBroker;
@@ -97,7 +96,7 @@ public final class DemoCommand implements Callable<Integer> {
           service,
           catalog,
           () -> Terminal.note(welcome(service, requireNonNull(catalog.get("warehouse")))),
-          new TopicPrinter(new AnyFormatDecoder(), table -> true, /* json= */ false).quietly(),
+          TopicPrinter.ofEvents(table -> true, /* json= */ false).quietly(),
           new RowPrinter(RowSettings.decoder(settings), table -> true, /* json= */ false)
               .quietly()
               .atMostPerCommit(MAX_ROWS_PER_COMMIT));

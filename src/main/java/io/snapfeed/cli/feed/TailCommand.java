@@ -4,7 +4,7 @@ import io.snapfeed.cli.Shutdown;
 import io.snapfeed.cli.options.KafkaOptions;
 import io.snapfeed.cli.output.Terminal;
 import io.snapfeed.cli.rows.RowPrinter;
-import io.snapfeed.codec.AnyFormatDecoder;
+import io.snapfeed.error.UsageException;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.topics.TopicReader;
 import io.snapfeed.rows.stage.RowTail;
@@ -21,13 +21,14 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "tail",
-    header = "Follow the events topic, or the row changes.",
+    header = "Follow the events topic, the triggers or the row changes.",
     description =
         "Prints a line per event as it is committed. It waits for the topic if that does not exist"
             + " yet.",
     footer = {
       "snapfeed tail",
       "snapfeed tail 'lake.db.*' --from-beginning --json | jq .added",
+      "snapfeed tail --triggers",
       "snapfeed tail --rows lake.db.orders"
     })
 public final class TailCommand implements Runnable {
@@ -48,10 +49,16 @@ public final class TailCommand implements Runnable {
   @Option(names = "--rows", description = "Follow the row changes and row commits, not the events.")
   private boolean rows;
 
+  @Option(names = "--triggers", description = "Follow the triggers, not the events.")
+  private boolean triggers;
+
   @Mixin private KafkaOptions options;
 
   @Override
   public void run() {
+    if (rows && triggers) {
+      throw new UsageException("Give --rows or --triggers, not both.");
+    }
     Settings settings = options.settings().load();
     KafkaAccess kafka = KafkaSettings.access(settings);
     Predicate<String> selected = table == null ? name -> true : TableArgument.matcher(table);
@@ -64,7 +71,7 @@ public final class TailCommand implements Runnable {
               + (fromBeginning
                   ? "."
                   : " from now on; --from-beginning shows earlier "
-                      + (rows ? "changes." : "events.")));
+                      + (rows ? "changes." : triggers ? "triggers." : "events.")));
     }
     if (rows) {
       try (RowTail tail = new RowTail(kafka)) {
@@ -73,9 +80,14 @@ public final class TailCommand implements Runnable {
       }
       return;
     }
-    try (TopicReader reader = new TopicReader(kafka, kafka.topics().events())) {
+    try (TopicReader reader =
+        new TopicReader(kafka, triggers ? kafka.topics().triggers() : kafka.topics().events())) {
       Shutdown.onRequest(reader::stop);
-      reader.follow(fromBeginning, new TopicPrinter(new AnyFormatDecoder(), selected, json));
+      reader.follow(
+          fromBeginning,
+          triggers
+              ? TopicPrinter.ofTriggers(selected, json)
+              : TopicPrinter.ofEvents(selected, json));
     }
   }
 }

@@ -3,13 +3,19 @@ package io.snapfeed.cli.operations;
 import io.snapfeed.cli.options.KafkaOptions;
 import io.snapfeed.cli.output.OutputOptions;
 import io.snapfeed.cli.output.Terminal;
+import io.snapfeed.event.TableHealth;
+import io.snapfeed.event.TableStatus;
+import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.service.KnownTables;
+import io.snapfeed.service.StageReport;
 import io.snapfeed.service.Units;
 import io.snapfeed.service.settings.FeedSettings;
 import io.snapfeed.service.settings.KafkaSettings;
 import io.snapfeed.settings.Settings;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -21,8 +27,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "status",
     header =
-        "Show each table's state, position, lag, owner and last error, and those of its row"
-            + " changes.",
+        "Show each table's state, lag, data health and alerts, and any row changes or webhooks that"
+            + " are behind.",
     description =
         "Reads the status topic, so it covers every instance. A table is `stale` when its owner has"
             + " missed three reports; pass the feed's settings if they change status.interval.",
@@ -46,21 +52,31 @@ public final class StatusCommand implements Runnable {
     Settings settings = options.settings().load();
 
     KafkaSettings.requireBroker(settings);
-    KnownTables known = KnownTables.read(KafkaSettings.access(settings));
+    KafkaAccess kafka = KafkaSettings.access(settings);
+    Map<String, List<StageReport>> reports = StageReport.readAll(kafka);
+    KnownTables known = KnownTables.read(kafka, reports);
+    List<TableStatus> selected = tables.isEmpty() ? known.all() : known.select(tables);
+    Map<String, TableHealth> health = known.readHealth();
+
+    Duration staleAfter = FeedSettings.staleAfter(settings);
     long nowMs = System.currentTimeMillis();
-    List<StatusLine> lines =
-        (tables.isEmpty() ? known.all() : known.select(tables))
-            .stream()
-                .map(
-                    status ->
-                        StatusLine.of(
-                            status,
-                            known.rows().get(status.table()),
-                            FeedSettings.staleAfter(settings),
-                            nowMs))
-                .toList();
+    List<StatusLine> lines = new ArrayList<>();
+    for (TableStatus status : selected) {
+      List<StageLine> stages =
+          reports.getOrDefault(status.table(), List.of()).stream()
+              .map(report -> StageLine.of(report, staleAfter, nowMs))
+              .toList();
+      lines.add(
+          StatusLine.of(status, known.rows().get(status.table()), staleAfter, nowMs)
+              .with(health.get(status.table()), stages));
+    }
     output.print(lines, output.isForPeople() ? StatusLine.COLUMNS : StatusLine.FIELDS);
     if (output.isForPeople()) {
+      List<StageLine> stages = lines.stream().flatMap(line -> line.stages().stream()).toList();
+      if (!stages.isEmpty()) {
+        Terminal.line("");
+        output.print(stages, StageLine.COLUMNS);
+      }
       Terminal.line("");
       Terminal.line(summary(lines));
       Terminal.flush();

@@ -15,7 +15,7 @@ public final class ControlRequests {
       case PAUSE -> paused.add(request.target());
       case RESUME -> paused.remove(request.target());
       case BASELINE -> baselines.put(request.target(), atMs);
-      case WAKE, RENAMED, RESTATE, UNKNOWN -> {}
+      case WAKE, RENAMED, RESTATE, SKIP, UNKNOWN -> {}
     }
   }
 

@@ -107,6 +107,22 @@ public final class Feed implements AutoCloseable {
         && shards.values().stream().allMatch(WatchedShard::isSettled);
   }
 
+  /**
+   * Whether a new table, or a first listing, is still to be tried. A commit to such a table would
+   * be part of its first baseline, and get no event of its own.
+   */
+  public boolean owesFirstLook() {
+    return firstStartMs > 0
+        && (sources.stream()
+                .anyMatch(source -> !source.hasListed() && source.failures().count() == 0)
+            || watches().anyMatch(TableWatch::owesFirstLook));
+  }
+
+  /** Empty unless this instance watches the table. */
+  public Optional<TableStatus> statusOf(String table) {
+    return watchOf(table).map(TableWatch::status);
+  }
+
   /** The names of the sources that cannot be listed. */
   public List<String> failingSources() {
     return sources.stream()

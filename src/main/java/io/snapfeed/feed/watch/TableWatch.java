@@ -133,6 +133,10 @@ final class TableWatch {
     return checkedThroughMs != null || isPaused() || failures.isStuck();
   }
 
+  synchronized boolean owesFirstLook() {
+    return poller.cursor().sequence() == 0 && failures.count() == 0 && !isSettled();
+  }
+
   synchronized TableStatus status() {
     Cursor cursor = poller.cursor();
     Optional<FailureStreak.Report> error =

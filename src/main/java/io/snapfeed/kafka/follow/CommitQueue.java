@@ -9,13 +9,13 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * The outputs that wait for a shard's next transaction, in order. What arrives during one commit
- * shares the next. An output that only stores state causes no transaction before the next tick.
+ * shares the next. An output that is not urgent causes no transaction before the next tick.
  */
 final class CommitQueue {
   private final long transactionBytes;
   private final Deque<StageOutput> waiting = new ArrayDeque<>();
   private long waitingBytes;
-  private int withRecords;
+  private int urgent;
   private boolean isCommitting;
   private boolean isClosed;
 
@@ -50,14 +50,14 @@ final class CommitQueue {
   synchronized void add(StageOutput output) {
     waiting.add(output);
     waitingBytes += output.bytes();
-    withRecords += output.records.isEmpty() ? 0 : 1;
+    urgent += output.isUrgent() ? 1 : 0;
     notifyAll();
   }
 
   /** Waits for a transaction's outputs until the deadline. Empty also once it is closed. */
   synchronized List<StageOutput> take(long deadlineNanos) throws InterruptedException {
     isCommitting = false;
-    while (!isClosed && withRecords == 0 && waitingBytes <= transactionBytes / 2) {
+    while (!isClosed && urgent == 0 && waitingBytes <= transactionBytes / 2) {
       long left = deadlineNanos - System.nanoTime();
       if (left <= 0) {
         break;
@@ -70,11 +70,16 @@ final class CommitQueue {
       taken.add(output);
       bytes += output.bytes();
       waitingBytes -= output.bytes();
-      withRecords -= output.records.isEmpty() ? 0 : 1;
+      urgent -= output.isUrgent() ? 1 : 0;
     }
     isCommitting = !taken.isEmpty();
     notifyAll();
     return taken;
+  }
+
+  /** What still waits once it is closed, up to the first output that is urgent. */
+  synchronized List<StageOutput> leftOver() {
+    return waiting.stream().takeWhile(output -> !output.isUrgent()).toList();
   }
 
   /** Whether all that was submitted is committed. */

@@ -4,10 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.snapfeed.codec.AnyFormatDecoder;
 import io.snapfeed.codec.HashChain;
 import io.snapfeed.codec.Json;
-import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.concurrent.BackgroundLoop;
 import io.snapfeed.concurrent.RetryState;
 import io.snapfeed.error.ActionRequiredException;
@@ -32,7 +30,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one partition of the events for its tables, on a thread of its own. One consumer stays at
+ * Reads one partition of the input for its tables, on a thread of its own. One consumer stays at
  * the head. A second goes back for tables that have fallen behind, and sweeps upward through them,
  * so that each gets its turn and neighbours share a read.
  */
@@ -49,10 +47,10 @@ final class PartitionFollower implements AutoCloseable {
   private final TopicPartition partition;
   private final String scope;
   private final long sinceMs;
-  private final RecordDecoder decoder = new AnyFormatDecoder();
-  private final Map<String, TableIntake> tables = new HashMap<>();
-  private final Set<TableIntake> detached = new HashSet<>();
-  private final Map<String, TableWorker> workers = new ConcurrentHashMap<>();
+
+  private final Map<String, TableIntake<?>> tables = new HashMap<>();
+  private final Set<TableIntake<?>> detached = new HashSet<>();
+  private final Map<String, TableWorker<?>> workers = new ConcurrentHashMap<>();
   private final AtomicLong queueBytes = new AtomicLong();
   private final RetryState retries = new RetryState(Duration.ofMillis(200), Duration.ofSeconds(5));
   private final BackgroundLoop loop;
@@ -66,12 +64,13 @@ final class PartitionFollower implements AutoCloseable {
   PartitionFollower(StageSession session, CommitQueue commits, int number, StageRecords records) {
     this.session = session;
     this.commits = commits;
-    this.partition = new TopicPartition(session.kafka().topics().events(), number);
+    this.partition = new TopicPartition(session.stage().input().topic(), number);
     this.stored = records.place(number).orElse(null);
     this.scope = HashChain.hash(session.options().scope().getBytes(UTF_8));
     this.sinceMs =
         stored != null && stored.scope().equals(scope) ? stored.sinceMs() : session.startedAtMs();
-    this.headOffset = stored == null ? 0 : stored.offset();
+    long start = session.stage().input().startsNow() ? session.startOffset(number) : 0;
+    this.headOffset = stored == null ? start : stored.offset();
     records.takeTables(number).forEach(this::admit);
     this.loop =
         new BackgroundLoop(
@@ -80,7 +79,7 @@ final class PartitionFollower implements AutoCloseable {
   }
 
   /** Of the tables that the stage selects. */
-  Map<String, TableWorker> workers() {
+  Map<String, TableWorker<?>> workers() {
     return workers;
   }
 
@@ -101,18 +100,24 @@ final class PartitionFollower implements AutoCloseable {
     workers.values().forEach(TableWorker::close);
   }
 
-  private TableIntake admit(String table, StageRecords.Stored records) {
-    TableWorker worker = null;
-    if (session.stage().selects(table)) {
-      TableContext context = new TableContext(table, sinceMs, session, commits);
-      worker = new TableWorker(context, records.state, session, queueBytes);
+  private TableIntake<?> admit(String table, StageRecords.Stored records) {
+    return admit(session.stage(), table, records);
+  }
+
+  private <T> TableIntake<T> admit(Stage<T> stage, String table, StageRecords.Stored records) {
+    TableWorker<T> worker = null;
+    if (stage.selects(table)) {
+      TableContext context =
+          new TableContext(table, partition.partition(), sinceMs, session, commits);
+      worker = new TableWorker<>(stage, context, records.state, session, queueBytes);
       workers.put(table, worker);
     } else if (!records.state.isEmpty()) {
       StageOutput withdrawal = new StageOutput();
       withdrawal.send(session.statusRecord(table, null));
       commits.add(withdrawal);
     }
-    TableIntake intake = new TableIntake(table, partition.partition(), records, worker, decoder);
+    TableIntake<T> intake =
+        new TableIntake<>(table, partition.partition(), records, worker, stage.input());
     tables.put(table, intake);
     if (worker != null && !intake.isAttached()) {
       detached.add(intake);
@@ -126,7 +131,7 @@ final class PartitionFollower implements AutoCloseable {
         Lane sweep = new Lane(/* fetchWaitMs= */ 5)) {
       long end = head.end();
       if (headOffset > end) {
-        throw new ActionRequiredException(session.otherEventsTopic());
+        throw new ActionRequiredException(session.otherInputTopic());
       }
       long checkpointAt = System.nanoTime();
       while (!loop.isStopped()) {
@@ -143,11 +148,15 @@ final class PartitionFollower implements AutoCloseable {
         failure = null;
         retries.succeeded();
       }
+    } finally {
+      if (loop.isStopped()) {
+        checkpoint();
+      }
     }
   }
 
   private void atHead(ConsumerRecord<String, byte[]> record) {
-    TableIntake table = tables.get(record.key());
+    TableIntake<?> table = tables.get(record.key());
     table = table != null ? table : admit(record.key(), new StageRecords.Stored());
     if (table.isAttached()
         && !table.offer(record, maxQueueBytes())
@@ -164,7 +173,7 @@ final class PartitionFollower implements AutoCloseable {
 
   /** Reads once for the tables that are behind and have room. Returns false if there are none. */
   private boolean sweep(Lane lane) {
-    Set<TableIntake> served = new HashSet<>(detached);
+    Set<TableIntake<?>> served = new HashSet<>(detached);
     served.removeIf(table -> !table.isHungry(maxQueueBytes()));
     if (served.isEmpty()) {
       return false;
@@ -178,7 +187,7 @@ final class PartitionFollower implements AutoCloseable {
                 from,
                 Duration.ofMillis(20),
                 record -> {
-                  TableIntake table = tables.get(record.key());
+                  TableIntake<?> table = tables.get(record.key());
                   if (table != null
                       && served.contains(table)
                       && record.offset() >= table.detachedAt()
@@ -189,7 +198,7 @@ final class PartitionFollower implements AutoCloseable {
                 });
     sweepOffset = Math.min(reached, headOffset);
     sweepMovedAtNanos = reached == from ? System.nanoTime() : sweepMovedAtNanos;
-    for (TableIntake table : served) {
+    for (TableIntake<?> table : served) {
       table.passed(sweepOffset);
       if (table.detachedAt() >= headOffset) {
         table.attach();
@@ -203,7 +212,7 @@ final class PartitionFollower implements AutoCloseable {
   /**
    * It stays with the tables that it is serving for a while, since a seek drops what was fetched.
    */
-  private long nextSweepOffset(Set<TableIntake> hungry) {
+  private long nextSweepOffset(Set<TableIntake<?>> hungry) {
     NavigableSet<Long> offsets =
         hungry.stream().map(TableIntake::detachedAt).collect(Collectors.toCollection(TreeSet::new));
     if (offsets.contains(sweepOffset)

@@ -12,7 +12,7 @@ import org.slf4j.LoggerFactory;
 record StageBasis(
     KafkaAccess kafka,
     StageOptions options,
-    Stage stage,
+    Stage<?> stage,
     Clock clock,
     long startedAtMs,
     RetryState retries) {
@@ -20,7 +20,7 @@ record StageBasis(
 
   Throwable explain(Throwable failure) {
     return failure instanceof KafkaException cause
-        ? kafka.explain("follow the events", cause)
+        ? kafka.explain("follow " + stage.input().topic(), cause)
         : failure;
   }
 

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ final class StageOutput {
   final Map<String, byte @Nullable []> state = new LinkedHashMap<>();
   final List<Runnable> onCommit = new ArrayList<>();
   private long bytes;
+  private boolean isAwaited;
 
   void send(ProducerRecord<byte[], byte[]> record) {
     records.add(record);
@@ -26,6 +28,19 @@ final class StageOutput {
   void store(String key, byte @Nullable [] value) {
     state.put(key, value);
     bytes += RECORD_OVERHEAD_BYTES + key.length() + length(value);
+  }
+
+  /** Completes once it is committed, and never if that fails. */
+  CompletableFuture<Void> committed() {
+    CompletableFuture<Void> committed = new CompletableFuture<>();
+    onCommit.add(() -> committed.complete(null));
+    isAwaited = true;
+    return committed;
+  }
+
+  /** Whether it is worth a transaction of its own. */
+  boolean isUrgent() {
+    return isAwaited || !records.isEmpty();
   }
 
   long bytes() {

@@ -3,6 +3,7 @@ package io.snapfeed.kafka.follow;
 import io.snapfeed.codec.Json;
 import io.snapfeed.codec.StoredFormat;
 import io.snapfeed.kafka.topics.HeaderStore;
+import io.snapfeed.log.ChainHead;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The records of a stage's cursor topic, besides its {@link StageHeader}. The values are JSON.
  *
  * <pre>
- * partition N        how far partition N of the events has been read
+ * partition N        how far partition N of the input has been read
  * position TABLE     the table's place after its last handled event
  * behind TABLE       where the table's records must be read from, if that is before its partition's place
  * state.PART TABLE   the stage's own
@@ -31,9 +32,19 @@ final class StageRecords {
   @StoredFormat
   record PartitionPlace(long offset, String scope, long sinceMs) {}
 
-  /** The offset is the one after the table's record that has this sequence and hash. */
+  /** The offset is the one after the table's record, whose hash is empty outside a chain. */
   @StoredFormat
-  record Position(int partition, long offset, long sequence, String hash) {}
+  record Position(int partition, long offset, long sequence, String hash) {
+    static Position of(int partition, long offset, @Nullable ChainHead head) {
+      return head == null
+          ? new Position(partition, offset, 0, "")
+          : new Position(partition, offset, head.sequence(), head.hash());
+    }
+
+    @Nullable ChainHead head() {
+      return hash.isEmpty() ? null : new ChainHead(sequence, hash);
+    }
+  }
 
   @StoredFormat
   record Behind(int partition, long offset) {}

@@ -16,11 +16,14 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 /** The operators' requests that stand in the control topic. Safe for use by many threads. */
 final class StageRequests {
   private final KafkaAccess kafka;
+  private final String stage;
   private final Map<ControlRequest, Long> latest = new ConcurrentHashMap<>();
+  private final Map<String, Long> skips = new ConcurrentHashMap<>();
 
   /** Returns once it has those that stand now. */
-  StageRequests(KafkaAccess kafka) {
+  StageRequests(KafkaAccess kafka, String stage) {
     this.kafka = kafka;
+    this.stage = stage;
     try (TopicReader reader = new TopicReader(kafka, kafka.topics().control())) {
       reader.readAll(record -> note(record, table -> {}));
     }
@@ -28,6 +31,10 @@ final class StageRequests {
 
   Optional<Long> latest(ControlRequest.Action action, String table) {
     return Optional.ofNullable(latest.get(new ControlRequest(action, table)));
+  }
+
+  boolean isSkipped(String table, long position) {
+    return position <= skips.getOrDefault(table, Long.MIN_VALUE);
   }
 
   /** Tells the listener the table of each new request, until it is interrupted. */
@@ -43,7 +50,17 @@ final class StageRequests {
       ControlRequest request =
           Json.read(
               requireNonNullElse(record.value(), new byte[0]), ControlRequest.class, "A request");
-      if (request.action() == ControlRequest.Action.RESTATE && request.target() != null) {
+      if (request.target() == null) {
+        return;
+      }
+      SkipRequest.of(request)
+          .filter(skip -> skip.stage().equals(stage))
+          .ifPresent(
+              skip -> {
+                skips.merge(skip.table(), skip.position(), Math::max);
+                listener.accept(skip.table());
+              });
+      if (request.action() == ControlRequest.Action.RESTATE) {
         Long earlier = latest.get(request);
         if (earlier == null || earlier < record.timestamp()) {
           latest.put(request, record.timestamp());

@@ -24,6 +24,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -45,13 +46,43 @@ public final class StageRunner implements AutoCloseable {
   private volatile @Nullable ShardGroup group;
   private volatile @Nullable Throwable failure;
 
-  /** Starts at once, and waits for the events topic if that does not exist yet. */
-  public StageRunner(KafkaAccess kafka, StageOptions options, Stage stage, Clock clock) {
+  private volatile boolean hasStarted;
+
+  /** From when records count as new, if the stage has no cursors. */
+  private volatile long newSinceMs;
+
+  /**
+   * Starts at once, and waits for its input topic if that does not exist yet.
+   *
+   * @param startedAtMs a time before this process published anything
+   */
+  public StageRunner(
+      KafkaAccess kafka, StageOptions options, Stage<?> stage, Clock clock, long startedAtMs) {
     RetryState retries = new RetryState(Duration.ofMillis(500), Duration.ofSeconds(5));
-    this.basis = new StageBasis(kafka, options, stage, clock, clock.millis(), retries);
+    this.basis = new StageBasis(kafka, options, stage, clock, startedAtMs, retries);
+    this.newSinceMs = startedAtMs;
     this.main =
         new BackgroundLoop(options.topics().stage() + "-group", retries, this::serve, this::failed);
     main.start();
+  }
+
+  /** The topic that it follows. */
+  public String input() {
+    return basis.stage().input().topic();
+  }
+
+  public StageOptions options() {
+    return basis.options();
+  }
+
+  /** Of the tables that this instance has taken up. */
+  public <F> List<F> followers(Class<F> type) {
+    return workers().flatMap(worker -> worker.follower().stream()).map(type::cast).toList();
+  }
+
+  /** Whether Kafka has the stage's starting point, so that no later record can be missed. */
+  public boolean hasStarted() {
+    return hasStarted;
   }
 
   /** Of the tables that this instance follows. */
@@ -69,7 +100,7 @@ public final class StageRunner implements AutoCloseable {
   /** Why this instance is not doing its share, if it is not. */
   public Optional<String> whyNotReady() {
     ShardGroup joined = group;
-    return joined == null ? Optional.of("waiting for the events topic") : joined.whyNotReady();
+    return joined == null ? Optional.of("waiting for the topic " + input()) : joined.whyNotReady();
   }
 
   /** Whether no other instance has a share. */
@@ -79,7 +110,7 @@ public final class StageRunner implements AutoCloseable {
   }
 
   /**
-   * A test of whether this instance's tables have done all that they can with the events that are
+   * A test of whether this instance's tables have done all that they can with the records that are
    * published now. Empty until the stage is ready.
    */
   public Optional<BooleanSupplier> settledTest() {
@@ -88,14 +119,14 @@ public final class StageRunner implements AutoCloseable {
       return Optional.empty();
     }
     List<TopicPartition> partitions =
-        IntStream.range(0, open.eventPartitions())
-            .mapToObj(number -> new TopicPartition(basis.kafka().topics().events(), number))
+        IntStream.range(0, open.inputPartitions())
+            .mapToObj(number -> new TopicPartition(input(), number))
             .toList();
     Map<TopicPartition, Long> ends;
     try {
       ends = TopicReader.highWatermarks(open.admin(), partitions);
     } catch (KafkaException e) {
-      throw basis.kafka().explain("find the end of the events", e);
+      throw basis.kafka().explain("find the end of " + input(), e);
     }
     BiPredicate<TopicPartition, Long> isSettled =
         (partition, end) -> {
@@ -108,6 +139,11 @@ public final class StageRunner implements AutoCloseable {
         () ->
             ends.entrySet().stream().allMatch(end -> isSettled.test(end.getKey(), end.getValue()))
                 && whyNotReady().isEmpty());
+  }
+
+  /** Gives every table a turn now, whatever it waits for. */
+  public void wakeAll() {
+    workers().forEach(TableWorker::wake);
   }
 
   /** Publishes every table's status soon. */
@@ -124,21 +160,27 @@ public final class StageRunner implements AutoCloseable {
     main.awaitEnd(CLOSE_TIMEOUT);
   }
 
+  private Stream<TableWorker<?>> workers() {
+    return shards.values().stream().flatMap(StageShard::workers);
+  }
+
   private void serve() throws InterruptedException {
     KafkaAccess kafka = basis.kafka();
     Admin admin = kafka.admin();
     try {
       TopicSetup setup = new TopicSetup(admin, basis.options().replicas(), kafka.topicSettings());
-      Optional<TopicSetup.Topic> events = setup.describe(kafka.topics().events());
-      while (events.isEmpty()) {
+      Optional<TopicSetup.Topic> input = setup.describe(input());
+      while (input.isEmpty()) {
         failure = null;
         main.pause(TICK.multipliedBy(4));
-        events = setup.describe(kafka.topics().events());
+        input = setup.describe(input());
       }
-      try (StageSession open = new StageSession(basis, admin, setup, events.get())) {
+      try (StageSession open = new StageSession(basis, admin, setup, input.get(), newSinceMs)) {
         takePart(open);
       }
     } finally {
+      // If the cursors were deleted, what this process has handled must not count as new again.
+      newSinceMs = session == null ? newSinceMs : basis.clock().millis();
       group = null;
       session = null;
       Thread.interrupted();
@@ -168,6 +210,7 @@ public final class StageRunner implements AutoCloseable {
         BackgroundLoop checks = helper(open, "topics", () -> check(open, changed))) {
       session = open;
       group = joined;
+      hasStarted = true;
       reached();
       while (!main.isStopped() && changed.get() == null) {
         joined.poll(TICK);

@@ -1,16 +1,20 @@
 package io.snapfeed.kafka.follow;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.codec.Json;
 import io.snapfeed.concurrent.Threads;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.topics.HeaderStore;
+import io.snapfeed.kafka.topics.TopicReader;
 import io.snapfeed.kafka.topics.TopicRules;
 import io.snapfeed.kafka.topics.TopicSetup;
 import java.time.Clock;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
 import org.apache.kafka.clients.admin.Admin;
@@ -28,52 +32,62 @@ final class StageSession implements AutoCloseable {
   private final StageRequests requests;
   private final ExecutorService workers;
   private final ScheduledExecutorService timer;
-  private volatile int eventPartitions;
+  private final Map<String, Integer> outputPartitions = new HashMap<>();
+  private volatile int inputPartitions;
 
-  /** Creates the stage's topics. The admin client stays the caller's. */
-  StageSession(StageBasis basis, Admin admin, TopicSetup setup, TopicSetup.Topic events) {
+  /**
+   * Creates the stage's topics. The admin client stays the caller's.
+   *
+   * @param newSinceMs from when records count as new, if the stage has no cursors
+   */
+  StageSession(
+      StageBasis basis, Admin admin, TopicSetup setup, TopicSetup.Topic input, long newSinceMs) {
     this.basis = basis;
     this.admin = admin;
     this.setup = setup;
     List<TopicSetup.Topic> own =
-        options().topics().plans(events.partitions()).stream().map(setup::ensure).toList();
+        options().topics().plans(input.partitions()).stream().map(setup::ensure).toList();
     this.cursors = own.get(0);
     TopicRules.requireCompacted(cursors);
-    stage().topics(events.partitions()).forEach(setup::ensure);
+    List<TopicSetup.Topic> outputs = ensureOutputs(input.partitions());
+    outputs.forEach(topic -> outputPartitions.put(topic.name(), topic.partitions()));
     HeaderStore<StageHeader> headers =
         new HeaderStore<>(
             kafka(), admin, cursors.name(), StageHeader.class, StageHeader::requireKnownFormat);
-    this.header =
-        headers
-            .read()
-            .orElseGet(
-                () ->
-                    headers.write(
-                        new StageHeader(
-                            StageHeader.FORMAT_VERSION, cursors.partitions(), events.id())));
-    requireSame(events);
-    this.requests = new StageRequests(kafka());
+    this.header = headers.read().orElseGet(() -> headers.write(begin(input, outputs, newSinceMs)));
+    requireSame(input);
+    this.requests = new StageRequests(kafka(), options().topics().stage());
     this.workers = Threads.pool(threadName("work"), options().workers());
     this.timer = Threads.timer(threadName("timer"));
   }
 
-  /** Notices new partitions of the events, and fails if a topic was deleted. */
+  /** Notices new partitions, creates a missing output again, and fails if another topic is gone. */
   void checkAgain() {
     requireSame(
         setup
-            .confirm(kafka().topics().events(), topic -> true)
-            .orElseThrow(() -> new ActionRequiredException(otherEventsTopic())));
+            .confirm(stage().input().topic(), topic -> true)
+            .orElseThrow(() -> new ActionRequiredException(otherInputTopic())));
     if (setup
         .confirm(cursors.name(), topic -> topic.hasSameId(cursors.id()).orElse(true))
         .isEmpty()) {
       throw new ActionRequiredException("The topic " + cursors.name() + " was deleted.");
     }
+    ensureOutputs(inputPartitions);
   }
 
-  String otherEventsTopic() {
+  String otherInputTopic() {
     return ("The topic %s is not the one that %s has followed. Delete that and the stage's other"
             + " topics, to start again from the new one.")
-        .formatted(kafka().topics().events(), cursors.name());
+        .formatted(stage().input().topic(), cursors.name());
+  }
+
+  long startOffset(int partition) {
+    return header.startOffset(partition);
+  }
+
+  /** It goes by the shards, whose number is fixed, so that added partitions move no table. */
+  int outputPartition(String topic, int inputPartition) {
+    return inputPartition % Math.min(shards(), requireNonNull(outputPartitions.get(topic)));
   }
 
   /** A null status removes the table's. */
@@ -108,7 +122,7 @@ final class StageSession implements AutoCloseable {
     return basis.options();
   }
 
-  Stage stage() {
+  Stage<?> stage() {
     return basis.stage();
   }
 
@@ -144,8 +158,8 @@ final class StageSession implements AutoCloseable {
     return header.shards();
   }
 
-  int eventPartitions() {
-    return eventPartitions;
+  int inputPartitions() {
+    return inputPartitions;
   }
 
   @Override
@@ -154,10 +168,24 @@ final class StageSession implements AutoCloseable {
     timer.shutdownNow();
   }
 
-  private void requireSame(TopicSetup.Topic events) {
-    if (!events.hasSameId(header.eventsTopicId()).orElse(true)) {
-      throw new ActionRequiredException(otherEventsTopic());
+  private List<TopicSetup.Topic> ensureOutputs(int inputPartitions) {
+    return stage().topics(inputPartitions).stream().map(setup::ensure).toList();
+  }
+
+  private StageHeader begin(
+      TopicSetup.Topic input, List<TopicSetup.Topic> outputs, long newSinceMs) {
+    stage().begin(setup, outputs);
+    return new StageHeader(
+        StageHeader.FORMAT_VERSION,
+        cursors.partitions(),
+        input.id(),
+        TopicReader.offsetsAt(admin, input, newSinceMs));
+  }
+
+  private void requireSame(TopicSetup.Topic input) {
+    if (!input.hasSameId(header.eventsTopicId()).orElse(true)) {
+      throw new ActionRequiredException(otherInputTopic());
     }
-    eventPartitions = events.partitions();
+    inputPartitions = input.partitions();
   }
 }

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,6 +47,11 @@ final class StageShard {
       commits.close();
       partitions.values().forEach(PartitionFollower::close);
     }
+    // The next owner then repeats no work whose only trace is a cursor.
+    List<StageOutput> rest = commits.leftOver();
+    if (!rest.isEmpty()) {
+      shard.commit(transaction -> write(rest, transaction));
+    }
   }
 
   void wake(String table) {
@@ -55,12 +61,13 @@ final class StageShard {
         .forEach(TableWorker::wake);
   }
 
+  Stream<TableWorker<?>> workers() {
+    return partitions.values().stream().flatMap(partition -> partition.workers().values().stream());
+  }
+
   List<StageStatus> statuses() {
     long nowMs = session.clock().millis();
-    return partitions.values().stream()
-        .flatMap(partition -> partition.workers().values().stream())
-        .flatMap(table -> table.status(shard.number(), nowMs).stream())
-        .toList();
+    return workers().flatMap(table -> table.status(shard.number(), nowMs).stream()).toList();
   }
 
   Optional<Throwable> failure() {
@@ -80,7 +87,7 @@ final class StageShard {
 
   private void followNewPartitions(StageRecords records) {
     for (int number = shard.number();
-        number < session.eventPartitions();
+        number < session.inputPartitions();
         number += session.shards()) {
       partitions.computeIfAbsent(
           number, own -> new PartitionFollower(session, commits, own, records));
@@ -137,18 +144,21 @@ final class StageShard {
 
   private boolean isNews(Optional<StageStatus> last, Optional<StageStatus> now) {
     if (last.isEmpty() || now.isEmpty()) {
-      return last.isPresent() != now.isPresent();
+      return last.isPresent() || now.filter(status -> !isPassing(status)).isPresent();
     }
     StageStatus before = last.get();
     StageStatus after = now.get();
     long ageMs = after.reportedAtMs() - before.reportedAtMs();
-    boolean isPassing =
-        after.state() == StageStatus.State.CATCHING_UP
-            && before.state() == StageStatus.State.OK
-            && after.lagMs(after.reportedAtMs()) < USUAL_LAG.toMillis();
+    boolean isPassing = before.state() == StageStatus.State.OK && isPassing(after);
     return (after.state() != before.state() && !isPassing)
+        || (after.error() != null && !Objects.equals(after.position(), before.position()))
         || (after.progress() != null && ageMs >= PROGRESS_INTERVAL.toMillis())
         || ageMs >= session.options().statusInterval().toMillis();
+  }
+
+  private static boolean isPassing(StageStatus status) {
+    return status.state() == StageStatus.State.CATCHING_UP
+        && status.lagMs(status.reportedAtMs()) < USUAL_LAG.toMillis();
   }
 
   private void logProgress(StageStatus status) {

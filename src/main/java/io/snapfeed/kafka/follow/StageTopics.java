@@ -10,7 +10,7 @@ import java.util.SortedMap;
 
 /** The names of one stage's own topics and clients, such as {@code snapfeed.row-cursors}. */
 public record StageTopics(Topics feed, String stage) {
-  /** Compacted: each table's position in the events topic, and the stage's state. */
+  /** Compacted: each table's position in the stage's input, and the stage's state. */
   public String cursors() {
     return named("cursors");
   }
@@ -28,10 +28,10 @@ public record StageTopics(Topics feed, String stage) {
     return named("shard-");
   }
 
-  /** A new stage has a shard for each partition of the events. */
-  public List<TopicPlan> plans(int eventPartitions) {
+  /** A new stage has a shard for each partition of its input. */
+  public List<TopicPlan> plans(int inputPartitions) {
     return List.of(
-        new TopicPlan(cursors(), eventPartitions, TopicSetup.compacted()),
+        new TopicPlan(cursors(), inputPartitions, TopicSetup.compacted()),
         new TopicPlan(status(), 1, TopicSetup.compacted()));
   }
 

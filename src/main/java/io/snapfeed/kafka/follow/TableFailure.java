@@ -30,7 +30,7 @@ final class TableFailure {
   record Report(String message, boolean needsOperator, boolean blocksEvents, long sinceMs) {}
 
   TableFailure(String table, StageOptions options) {
-    this.subject = options.title() + " of " + table;
+    this.subject = options.title() + " for " + table;
     this.options = options;
     this.retries = new RetryState(FIRST_BACKOFF, options.maxBackoff());
   }

@@ -1,15 +1,7 @@
 package io.snapfeed.kafka.follow;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.snapfeed.codec.EventJoiner;
 import io.snapfeed.codec.Json;
-import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.error.CorruptLogException;
-import io.snapfeed.event.Event;
-import io.snapfeed.event.FeedRecord;
-import io.snapfeed.log.ChainHead;
-import io.snapfeed.log.ChainLink;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -17,24 +9,21 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns one table's records into its worker's events, checking their chain. While the worker has
- * too many, or the stage does not select the table, it is detached: it only remembers the offset
- * from which to go on. For the partition's thread.
+ * Turns one table's records into its worker's items. While the worker has too many, or the stage
+ * does not select the table, it is detached: it only remembers the offset from which to go on. For
+ * the partition's thread.
  */
-final class TableIntake {
+final class TableIntake<T> {
   private static final long ATTACHED = -1;
 
   private final String table;
   private final int partition;
-  private final @Nullable TableWorker worker;
-  private final RecordDecoder decoder;
-  private EventJoiner joiner = new EventJoiner();
-  private @Nullable ChainHead head;
+  private final @Nullable TableWorker<T> worker;
+  private final StageInput.Assembler<T> assembler;
+  private final boolean isIgnored;
   private long nextOffset;
-  private long eventOffset = -1;
+  private long itemOffset = -1;
   private long detachedAt = ATTACHED;
-  private boolean followsHole;
-
   private StageRecords.@Nullable Behind stored;
 
   /** A table without a worker is not selected. */
@@ -42,18 +31,17 @@ final class TableIntake {
       String table,
       int partition,
       StageRecords.Stored records,
-      @Nullable TableWorker worker,
-      RecordDecoder decoder) {
+      @Nullable TableWorker<T> worker,
+      StageInput<T> input) {
     this.table = table;
     this.partition = partition;
     this.worker = worker;
-    this.decoder = decoder;
+    this.isIgnored = worker == null && input.startsNow();
     this.stored = records.behind;
-    if (records.position != null) {
-      head = new ChainHead(records.position.sequence(), records.position.hash());
-      nextOffset = records.position.offset();
-    }
-    if (stored != null) {
+    StageRecords.Position position = records.position;
+    this.assembler = input.assembler(table, position == null ? null : position.head());
+    this.nextOffset = position == null ? 0 : position.offset();
+    if (stored != null && !isIgnored) {
       detachedAt = Math.max(stored.offset(), nextOffset);
     }
   }
@@ -76,31 +64,33 @@ final class TableIntake {
    * which there is no room.
    */
   boolean offer(ConsumerRecord<String, byte[]> record, long maxQueueBytes) {
-    if (record.offset() < nextOffset) {
+    if (isIgnored || record.offset() < nextOffset) {
       return true;
-    } else if (worker == null || (eventOffset < 0 && worker.queueBytes() > maxQueueBytes)) {
+    } else if (worker == null || (itemOffset < 0 && worker.queueBytes() > maxQueueBytes)) {
       detachedAt = record.offset();
       if (worker != null) {
         worker.setCurrent(false);
       }
       return false;
     }
-    eventOffset = eventOffset < 0 ? record.offset() : eventOffset;
+    itemOffset = itemOffset < 0 ? record.offset() : itemOffset;
     nextOffset = record.offset() + 1;
     try {
-      accept(requireNonNullElse(record.value(), new byte[0]), worker);
+      Optional<StageInput.Item<T>> item = assembler.add(record);
+      if (item.isPresent()) {
+        StageRecords.Position after =
+            StageRecords.Position.of(partition, nextOffset, item.get().head());
+        worker.offer(new TableWorker.Whole<>(item.get(), itemOffset, after));
+        itemOffset = -1;
+      }
     } catch (CorruptLogException e) {
-
       CorruptLogException damage =
           new CorruptLogException(
-              "Offset %d of %s-%d is not what the feed wrote. %s `snapfeed verify` says more. To go on without it, run `snapfeed restate` and `snapfeed baseline` for the table."
+              "Offset %d of %s-%d is not what the feed wrote. %s `snapfeed verify` says more."
                   .formatted(record.offset(), record.topic(), partition, e.getMessage()),
               e);
-      worker.offer(new TableWorker.Damaged(damage, eventOffset, record.timestamp()));
-      joiner = new EventJoiner();
-      head = null;
-      followsHole = true;
-      eventOffset = -1;
+      worker.offer(new TableWorker.Damaged<>(damage, itemOffset, record.timestamp()));
+      itemOffset = -1;
     }
     return true;
   }
@@ -124,40 +114,11 @@ final class TableIntake {
   /** Stores where a later owner must start reading this table, if that has changed. */
   void checkpoint(StageOutput output) {
     OptionalLong queued = worker == null ? OptionalLong.empty() : worker.firstUnhandledOffset();
-    long offset = queued.orElse(eventOffset >= 0 ? eventOffset : detachedAt);
+    long offset = queued.orElse(itemOffset >= 0 ? itemOffset : detachedAt);
     StageRecords.Behind behind = offset < 0 ? null : new StageRecords.Behind(partition, offset);
     if (!Objects.equals(behind, stored)) {
       output.store(StageRecords.behindKey(table), behind == null ? null : Json.write(behind));
       stored = behind;
-    }
-  }
-
-  private void accept(byte[] value, TableWorker queue) {
-    FeedRecord record = decoder.decode(value);
-    ChainLink link = ChainLink.of(table, head, record);
-    boolean isHole =
-        link == ChainLink.AFTER_HOLE
-            || ChainLink.followsLoss(record)
-            || (head == null && record.sequence() > 1);
-    if (isHole) {
-      joiner = new EventJoiner();
-      followsHole = true;
-    } else if (link != ChainLink.INTACT) {
-      throw new CorruptLogException(
-          "It is record %d, and does not continue the table's chain.".formatted(record.sequence()));
-    }
-    ChainHead after = ChainHead.of(record.sequence(), value);
-    Optional<Event> event = joiner.add(record);
-    head = after;
-    if (event.isPresent()) {
-      TableEvent whole = new TableEvent(event.get(), record.sequence(), followsHole);
-      queue.offer(
-          new TableWorker.Whole(
-              whole,
-              eventOffset,
-              new StageRecords.Position(partition, nextOffset, after.sequence(), after.hash())));
-      followsHole = false;
-      eventOffset = -1;
     }
   }
 }

@@ -1,7 +1,6 @@
 package io.snapfeed.kafka.follow;
 
 import io.snapfeed.error.CorruptLogException;
-import io.snapfeed.event.ControlRequest;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -20,17 +19,18 @@ import org.jspecify.annotations.Nullable;
  * One table's queue of events, and the turns in which its follower handles them. At most one turn
  * is under way or due. Safe for use by many threads.
  */
-final class TableWorker {
+final class TableWorker<T> {
   /** After this long a table with more events goes to the back of the line. */
   private static final Duration TURN = Duration.ofMillis(200);
 
+  private final Stage<T> stage;
   private final TableContext context;
   private final StageSession session;
   private final AtomicLong partitionQueueBytes;
   private final TableFailure failures;
-  private final Deque<Queued> events = new ArrayDeque<>();
+  private final Deque<Queued<T>> events = new ArrayDeque<>();
   private Map<String, byte[]> storedState;
-  private volatile @Nullable TableFollower follower;
+  private volatile @Nullable TableFollower<T> follower;
   private long queueBytes;
   private boolean isCurrent;
   private boolean owesCaughtUp = true;
@@ -38,24 +38,26 @@ final class TableWorker {
   private boolean isClosed;
   private @Nullable Future<?> turn;
   private @Nullable Future<?> alarm;
+  private @Nullable Future<?> wakeUp;
 
   /** What waits for the follower, and where in the partition it starts. */
-  sealed interface Queued {
+  sealed interface Queued<T> {
     long firstOffset();
 
     long heapBytes();
   }
 
-  record Whole(TableEvent event, long firstOffset, StageRecords.Position after) implements Queued {
+  record Whole<T>(StageInput.Item<T> item, long firstOffset, StageRecords.Position after)
+      implements Queued<T> {
     @Override
     public long heapBytes() {
-      return event.heapBytes();
+      return item.heapBytes();
     }
   }
 
-  /** A record that the feed cannot have written. Only a later request to restate passes it. */
-  record Damaged(CorruptLogException failure, long firstOffset, long writtenAtMs)
-      implements Queued {
+  /** A record that the feed cannot have written. */
+  record Damaged<T>(CorruptLogException failure, long firstOffset, long writtenAtMs)
+      implements Queued<T> {
     @Override
     public long heapBytes() {
       return 4 << 10;
@@ -63,10 +65,12 @@ final class TableWorker {
   }
 
   TableWorker(
+      Stage<T> stage,
       TableContext context,
       Map<String, byte[]> storedState,
       StageSession session,
       AtomicLong partitionQueueBytes) {
+    this.stage = stage;
     this.context = context;
     this.storedState = storedState;
     this.session = session;
@@ -75,7 +79,7 @@ final class TableWorker {
   }
 
   /** An event behind others does not end a back-off, since it cannot be handled first. */
-  synchronized void offer(Queued next) {
+  synchronized void offer(Queued<T> next) {
     events.add(next);
     count(next.heapBytes());
     owesCaughtUp = true;
@@ -99,6 +103,11 @@ final class TableWorker {
     startTurn();
   }
 
+  /** Empty before the table's first turn. */
+  Optional<TableFollower<T>> follower() {
+    return Optional.ofNullable(follower);
+  }
+
   synchronized long queueBytes() {
     return queueBytes;
   }
@@ -118,13 +127,12 @@ final class TableWorker {
 
   /** Empty for a table that is over. */
   synchronized Optional<StageStatus> status(int shard, long nowMs) {
-    TableFollower known = follower;
     TableFollower.Standing standing =
-        known == null ? TableFollower.Standing.UNKNOWN : known.standing();
+        follower().map(TableFollower::standing).orElse(TableFollower.Standing.UNKNOWN);
     TableFailure.Report failure = failures.report();
     Long behindSinceMs = standing.behindSinceMs();
-    if (behindSinceMs == null && events.peekFirst() instanceof Whole next) {
-      behindSinceMs = Math.max(context.sinceMs(), next.event().event().envelope().observedAtMs());
+    if (behindSinceMs == null && events.peekFirst() instanceof Whole<T> next) {
+      behindSinceMs = Math.max(context.sinceMs(), next.item().seenAtMs());
     }
     boolean isBehind = behindSinceMs != null || !isCurrent;
     if (standing.isOver() && failure == null && !isBehind) {
@@ -151,7 +159,9 @@ final class TableWorker {
   /** Interrupts a turn that is under way. */
   synchronized void close() {
     isClosed = true;
-    Stream.of(turn, alarm).filter(Objects::nonNull).forEach(pending -> pending.cancel(true));
+    Stream.of(turn, alarm, wakeUp)
+        .filter(Objects::nonNull)
+        .forEach(pending -> pending.cancel(true));
   }
 
   private static StageStatus.State stateOf(TableFailure.Report failure) {
@@ -183,7 +193,7 @@ final class TableWorker {
 
   private void takeTurn() {
     long deadline = System.nanoTime() + TURN.toNanos();
-    Queued next = null;
+    Queued<T> next = null;
     try {
       do {
         synchronized (this) {
@@ -210,10 +220,10 @@ final class TableWorker {
     }
   }
 
-  private void work(@Nullable Queued next) {
-    TableFollower known = follower;
+  private void work(@Nullable Queued<T> next) {
+    TableFollower<T> known = follower;
     if (known == null) {
-      known = session.stage().follow(context, storedState);
+      known = stage.follow(context, storedState);
       follower = known;
       storedState = Map.of();
     }
@@ -221,19 +231,28 @@ final class TableWorker {
       known.caughtUp();
       context.flush();
     } else {
-      if (next instanceof Whole whole) {
-        known.handle(whole.event());
+      if (next instanceof Whole<T> whole) {
+        context.handling(whole.after().offset() - 1);
+        known.handle(whole.item().value());
         context.flushAt(whole.after());
-      } else if (next instanceof Damaged damaged
-          && context.requestedAtMs(ControlRequest.Action.RESTATE).orElse(0L)
-              < damaged.writtenAtMs()) {
-        throw damaged.failure();
+      } else if (next instanceof Damaged<T> damaged) {
+        known.damaged(damaged.failure(), damaged.writtenAtMs());
       }
       synchronized (this) {
         count(-events.removeFirst().heapBytes());
       }
     }
     failures.succeeded(next != null);
+  }
+
+  private synchronized void wakeAfter(Duration delay) {
+    if (wakeUp != null) {
+      wakeUp.cancel(/* mayInterruptIfRunning= */ false);
+    }
+    wakeUp =
+        isClosed
+            ? null
+            : session.timer().schedule(this::wake, delay.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   private synchronized boolean isClosed() {
@@ -246,6 +265,7 @@ final class TableWorker {
   private synchronized void endTurn(@Nullable Duration delay, boolean postponed) {
     context.discard();
     turn = null;
+    context.takeWakeUp().ifPresent(this::wakeAfter);
     TableFailure.Report failure = failures.report();
     boolean hasNews = !postponed && failure != null && !failure.blocksEvents() && owesCaughtUp;
     if (delay == null || hasNews) {

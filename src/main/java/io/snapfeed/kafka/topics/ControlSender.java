@@ -65,13 +65,14 @@ public final class ControlSender implements AutoCloseable {
 
   /**
    * Compaction keeps the last pause or resume, baseline request and restate request of each table,
-   * and one wake-up in all.
+   * every request to skip, and one wake-up in all.
    */
   private static String key(ControlRequest request) {
     return switch (request.action()) {
       case PAUSE, RESUME -> "pause " + request.target();
       case BASELINE -> "baseline " + request.target();
       case RESTATE -> "restate " + request.target();
+      case SKIP -> "skip " + request.target();
       case WAKE, RENAMED, UNKNOWN -> "wake";
     };
   }

@@ -212,12 +212,29 @@ public final class TopicReader implements AutoCloseable {
   /** Where the partitions end, with the transactions that are still open. */
   public static Map<TopicPartition, Long> highWatermarks(
       Admin admin, Collection<TopicPartition> partitions) {
-    Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
-    partitions.forEach(partition -> latest.put(partition, OffsetSpec.latest()));
-    Map<TopicPartition, Long> ends = new HashMap<>();
-    KafkaAccess.result(admin.listOffsets(latest).all())
-        .forEach((partition, end) -> ends.put(partition, end.offset()));
-    return ends;
+    return offsets(admin, partitions, OffsetSpec.latest());
+  }
+
+  /** For each partition in order, the offset of its first record since this time, or its end. */
+  public static List<Long> offsetsAt(Admin admin, TopicSetup.Topic topic, long timeMs) {
+    List<TopicPartition> partitions = topic.allPartitions();
+    // The ends are read first, so that a record which comes meanwhile is not before them.
+    Map<TopicPartition, Long> found = highWatermarks(admin, partitions);
+    offsets(admin, partitions, OffsetSpec.forTimestamp(timeMs))
+        .forEach(
+            (partition, offset) ->
+                found.merge(partition, offset < 0 ? Long.MAX_VALUE : offset, Math::min));
+    return partitions.stream().map(partition -> requireNonNull(found.get(partition))).toList();
+  }
+
+  private static Map<TopicPartition, Long> offsets(
+      Admin admin, Collection<TopicPartition> partitions, OffsetSpec which) {
+    Map<TopicPartition, OffsetSpec> asked = new HashMap<>();
+    partitions.forEach(partition -> asked.put(partition, which));
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    KafkaAccess.result(admin.listOffsets(asked).all())
+        .forEach((partition, answer) -> offsets.put(partition, answer.offset()));
+    return offsets;
   }
 
   /** Returns whether existing records are still to be skipped, as they are until Kafka answers. */

@@ -63,6 +63,12 @@ public final class TopicSetup {
       return hasId() && !other.equals(NO_ID) ? Optional.of(id.equals(other)) : Optional.empty();
     }
 
+    List<TopicPartition> allPartitions() {
+      return IntStream.range(0, partitions)
+          .mapToObj(number -> new TopicPartition(name, number))
+          .toList();
+    }
+
     public String cleanupPolicy() {
       return config.getOrDefault("cleanup.policy", "delete");
     }
@@ -176,11 +182,8 @@ public final class TopicSetup {
 
   /** Whether anything was ever written to the topic, be it committed or not. */
   public boolean hasEverHadRecords(Topic topic) {
-    List<TopicPartition> partitions =
-        IntStream.range(0, topic.partitions())
-            .mapToObj(number -> new TopicPartition(topic.name(), number))
-            .toList();
-    return TopicReader.highWatermarks(admin, partitions).values().stream().anyMatch(end -> end > 0);
+    return TopicReader.highWatermarks(admin, topic.allPartitions()).values().stream()
+        .anyMatch(end -> end > 0);
   }
 
   /** A warning if the topic lacks a setting that the user gave, as one that is older may. */

@@ -3,8 +3,11 @@ package io.snapfeed.rows.stage;
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.iceberg.catalog.TableSource;
 import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.follow.EventInput;
 import io.snapfeed.kafka.follow.Stage;
+import io.snapfeed.kafka.follow.StageInput;
 import io.snapfeed.kafka.follow.TableContext;
+import io.snapfeed.kafka.follow.TableEvent;
 import io.snapfeed.kafka.follow.TableFollower;
 import io.snapfeed.kafka.topics.TopicPlan;
 import io.snapfeed.rows.diff.RowDiffer;
@@ -22,12 +25,17 @@ public record RowStage(
     RowDiffer differ,
     RowMetrics metrics,
     Clock clock)
-    implements Stage {
+    implements Stage<TableEvent> {
 
   /** Lists main's files from the log. */
   public interface Inventories {
     /** Empty if the log does not hold them at this sequence. */
     Optional<List<ContentFile>> at(String table, long sequence);
+  }
+
+  @Override
+  public StageInput<TableEvent> input() {
+    return new EventInput(kafka.topics());
   }
 
   @Override
@@ -41,7 +49,7 @@ public record RowStage(
   }
 
   @Override
-  public TableFollower follow(TableContext table, Map<String, byte[]> state) {
+  public TableFollower<TableEvent> follow(TableContext table, Map<String, byte[]> state) {
     return new TableRows(this, table, RowCursor.read(table.table(), state));
   }
 

@@ -3,6 +3,7 @@ package io.snapfeed.rows.stage;
 import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.event.ControlRequest;
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.EventType;
@@ -40,7 +41,7 @@ import org.slf4j.LoggerFactory;
  * otherwise                             the difference
  * </pre>
  */
-final class TableRows implements TableFollower {
+final class TableRows implements TableFollower<TableEvent> {
   private static final Logger LOG = LoggerFactory.getLogger(TableRows.class);
 
   /**
@@ -90,6 +91,18 @@ final class TableRows implements TableFollower {
     }
     foldedAtNanos = System.nanoTime();
     commits.moveTo(cursor().after(event));
+  }
+
+  /** Only a later request to restate passes it. */
+  @Override
+  public void damaged(CorruptLogException failure, long writtenAtMs) {
+    if (table.requestedAtMs(ControlRequest.Action.RESTATE).orElse(0L) < writtenAtMs) {
+      throw new CorruptLogException(
+          failure.getMessage()
+              + " To go on without it, run `snapfeed restate` and `snapfeed baseline` for the"
+              + " table.",
+          failure);
+    }
   }
 
   @Override

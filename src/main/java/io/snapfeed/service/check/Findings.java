@@ -14,7 +14,6 @@ import io.snapfeed.service.settings.FeedSettings;
 import io.snapfeed.service.settings.KafkaSettings;
 import io.snapfeed.service.settings.RowSettings;
 import io.snapfeed.settings.Settings;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -48,11 +47,8 @@ public final class Findings {
               kafka,
               FeedSettings.publisher(settings, "check", /* once= */ true),
               settings.get(ConsoleSettings.VIEWS),
-              RowSettings.areOn(settings)
-                  ? OptionalInt.of(settings.get(RowSettings.PARTITIONS))
-                  : OptionalInt.empty(),
               findings)
-          .run();
+          .run(StageNeeds.of(settings));
     } else {
       findings.warn(
           "kafka",
@@ -89,6 +85,16 @@ public final class Findings {
                   ? ", and with files.statistics=true the bounds of every column."
                   : "."));
     }
+  }
+
+  /** The same findings, to which a failure counts as a warning. */
+  Findings lenient() {
+    return new Findings(
+        finding ->
+            printer.accept(
+                finding.result() == Result.FAILED
+                    ? new Finding(finding.subject(), Result.WARNING, finding.message())
+                    : finding));
   }
 
   void ok(String subject, String message) {

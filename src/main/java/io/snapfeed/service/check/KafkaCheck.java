@@ -16,14 +16,12 @@ import io.snapfeed.kafka.topics.TopicPlan;
 import io.snapfeed.kafka.topics.TopicRules;
 import io.snapfeed.kafka.topics.TopicSetup;
 import io.snapfeed.kafka.topics.TopicSetup.Topic;
-import io.snapfeed.rows.stage.RowTopics;
 import io.snapfeed.service.Units;
 import io.snapfeed.views.ViewTopics;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -49,21 +47,12 @@ final class KafkaCheck {
   private final PublisherOptions options;
   private final boolean views;
 
-  /** Of a table's topic; empty without row changes. */
-  private final OptionalInt rowPartitions;
-
   private final Findings findings;
 
   /** The views' topics get as many. */
   private int eventPartitions;
 
-  KafkaCheck(
-      KafkaAccess kafka,
-      PublisherOptions options,
-      boolean views,
-      OptionalInt rowPartitions,
-      Findings findings) {
-    this.rowPartitions = rowPartitions;
+  KafkaCheck(KafkaAccess kafka, PublisherOptions options, boolean views, Findings findings) {
     this.kafka = kafka;
     this.names = kafka.topics();
     this.options = options;
@@ -72,7 +61,7 @@ final class KafkaCheck {
     this.eventPartitions = options.partitions();
   }
 
-  void run() {
+  void run(List<StageNeeds> stages) {
     Admin admin = kafka.admin();
     try {
       if (!step("kafka", "reach a broker", () -> reach(admin))) {
@@ -82,7 +71,10 @@ final class KafkaCheck {
       String group = names.named("publishers");
       step("group " + group, "use the group", () -> group(admin, group));
       step("transactions", "begin a transaction", () -> transactions(names.named("shard-")));
-      rowPartitions.ifPresent(partitions -> rows(admin, partitions));
+      for (StageNeeds stage : stages) {
+        (stage.isOptional() ? new KafkaCheck(kafka, options, views, findings.lenient()) : this)
+            .stage(admin, stage, eventPartitions);
+      }
     } finally {
       admin.close(Duration.ZERO);
     }
@@ -116,13 +108,10 @@ final class KafkaCheck {
     }
   }
 
-  /** A made-up table's topic stands for those of all. */
-  private void rows(Admin admin, int partitions) {
-    RowTopics rows = new RowTopics(names);
-    StageTopics stage = rows.stage();
-    List<TopicPlan> plans = new ArrayList<>(stage.plans(eventPartitions));
-    plans.add(rows.commitsPlan(eventPartitions));
-    plans.add(rows.plans("TABLE", partitions).get(0));
+  private void stage(Admin admin, StageNeeds needs, int partitions) {
+    StageTopics stage = needs.own();
+    List<TopicPlan> plans = new ArrayList<>(stage.plans(partitions));
+    plans.addAll(needs.outputs().apply(partitions));
     for (TopicPlan plan : plans) {
       topic(
           admin,
@@ -136,7 +125,7 @@ final class KafkaCheck {
     }
     step("group " + stage.group(), "use the group", () -> group(admin, stage.group()));
     step(
-        "transactions of rows",
+        "transactions " + stage.transactionPrefix() + "*",
         "begin a transaction",
         () -> transactions(stage.transactionPrefix()));
   }

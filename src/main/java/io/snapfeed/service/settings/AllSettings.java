@@ -1,5 +1,6 @@
 package io.snapfeed.service.settings;
 
+import io.snapfeed.event.Glob;
 import io.snapfeed.iceberg.metadata.Redaction;
 import io.snapfeed.settings.Setting;
 import io.snapfeed.settings.Settings;
@@ -17,6 +18,9 @@ public final class AllSettings {
               TableSettings.ALL,
               FeedSettings.ALL,
               RowSettings.ALL,
+              TriggerSettings.ALL,
+              WebhookSettings.ALL,
+              RouteSettings.ALL,
               KafkaSettings.ALL,
               LogSettings.ALL,
               ArchiveSettings.ALL,
@@ -28,6 +32,17 @@ public final class AllSettings {
           .toList();
 
   private AllSettings() {}
+
+  /** Every glob that chooses among the watched tables, with its setting's key. */
+  public static List<Map.Entry<String, Glob>> globs(Settings settings) {
+    return Stream.of(
+            RowSettings.globs(settings),
+            TriggerSettings.globs(settings),
+            WebhookSettings.globs(settings),
+            RouteSettings.globs(settings))
+        .flatMap(List::stream)
+        .toList();
+  }
 
   /** Reads and checks the settings. Each argument overrides those before it. */
   public static Settings load(

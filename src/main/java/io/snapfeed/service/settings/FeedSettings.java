@@ -49,7 +49,7 @@ public final class FeedSettings {
           Values::positiveDuration,
           "How often catalogs and warehouses are listed for new tables. A catalog that gives all"
               + " its pointers at once is listed with every poll.");
-  static final Setting<Duration> STATUS =
+  public static final Setting<Duration> STATUS =
       new Setting<>(
           "status.interval",
           "15s",
@@ -61,7 +61,7 @@ public final class FeedSettings {
           "1h",
           Values::duration,
           "How long a dropped table keeps its status. Its history and cursor stay.");
-  static final Setting<Duration> MAX_BACKOFF =
+  public static final Setting<Duration> MAX_BACKOFF =
       new Setting<>(
           "retry.max-backoff",
           "30s",

@@ -94,7 +94,11 @@ public final class KafkaSettings {
     }
     Topics feed = settings.get(PREFIX);
     List<String> topics =
-        Stream.of(feed.all(), new ViewTopics(feed).all(), new RowTopics(feed).configurable())
+        Stream.of(
+                feed.all(),
+                new ViewTopics(feed).all(),
+                new RowTopics(feed).configurable(),
+                List.of(feed.triggers(), feed.alerts(), feed.health()))
             .flatMap(List::stream)
             .toList();
     return new KafkaAccess(

@@ -10,6 +10,7 @@ import io.snapfeed.settings.Settings;
 import io.snapfeed.settings.Spelling;
 import io.snapfeed.settings.Values;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -109,6 +110,17 @@ public final class TableSettings {
                 item.matches("(?s)`.*`")
                     ? item.substring(1, item.length() - 1).replace("``", "`")
                     : item)
+        .toList();
+  }
+
+  /** The globs of a setting that has a {@code NAME}, each with its key. */
+  static List<Map.Entry<String, Glob>> globsByKey(Settings settings, Setting<List<Glob>> named) {
+    return settings.names(named).stream()
+        .map(named::named)
+        .flatMap(
+            setting ->
+                settings.find(setting).orElse(List.of()).stream()
+                    .map(glob -> Map.entry(setting.key(), glob)))
         .toList();
   }
 

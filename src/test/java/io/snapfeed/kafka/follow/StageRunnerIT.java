@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.event.ControlRequest;
 import io.snapfeed.event.FeedRecord;
 import io.snapfeed.kafka.KafkaAccess;
@@ -196,10 +197,16 @@ class StageRunnerIT {
   }
 
   private StageRunner stage(String instance) {
-    return new StageRunner(kafka, options(instance), new Copying(), Clock.systemUTC());
+    return new StageRunner(
+        kafka, options(instance), new Copying(), Clock.systemUTC(), System.currentTimeMillis());
   }
 
-  private final class Copying implements Stage {
+  private final class Copying implements Stage<TableEvent> {
+    @Override
+    public StageInput<TableEvent> input() {
+      return new EventInput(kafka.topics());
+    }
+
     @Override
     public boolean selects(String table) {
       return true;
@@ -211,8 +218,15 @@ class StageRunnerIT {
     }
 
     @Override
-    public TableFollower follow(TableContext table, Map<String, byte[]> state) {
-      return new TableFollower() {
+    public TableFollower<TableEvent> follow(TableContext table, Map<String, byte[]> state) {
+      return new TableFollower<>() {
+        @Override
+        public void damaged(CorruptLogException failure, long writtenAtMs) {
+          if (table.requestedAtMs(ControlRequest.Action.RESTATE).isEmpty()) {
+            throw failure;
+          }
+        }
+
         @Override
         public void handle(TableEvent event) {
           table.send(

@@ -1,0 +1,36 @@
+package io.snapfeed.codec;
+
+import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.error.CorruptLogException;
+import io.snapfeed.event.FeedRecord;
+import io.snapfeed.event.TableAlert;
+import io.snapfeed.event.Trigger;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Reads the records of the triggers and alerts topics, and refuses any other JSON. */
+public final class TriggerJson {
+  private TriggerJson() {}
+
+  /** {@code what} names the record in a failure. */
+  public static Trigger readTrigger(byte[] value, String what) {
+    Trigger trigger = Json.read(value, Trigger.class, what);
+    require(what, trigger.formatVersion(), trigger.table(), trigger.counts(), trigger.partitions());
+    return trigger;
+  }
+
+  public static TableAlert readAlert(byte[] value, String what) {
+    TableAlert alert = Json.read(value, TableAlert.class, what);
+    require(what, alert.formatVersion(), alert.table(), alert.alert(), alert.state());
+    return alert;
+  }
+
+  private static void require(String what, int formatVersion, Object... fields) {
+    if (formatVersion > FeedRecord.FORMAT_VERSION) {
+      throw new ActionRequiredException(
+          what + " has format " + formatVersion + ", from a later release. Upgrade snapfeed.");
+    } else if (Stream.of(fields).anyMatch(Objects::isNull)) {
+      throw new CorruptLogException(what + " lacks a field that the feed always writes.");
+    }
+  }
+}

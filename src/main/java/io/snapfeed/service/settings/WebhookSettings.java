@@ -1,0 +1,208 @@
+package io.snapfeed.service.settings;
+
+import io.snapfeed.error.UsageException;
+import io.snapfeed.event.Glob;
+import io.snapfeed.settings.Setting;
+import io.snapfeed.settings.Settings;
+import io.snapfeed.settings.Values;
+import io.snapfeed.triggers.webhook.BodyTemplate;
+import io.snapfeed.triggers.webhook.Receiver;
+import io.snapfeed.triggers.webhook.Webhook;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.crypto.spec.SecretKeySpec;
+
+/** The receivers of triggers and alerts. No failure here shows a URL, a header's value or a key. */
+public final class WebhookSettings {
+  private static final int MIN_KEY_BYTES = 16;
+
+  private static final Setting<URI> URL =
+      new Setting<>(
+          "webhook.NAME.url",
+          null,
+          WebhookSettings::url,
+          "Where this [webhook](webhooks.md) posts. It is treated as a secret.");
+  private static final Setting<List<Glob>> TABLES =
+      new Setting<>(
+          "webhook.NAME.tables",
+          "*",
+          TableSettings::globs,
+          "Names or globs of the tables that it is called for.");
+  private static final Setting<Set<Webhook.Occasion>> ON =
+      new Setting<>(
+          "webhook.NAME.on",
+          "data",
+          WebhookSettings::occasions,
+          "What it is called for: any of `data`, `schema`, `drop`, `gap` and `alert`, separated by"
+              + " commas.");
+  private static final Setting<List<SecretKeySpec>> SECRET =
+      new Setting<>(
+          "webhook.NAME.secret",
+          "",
+          text -> Values.list(text).stream().map(WebhookSettings::key).toList(),
+          "Signs each call as Standard Webhooks specifies: `whsec_` and a key in Base64. Give two,"
+              + " with a comma, while you replace one.");
+  private static final Setting<URI> AUTH_URL =
+      new Setting<>(
+          "webhook.NAME.auth.url",
+          null,
+          WebhookSettings::url,
+          "Where to post for a bearer token, at first and whenever the receiver refuses the last."
+              + " The answer is JSON with an `access_token`.");
+  private static final Setting<String> AUTH_BODY =
+      Setting.text(
+          "webhook.NAME.auth.body",
+          "The body of that request: a JSON object, or else a form such as"
+              + " `grant_type=client_credentials&...`.");
+  private static final Setting<String> HEADERS =
+      Setting.family("webhook.NAME.header.", "Extra headers of each call.");
+  private static final Setting<BodyTemplate> BODY =
+      new Setting<>(
+          "webhook.NAME.body",
+          null,
+          BodyTemplate::new,
+          "A [JSON template](webhooks.md#templates) to post in place of the record, such as"
+              + " `{\"text\": \"{{summary}}\"}`.");
+  private static final Setting<Duration> MIN_INTERVAL =
+      new Setting<>(
+          "webhook.NAME.min-interval",
+          "0",
+          Values::duration,
+          "Merges a table's triggers into at most one call in this time. 0 calls for each.");
+  private static final Setting<Duration> TIMEOUT =
+      new Setting<>(
+          "webhook.NAME.timeout",
+          "15s",
+          Values::positiveDuration,
+          "How long a request may take before it is tried again.");
+
+  static final List<Setting<?>> ALL =
+      List.of(URL, TABLES, ON, SECRET, AUTH_URL, AUTH_BODY, HEADERS, BODY, MIN_INTERVAL, TIMEOUT);
+
+  private WebhookSettings() {}
+
+  public static List<Webhook> all(Settings settings) {
+    return names(settings).stream().map(name -> webhook(settings, name)).toList();
+  }
+
+  public static Webhook named(Settings settings, String name) {
+    List<String> known = names(settings);
+    if (!known.contains(name)) {
+      throw new UsageException(
+          "The settings have no webhook "
+              + name
+              + (known.isEmpty()
+                  ? ". Pass the feed's settings with --config, or set "
+                      + URL.named(name).key()
+                      + "."
+                  : ". They have " + String.join(", ", known) + "."));
+    }
+    return webhook(settings, name);
+  }
+
+  static List<String> names(Settings settings) {
+    return settings.names(URL);
+  }
+
+  static List<Map.Entry<String, Glob>> globs(Settings settings) {
+    return TableSettings.globsByKey(settings, TABLES);
+  }
+
+  private static Webhook webhook(Settings settings, String name) {
+    Optional<Webhook.Login> login = login(settings, name);
+    Map<String, String> headers = new TreeMap<>(settings.family(HEADERS.named(name)));
+    headers.values().removeIf(String::isEmpty);
+    headers.forEach((header, value) -> checkHeader(name, header, value, login.isPresent()));
+    return new Webhook(
+        name,
+        settings
+            .find(URL.named(name))
+            .orElseThrow(
+                () ->
+                    new UsageException(
+                        "The webhook %s has settings, but no %s. Set it, or check the spelling of the name."
+                            .formatted(name, URL.named(name).key()))),
+        settings.get(TABLES.named(name)),
+        settings.get(ON.named(name)),
+        settings.get(SECRET.named(name)),
+        login,
+        headers,
+        settings.find(BODY.named(name)),
+        settings.get(MIN_INTERVAL.named(name)),
+        settings.get(TIMEOUT.named(name)));
+  }
+
+  private static Optional<Webhook.Login> login(Settings settings, String name) {
+    Optional<String> body = settings.find(AUTH_BODY.named(name));
+    Optional<URI> url = settings.find(AUTH_URL.named(name));
+    if (body.isPresent() && url.isEmpty()) {
+      throw new UsageException(
+          "%s needs %s, where it is posted."
+              .formatted(AUTH_BODY.named(name).key(), AUTH_URL.named(name).key()));
+    }
+    return url.map(where -> new Webhook.Login(where, body.orElse("")));
+  }
+
+  private static void checkHeader(
+      String webhook, String header, String value, boolean fetchesToken) {
+    String cannot = "Cannot use webhook." + webhook + ".header." + header + ": ";
+    if (Receiver.RESERVED_HEADER.matcher(header).matches()
+        || (fetchesToken && header.equalsIgnoreCase("Authorization"))) {
+      throw new UsageException(cannot + "the feed sets that header itself. Remove it.");
+    } else if (!header.matches("[\\w!#$%&'*+.^`|~-]+") || !value.matches("[\\p{Print}\\t]+")) {
+      throw new UsageException(
+          cannot + "expected a header's name, and one line of ASCII as its value.");
+    }
+  }
+
+  private static URI url(String text) {
+    String expected = "expected a URL that starts with https:// or http://, with any space as %20";
+    try {
+      URI url = new URI(text);
+      if (url.getRawUserInfo() != null) {
+        throw new IllegalArgumentException(
+            "a user and password in a URL are not sent. Give them as the header Authorization");
+      } else if (url.getHost() == null
+          || url.getPort() > 65_535
+          || !text.matches("(?i)https?://.*")) {
+        throw new IllegalArgumentException(expected + ", and a host name without underscores");
+      }
+      return url;
+    } catch (URISyntaxException e) {
+      throw new IllegalArgumentException(expected + ". It cannot hold a placeholder", e);
+    }
+  }
+
+  private static Set<Webhook.Occasion> occasions(String text) {
+    List<String> words = Values.list(text);
+    return (words.isEmpty() ? Stream.of(text) : words.stream())
+        .map(Values.choice(Webhook.Occasion.class))
+        .collect(Collectors.toUnmodifiableSet());
+  }
+
+  private static SecretKeySpec key(String text) {
+    String encoded = text.replaceFirst("^whsec_", "");
+    String expected =
+        "expected whsec_ and at least %d bytes in Base64, as `echo whsec_$(openssl rand -base64 32)` prints"
+            .formatted(MIN_KEY_BYTES);
+    byte[] key;
+    try {
+      key = Base64.getDecoder().decode(encoded);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(expected, e);
+    }
+    if (key.length < MIN_KEY_BYTES) {
+      throw new IllegalArgumentException(expected);
+    }
+    return new SecretKeySpec(key, Receiver.SIGNATURE_ALGORITHM);
+  }
+}

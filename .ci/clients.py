@@ -74,10 +74,16 @@ class WithoutTheDemo(unittest.TestCase):
             self.assertEqual([unchained(read_avro.decode(value, schema)) for value in values], expected)
 
 
+def spelled(partition):
+    """As Java prints a map, without the braces."""
+    return ", ".join(f"{name}={'null' if value is None else value}" for name, value in partition.items())
+
+
 class WithTheDemo(unittest.TestCase):
     def test_json(self):
         self.start_demo()
-        self.check_trigger()
+        self.check_trigger(lambda job: set(re.findall("{(.*?)}", job)), *JAVA, "example.TriggerJob")
+        self.check_trigger(lambda job: set(map(spelled, json.loads(job))), sys.executable, "examples/python/trigger_job.py")
         self.check_copy(*JAVA, "example.CopyFileList")
         self.check_copy(sys.executable, "examples/python/copy_file_list.py")
         self.check_topic("application/json", json.loads)
@@ -113,11 +119,11 @@ class WithTheDemo(unittest.TestCase):
         context = SerializationContext(TOPIC, MessageField.VALUE)
         self.check_topic("application/avro; framing=confluent", lambda value: deserializer(value, context))
 
-    def check_trigger(self):
+    def check_trigger(self, partitions_of, *command):
         """Every commit that changes main's rows starts one job, with its partitions; a compaction starts none."""
         self.wait_for("a compaction", lambda: any(record["change"] == "compaction" for record in self.log()))
         table = next(record["table"] for record in self.log() if record["change"] == "compaction")
-        output = self.start(*JAVA, "example.TriggerJob", self.servers, table)
+        output = self.start(*command, self.servers, table)
         compacted_at = next(record["sequence"] for record in self.log(table) if record["change"] == "compaction")
         self.wait_for("a job after it", lambda: any(int(line.split()[1]) > compacted_at for line in lines(output)))
         jobs = {int(sequence): job for _, sequence, job in (line.split(" ", 2) for line in lines(output))}
@@ -130,11 +136,11 @@ class WithTheDemo(unittest.TestCase):
         self.assertNotIn(compacted_at, jobs)
         for sequence, records in expected.items():
             files = [file for record in records for name in ("added", "removed", "updated") for file in record[name]]
-            partitions = {", ".join(f"{name}={'null' if value is None else value}" for name, value in file["partition"].items()) for file in files}
+            partitions = {spelled(file["partition"]) for file in files}
             if any(record["reset"] for record in records):
                 self.assertEqual(jobs[sequence], "everything")
             else:
-                self.assertEqual(set(re.findall("{(.*?)}", jobs[sequence])), partitions)
+                self.assertEqual(partitions_of(jobs[sequence]), partitions)
 
     def check_copy(self, *command):
         """After files were removed, the copy holds what `snapfeed replay` lists."""

@@ -76,6 +76,33 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: "The archiver cannot follow a table's hash chain."
+    - name: snapfeed-triggers
+      rules:
+        - alert: SnapfeedWebhookHeld
+          expr: sum by (job, namespace, stage) (snapfeed_stage_tables{state="stopped"}) > 0
+          for: 1m
+          labels: {severity: critical}
+          annotations:
+            summary: "Tables that {{ $labels.stage }} holds for an operator: {{ $value }}."
+        - alert: SnapfeedStageLagging
+          expr: max by (job, namespace, stage) (snapfeed_stage_lag_seconds) > 600
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: "A table has waited {{ $value | humanizeDuration }} for {{ $labels.stage }}."
+        - alert: SnapfeedStageBlocked
+          expr: max by (job, namespace, stage) (snapfeed_stage_blocked) > 0
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: "Kafka keeps {{ $labels.stage }} from working."
+        - alert: SnapfeedTableAlert
+          expr: >-
+            sum by (job, namespace, alert) (snapfeed_alert_tables{state="firing"}) > 0
+            or sum by (job, namespace, alert) (increase(snapfeed_alerts_fired_total[15m])) > 0
+          labels: {severity: warning}
+          annotations:
+            summary: "The alert {{ $labels.alert }} fires for a table, or has just done so."
     # These series exist only where rows.tables is set.
     - name: snapfeed-rows
       rules:

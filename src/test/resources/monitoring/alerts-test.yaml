@@ -48,6 +48,11 @@ tests:
       - {series: 'snapfeed_rows_lag_seconds{job="snapfeed"}', values: '1800x60'}
       - {series: 'snapfeed_rows_files_remaining_seconds{job="snapfeed"}', values: '3600x60'}
       - {series: 'snapfeed_rows_blocked{job="snapfeed"}', values: '1x60'}
+      - {series: 'snapfeed_stage_tables{job="snapfeed", stage="webhook.jobs", state="stopped"}', values: '1x60'}
+      - {series: 'snapfeed_stage_lag_seconds{job="snapfeed", stage="webhook.jobs"}', values: '1800x60'}
+      - {series: 'snapfeed_stage_blocked{job="snapfeed", stage="trigger"}', values: '1x60'}
+      - {series: 'snapfeed_alert_tables{job="snapfeed", alert="late", state="firing"}', values: '1x60'}
+      - {series: 'snapfeed_alerts_fired_total{job="snapfeed", alert="loss"}', values: '0x45 1x15'}
       - {series: 'snapfeed_rows_damaging_compactions_total{job="snapfeed"}', values: '0x30 1x30'}
       - {series: 'snapfeed_rows_duplicate_keys_total{job="snapfeed"}', values: '0x30 4x30'}
     promql_expr_test:
@@ -66,6 +71,10 @@ tests:
           - {labels: '{alertname="SnapfeedWakeUpsFailing"}', value: 1}
           - {labels: '{alertname="SnapfeedArchiveBehind"}', value: 1}
           - {labels: '{alertname="SnapfeedArchiveBroken"}', value: 1}
+          - {labels: '{alertname="SnapfeedWebhookHeld"}', value: 1}
+          - {labels: '{alertname="SnapfeedStageLagging"}', value: 1}
+          - {labels: '{alertname="SnapfeedStageBlocked"}', value: 1}
+          - {labels: '{alertname="SnapfeedTableAlert"}', value: 2}
           - {labels: '{alertname="SnapfeedRowsStopped"}', value: 1}
           - {labels: '{alertname="SnapfeedRowsFailing"}', value: 1}
           - {labels: '{alertname="SnapfeedRowsLagging"}', value: 1}

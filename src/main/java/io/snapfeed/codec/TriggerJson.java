@@ -16,6 +16,10 @@ public final class TriggerJson {
   public static Trigger readTrigger(byte[] value, String what) {
     Trigger trigger = Json.read(value, Trigger.class, what);
     require(what, trigger.formatVersion(), trigger.table(), trigger.counts(), trigger.partitions());
+    if (trigger.firstSequence() < 1) {
+      throw new CorruptLogException(
+          what + " is no trigger. Check that the topic is that of the triggers.");
+    }
     return trigger;
   }
 

@@ -151,11 +151,17 @@ public final class SettingsLoader {
     for (Setting<?> declaration : declared.values()) {
       Setting<?> setting = declaration.namedAsIn(key);
       candidates.add(
-          setting.isFamily() && !declaration.isNamed()
-              ? setting.prefix() + key.substring(key.indexOf('.') + 1)
+          setting.isFamily()
+              ? setting.prefix()
+                  + key.substring(
+                      (declaration.isNamed() ? key.lastIndexOf('.') : key.indexOf('.')) + 1)
               : setting.key());
     }
-    return Spelling.nearest(key, candidates, Math.max(2, key.length() / 3))
+    // The name is left out more easily than any other part.
+    return candidates.stream()
+        .filter(candidate -> candidate.replace(".NAME.", ".").equals(key))
+        .findFirst()
+        .or(() -> Spelling.nearest(key, candidates, Math.max(2, key.length() / 3)))
         .map(near -> "Did you mean " + near + "?")
         .orElse("`snapfeed settings` lists them all.");
   }

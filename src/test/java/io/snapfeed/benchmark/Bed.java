@@ -93,7 +93,10 @@ final class Bed implements AutoCloseable {
     }
   }
 
-  /** The views run only with {@code -Dbenchmark.views=true}, since the peers do no such work. */
+  /**
+   * The views and the triggers run only with {@code -Dbenchmark.views=true} and {@code
+   * -Dbenchmark.triggers=true}, since the peers do no such work.
+   */
   Feed start(Duration pollInterval, Start.Mode start) {
     return start(pollInterval, start, Map.of());
   }
@@ -105,6 +108,7 @@ final class Bed implements AutoCloseable {
     given.put("poll.interval", pollInterval.toString());
     given.put("start", start.name());
     given.put("views.enabled", System.getProperty("benchmark.views", "false"));
+    given.putIfAbsent("triggers.enabled", System.getProperty("benchmark.triggers", "false"));
     Settings settings = TestFeed.settings(kafka, folder.resolve("feed"), given);
     service = new Service(settings, Clock.systemUTC());
     running.push(service);

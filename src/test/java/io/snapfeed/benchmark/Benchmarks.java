@@ -28,6 +28,7 @@ public final class Benchmarks {
               Map.entry("million", new MillionBenchmark()),
               Map.entry("catch-up", new CatchUpBenchmark()),
               Map.entry("latency", new LatencyBenchmark()),
+              Map.entry("webhook", new WebhookBenchmark()),
               Map.entry("many-tables", new ManyTablesBenchmark()),
               Map.entry("metadata", new MetadataBenchmark()),
               Map.entry("replay", new ReplayBenchmark()),

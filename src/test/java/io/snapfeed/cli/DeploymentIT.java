@@ -12,6 +12,7 @@ import io.snapfeed.testing.Endpoint;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestKafka;
+import io.snapfeed.testing.TestReceiver;
 import io.snapfeed.testing.TestS3;
 import java.io.File;
 import java.io.IOException;
@@ -85,7 +86,10 @@ class DeploymentIT {
                 .toList();
 
     opened.push(Snapfeed.start(folder, command.apply("writer")));
-    // Archiving, wake-ups and row changes are on so that their metrics are served.
+    TestReceiver receiver = new TestReceiver();
+    opened.push(receiver);
+    // Archiving, wake-ups, row changes, a webhook and an alert are on so that their metrics are
+    // served.
     Snapfeed feed =
         Snapfeed.start(
             folder,
@@ -94,6 +98,8 @@ class DeploymentIT {
             "--set=archive.location=" + folder.resolve("archive"),
             "--set=wake.topic=" + kafka.topics().control(),
             "--set=rows.tables=lake.shop.*",
+            "--set=webhook.jobs.url=" + receiver.url("/"),
+            "--set=alert.late.max-age=1ms",
             "--set=metrics.table-labels=true");
     opened.push(feed);
     http = Endpoint.ready(feed);
@@ -104,6 +110,8 @@ class DeploymentIT {
                 assertThat(http.get("/metrics").body())
                     .contains(
                         "snapfeed_table_lag_seconds{table=\"lake.shop.orders\"",
+                        "snapfeed_table_alert{",
+                        "snapfeed_table_last_change_removed_ratio{",
                         "snapfeed_rows_table_lag_seconds{table=\"lake.shop.orders\""));
   }
 

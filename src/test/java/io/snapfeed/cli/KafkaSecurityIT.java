@@ -14,10 +14,13 @@ import io.snapfeed.kafka.topics.StatusTopic;
 import io.snapfeed.kafka.topics.TopicReader;
 import io.snapfeed.kafka.topics.TopicSetup;
 import io.snapfeed.service.KnownTables;
+import io.snapfeed.service.StageReport;
 import io.snapfeed.testing.Endpoint;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestFeed;
+import io.snapfeed.testing.TestKafka;
+import io.snapfeed.testing.TestReceiver;
 import io.snapfeed.testing.rows.RowLog;
 import io.snapfeed.testing.rows.RowTable;
 import java.io.IOException;
@@ -179,6 +182,88 @@ class KafkaSecurityIT {
       broker.admit("keeper", documented("Operator of rows", "keeper", prefix));
       await().atMost(PATIENCE).until(() -> KnownTables.read(keeper).rows().containsKey(ORDERS));
     }
+  }
+
+  @Test
+  void aTeamReadsItsRouteAndNothingElse() throws IOException {
+    String prefix = "with-route";
+    broker.admit(prefix, documented("Feed", prefix, prefix));
+    broker.admit("shop", documented("Team", "shop", prefix));
+    broker.admit("watcher", documented("Operator", "watcher", prefix));
+    broker.admit("job", documented("Consumer of triggers", "job", prefix));
+    Lake.append(lake.create("hr.salaries", 2), "eu");
+
+    try (TestReceiver receiver = new TestReceiver().answers((call, exchange) -> 400);
+        TestFeed feed =
+            new TestFeed(
+                broker.asUser(prefix, prefix),
+                lake,
+                "triggers.enabled=true",
+                "route.shop.tables=lake.db.*",
+                "webhook.jobs.url=" + receiver.url("/"))) {
+      feed.catchUpStages(ORDERS, "lake.hr.salaries");
+
+      List<Object> team = List.of("--set=topic.prefix=" + prefix + ".route.shop", "--json");
+      assertThat(
+              Snapfeed.run(folder, "replay", ORDERS, team, flags(broker.as("shop")))
+                  .result()
+                  .lines())
+          .hasSize(1);
+      assertThat(keys(broker.asUser("shop", prefix), prefix + ".route.shop.triggers"))
+          .containsExactly(ORDERS);
+      assertThatThrownBy(() -> TestKafka.stored(broker.asUser("shop", prefix)))
+          .hasMessageContaining("uthoriz");
+      assertThat(TestKafka.triggers(broker.asUser("job", prefix), ORDERS)).hasSize(1);
+
+      KafkaAccess watcher = broker.asUser("watcher", prefix);
+      assertThat(StageReport.readAll(watcher)).isEmpty();
+      assertThat(KnownTables.read(watcher).readHealth()).isEmpty();
+      broker.admit("watcher", documented("Operator of triggers", "watcher", prefix));
+      await()
+          .atMost(PATIENCE)
+          .until(
+              () ->
+                  StageReport.readAll(watcher).containsKey(ORDERS)
+                      && KnownTables.read(watcher).readHealth().containsKey(ORDERS));
+    }
+  }
+
+  @Test
+  void rightsForTheEventsAloneStillDoUnlessTriggersAreAskedFor() throws IOException {
+    String prefix = "narrow";
+    List<AclBinding> rights = new ArrayList<>(documented("Feed", prefix, prefix));
+    rights.add(
+        new AclBinding(
+            new ResourcePattern(ResourceType.TOPIC, prefix + ".trigger", PatternType.PREFIXED),
+            new AccessControlEntry(
+                "User:" + prefix, "*", AclOperation.ALL, AclPermissionType.DENY)));
+    broker.admit(prefix, rights);
+    List<String> all =
+        Stream.of(
+                flags(broker.as(prefix)),
+                lake.flags(),
+                List.of("--set=topic.prefix=" + prefix, "--set=shards=1"))
+            .flatMap(List::stream)
+            .toList();
+
+    Snapfeed tolerant = Snapfeed.run(folder, "run", "--once", all);
+    assertThat(tolerant.status()).as(tolerant.err()).isZero();
+    assertThat(tolerant.err()).contains("No triggers were published", "Grant the ACLs");
+    assertThat(Snapfeed.run(folder, "check", all).result())
+        .containsPattern("warning +topic narrow.triggers");
+    try (Snapfeed feed = Snapfeed.start(folder, "run", all)) {
+      Endpoint.ready(feed);
+    }
+
+    Snapfeed strict =
+        Snapfeed.run(
+            folder,
+            "run",
+            "--once",
+            all,
+            "--set=alert.late.max-age=1h",
+            "--set=route.shop.tables=*");
+    assertThat(strict.status()).as(strict.err()).isOne();
   }
 
   static List<AclBinding> rightsOfTheFeed() throws IOException {

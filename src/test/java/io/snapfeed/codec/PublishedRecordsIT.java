@@ -101,7 +101,7 @@ class PublishedRecordsIT {
 
   @Test
   void theHeadersFitTheAsyncApiDocument() {
-    JsonSchema schema = PublishedSchemas.closedHeaders();
+    JsonSchema schema = PublishedSchemas.closedHeaders("cloudEventsHeaders");
     log.read("commits")
         .forEach(commit -> PublishedSchemas.assertValid(schema, Json.write(headers(commit))));
     for (ConsumerRecord<String, byte[]> stored : log.stored()) {

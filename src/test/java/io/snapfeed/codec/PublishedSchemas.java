@@ -45,9 +45,8 @@ final class PublishedSchemas {
     return FACTORY.getSchema(close(schema));
   }
 
-  static JsonSchema closedHeaders() {
-    return FACTORY.getSchema(
-        close(read("asyncapi.yaml").at("/components/schemas/cloudEventsHeaders")));
+  static JsonSchema closedHeaders(String name) {
+    return FACTORY.getSchema(close(read("asyncapi.yaml").at("/components/schemas/" + name)));
   }
 
   static JsonNode read(String file) {

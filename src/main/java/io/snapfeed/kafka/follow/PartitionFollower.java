@@ -111,7 +111,7 @@ final class PartitionFollower implements AutoCloseable {
           new TableContext(table, partition.partition(), sinceMs, session, commits);
       worker = new TableWorker<>(stage, context, records.state, session, queueBytes);
       workers.put(table, worker);
-    } else if (!records.state.isEmpty()) {
+    } else if (!records.state.isEmpty() || records.position != null) {
       StageOutput withdrawal = new StageOutput();
       withdrawal.send(session.statusRecord(table, null));
       commits.add(withdrawal);

@@ -120,7 +120,8 @@ final class TableTriggers implements TableFollower<TableEvent> {
       table.store(ALERTS, Json.write(check.fired()));
     }
     Optional<TableHealth> now = latest.health(table.table(), check.active());
-    if (!hasReported || !now.equals(health)) {
+    boolean isGone = latest.sequence() > 0 && !latest.isWatched();
+    if (!now.equals(health) || (isGone && !hasReported)) {
       table.send(stage.names().health(), now.map(Json::write).orElse(null), List.of());
     }
     fired = check.fired();

@@ -26,6 +26,8 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
@@ -314,6 +316,36 @@ class WebhookIT {
           .returns(true, Trigger::reset)
           .returns(false, Trigger::appendOnly);
     }
+  }
+
+  @Test
+  void runOnceDeliversBeforeItEndsOrFails() {
+    AtomicInteger attempts = new AtomicInteger();
+    receiver.answers(
+        (call, exchange) ->
+            call.trigger().sequence() == 3 ? 410 : attempts.incrementAndGet() < 3 ? 503 : 200);
+    Supplier<Snapfeed> once =
+        () ->
+            Snapfeed.run(
+                folder,
+                "run",
+                "--once",
+                "--set=start=earliest",
+                "--set=shards=1",
+                "--set=topic.partitions=1",
+                "--set=webhook.jobs.url=" + receiver.url("/"),
+                lake.flags(),
+                TestKafka.flags(kafka));
+    Lake.append(orders, "eu");
+    once.get().result();
+    assertThat(receiver.accepted()).hasSize(1);
+
+    Lake.append(orders, "eu");
+    Snapfeed refused = once.get();
+    assertThat(refused.status()).isEqualTo(1);
+    assertThat(refused.err())
+        .contains("answered 410", "Cannot finish the calls to webhook jobs for " + ORDERS);
+    assertThat(receiver.accepted()).hasSize(1);
   }
 
   /** The settings are those of the webhook {@code jobs}. */

@@ -2,6 +2,7 @@ package io.snapfeed.service;
 
 import io.snapfeed.codec.AnyFormatDecoder;
 import io.snapfeed.codec.RecordDecoder;
+import io.snapfeed.event.TableHealth;
 import io.snapfeed.event.TableStatus;
 import io.snapfeed.kafka.topics.TopicBoard;
 import io.snapfeed.replay.TableHistory;
@@ -18,6 +19,7 @@ import io.snapfeed.views.EventFiles;
 import io.snapfeed.views.ViewOptions;
 import io.snapfeed.views.ViewStore;
 import io.snapfeed.views.Views;
+import io.snapfeed.web.Access;
 import io.snapfeed.web.Api;
 import io.snapfeed.web.Assets;
 import io.snapfeed.web.ControlRoutes;
@@ -66,12 +68,16 @@ final class ConsoleWiring {
     RecordDecoder decoder = new AnyFormatDecoder();
     UnaryOperator<String> scrub = settings.secrets()::scrub;
     TopicBoard<TableStatus> board = service.statusBoard();
+    FeedEnds feed = new FeedEnds(service.kafka());
     Api api =
         new Api(
             views,
             board,
+            service.own(
+                new TopicBoard<>(
+                    service.kafka(), service.kafka().topics().health(), TableHealth.class, scrub)),
             new EventFiles(service.kafka(), decoder),
-            logs(service),
+            access -> logs(service, feed, access),
             ConsoleRows.of(service),
             decoder,
             ConsoleSettings.jobLinks(settings),
@@ -123,7 +129,10 @@ final class ConsoleWiring {
   }
 
   static TableLogs logs(Service service) {
-    FeedEnds feed = new FeedEnds(service.kafka());
+    return logs(service, new FeedEnds(service.kafka()), Access.FULL);
+  }
+
+  private static TableLogs logs(Service service, FeedEnds feed, Access access) {
     return new TableLogs() {
       @Override
       public <T> Noted<T> read(
@@ -134,7 +143,7 @@ final class ConsoleWiring {
                 Optional.of(feed),
                 /* archiveRequired= */ false,
                 record -> {})) {
-          T answer = reader.apply(sources.history(table, decoder, Damage.REFUSED));
+          T answer = reader.apply(sources.history(table, decoder, Damage.REFUSED, access::shows));
           return new Noted<>(answer, sources.notes(List.of()));
         }
       }

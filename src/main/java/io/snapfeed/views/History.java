@@ -18,29 +18,47 @@ public final class History {
   private static final long END = Long.MAX_VALUE;
 
   private final ReadOnlyKeyValueStore<String, byte[]> store;
+  private final Predicate<String> shown;
 
   History(ReadOnlyKeyValueStore<String, byte[]> store) {
+    this(store, table -> true);
+  }
+
+  private History(ReadOnlyKeyValueStore<String, byte[]> store, Predicate<String> shown) {
     this.store = store;
+    this.shown = shown;
+  }
+
+  /**
+   * The history under some names only. The others have none. A rename to one of them is a drop, and
+   * {@link Renames} takes a rename from one for a discovery.
+   */
+  public History limitedTo(Predicate<String> names) {
+    return new History(store, shown.and(names));
   }
 
   public Optional<KnownSnapshot> snapshot(String table, long snapshotId) {
-    return get(new StoreKeys(table).snapshot(snapshotId), KnownSnapshot.class);
+    return get(new StoreKeys(table).snapshot(snapshotId), KnownSnapshot.class)
+        .filter(found -> shows(table));
   }
 
   public Caveats caveats(String table) {
-    return get(new StoreKeys(table).caveats(), Caveats.class).orElse(Caveats.NONE);
+    return get(new StoreKeys(table).caveats(), Caveats.class)
+        .filter(found -> shows(table))
+        .orElse(Caveats.NONE);
   }
 
   /** The event that has a part with this sequence. */
   public Optional<HistoryEntry> entry(String table, long sequence) {
-    return entryFrom(table, sequence).filter(entry -> entry.commit().firstSequence() <= sequence);
+    return entryFrom(table, sequence)
+        .filter(entry -> shows(table) && entry.commit().firstSequence() <= sequence);
   }
 
   /** The last rename away from this name whose drop lies between two sequences, both included. */
   public Optional<NextName> lastDeparture(String table, long from, long to) {
     StoreKeys keys = new StoreKeys(table);
-    return first(
-        () -> store.reverseRange(keys.departure(from), keys.departure(to)), NextName.class);
+    return first(() -> store.reverseRange(keys.departure(from), keys.departure(to)), NextName.class)
+        .filter(next -> shows(table) && shows(next.table()));
   }
 
   /**
@@ -52,7 +70,7 @@ public final class History {
    */
   public OptionalLong scan(
       String table, long after, long before, BiPredicate<HistoryEntry, Integer> visitor) {
-    if (before - 1 <= after) {
+    if (before - 1 <= after || !shows(table)) {
       return OptionalLong.empty();
     }
     StoreKeys keys = new StoreKeys(table);
@@ -70,6 +88,10 @@ public final class History {
             return OptionalLong.empty();
           }
         });
+  }
+
+  boolean shows(String table) {
+    return shown.test(table);
   }
 
   /** Offers the entries after a sequence, oldest first, until the visitor declines one. */

@@ -2,6 +2,7 @@ package io.snapfeed.views;
 
 import io.snapfeed.event.EventType;
 import io.snapfeed.event.FormerName;
+import io.snapfeed.event.Reason;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +18,7 @@ public record Renames(History history) {
   /** The stay that a record belongs to. */
   public Stay stayAt(String table, long sequence) {
     Origin origin = history.originAt(table, sequence).orElse(new Origin(0, null));
+    FormerName former = origin.renamedFrom();
     return new Stay(
         table,
         origin.sequence(),
@@ -24,7 +26,7 @@ public record Renames(History history) {
             .originAfter(table, sequence)
             .map(next -> next.sequence() - 1)
             .orElse(Long.MAX_VALUE),
-        origin.renamedFrom());
+        former != null && history.shows(former.table()) ? former : null);
   }
 
   /** The stay that ended at this drop, and those before it; none if there is no drop. */
@@ -41,7 +43,9 @@ public record Renames(History history) {
   /** Whether an event describes its snapshot for the first time under any of the table's names. */
   public boolean isFirstSight(HistoryEntry entry) {
     CommitRecord event = entry.commit();
-    if (!entry.firstSight()
+    if (arrivesFromHiddenName(event)) {
+      return entry.snapshot() != null;
+    } else if (!entry.firstSight()
         || event.type() == EventType.SNAPSHOT_COMMITTED
         || event.snapshotId() == null) {
       return entry.firstSight();
@@ -51,10 +55,12 @@ public record Renames(History history) {
     return snapshot(before(former), event.snapshotId()).isEmpty();
   }
 
-  /** Whether a table brought the snapshot with it from another name. */
+  /** Whether a table brought the snapshot with it from another name, shown or not. */
   public boolean cameWithRename(String table, KnownSnapshot snapshot) {
-    Stay stay = stayAt(table, snapshot.sequence());
-    return stay.renamedFrom() != null && stay.firstSequence() == snapshot.sequence();
+    return history
+        .originAt(table, snapshot.sequence())
+        .filter(origin -> origin.renamedFrom() != null && origin.sequence() == snapshot.sequence())
+        .isPresent();
   }
 
   /**
@@ -74,6 +80,17 @@ public record Renames(History history) {
       from = stay == null ? 0 : stay.firstSequence();
     }
     return snapshot(stays, snapshotId);
+  }
+
+  /** Whether this is the baseline with which a table comes from a name that is not shown. */
+  private boolean arrivesFromHiddenName(CommitRecord event) {
+    return event.type() == EventType.TABLE_BASELINE
+        && event.reason() == Reason.START
+        && history
+            .originAt(event.table(), event.sequence())
+            .map(Origin::renamedFrom)
+            .filter(former -> !history.shows(former.table()))
+            .isPresent();
   }
 
   /** All that these stays of one table have learned about a snapshot. */

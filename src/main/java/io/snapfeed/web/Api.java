@@ -1,6 +1,7 @@
 package io.snapfeed.web;
 
 import io.snapfeed.codec.RecordDecoder;
+import io.snapfeed.event.TableHealth;
 import io.snapfeed.event.TableStatus;
 import io.snapfeed.kafka.topics.TopicBoard;
 import io.snapfeed.memory.MemoryPool;
@@ -10,11 +11,14 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The read-only API, as {@code openapi.yaml} describes it.
+ * The read-only API, as {@code openapi.yaml} describes it. Readers may use all of it, since each
+ * request is answered by handlers that are made for it and know only its tables.
  *
+ * @param logs opens the logs of the tables that an access shows, and no others
  * @param staleAfter how old a table's status may be before its owner counts as silent
  * @param maxFiles the most files that a table may have for time travel
  * @param scratch where downloads wait for their readers
@@ -22,8 +26,9 @@ import java.util.stream.Stream;
 public record Api(
     ViewStore views,
     TopicBoard<TableStatus> board,
+    TopicBoard<TableHealth> healthBoard,
     EventFiles eventFiles,
-    TableLogs logs,
+    Function<Access, TableLogs> logs,
     EventRows eventRows,
     RecordDecoder decoder,
     JobLinks links,
@@ -37,59 +42,101 @@ public record Api(
   private static final String TABLE = "/api/tables/{table}";
 
   public List<Route> routes() {
-    TableRoutes tables = new TableRoutes(views, board, staleAfter, clock);
-    HistoryRoutes history = new HistoryRoutes(views, tables, links);
-    CommitRoutes commits = new CommitRoutes(history, eventFiles);
-    RowRoutes rows = new RowRoutes(views, commits, eventRows);
-    ReplayRoutes replays =
-        new ReplayRoutes(tables, logs, new DownloadSpool(scratch, MAX_SPOOLED_BYTES));
+    DownloadSpool spool = new DownloadSpool(scratch, MAX_SPOOLED_BYTES);
     RequestLimit queries = new RequestLimit("queries", 4, 32, PATIENCE);
     RequestLimit reads = new RequestLimit("reads of the log", 2, 12, PATIENCE);
     RequestLimit scans = new RequestLimit("reads of rows", 2, 6, PATIENCE);
     ReplayLimits replaying =
         new ReplayLimits(() -> new ReplayBudget(decoder, maxFiles, memory), PATIENCE);
     RequestLimit streams = new RequestLimit("live streams", 48, 0, Duration.ZERO);
-    return List.of(
-        paged("/api/tables", queries.around(tables::list), "search", "health", "sort"),
-        Route.get(TABLE, queries.around(tables::show)),
-        paged(
-            TABLE + "/events",
-            queries.around(history::events),
-            "ref",
-            "kind",
-            "from",
-            "to",
-            "after"),
-        Route.get(TABLE + "/events/{sequence}", queries.around(history::event)),
-        paged(TABLE + "/events/{sequence}/files", reads.around(commits::files)),
-        Route.get(TABLE + "/events/{sequence}/partitions", reads.around(commits::partitions)),
-        paged(TABLE + "/events/{sequence}/rows", scans.around(rows::rows)),
-        paged(TABLE + "/trend", queries.around(history::trend), "ref", "from", "to", "after"),
-        paged(
-            TABLE + "/files",
-            replaying.around(replays::files),
-            "ref",
-            "snapshot",
-            "sequence",
-            "time",
-            "download"),
-        paged(
-            TABLE + "/diff",
-            replaying.around(replays::diff),
-            "from_ref",
-            "from_snapshot",
-            "from_sequence",
-            "from_time",
-            "to_ref",
-            "to_snapshot",
-            "to_sequence",
-            "to_time",
-            "download"),
-        Route.get(
-            "/api/stream",
-            streams.around(exchange -> EventStream.serve(exchange, views, links)),
-            "table"),
-        Route.get("/api/openapi.json", queries.around(OpenApi::serve)));
+    return Stream.of(
+            paged(
+                "/api/tables",
+                queries.around(exchange -> tables(exchange).list(exchange)),
+                "search",
+                "health",
+                "sort"),
+            Route.get(TABLE, queries.around(exchange -> tables(exchange).show(exchange))),
+            paged(
+                TABLE + "/events",
+                queries.around(exchange -> history(exchange).events(exchange)),
+                "ref",
+                "kind",
+                "from",
+                "to",
+                "after"),
+            Route.get(
+                TABLE + "/events/{sequence}",
+                queries.around(exchange -> history(exchange).event(exchange))),
+            paged(
+                TABLE + "/events/{sequence}/files",
+                reads.around(exchange -> commits(exchange).files(exchange))),
+            Route.get(
+                TABLE + "/events/{sequence}/partitions",
+                reads.around(exchange -> commits(exchange).partitions(exchange))),
+            paged(
+                TABLE + "/events/{sequence}/rows",
+                scans.around(exchange -> rows(exchange).rows(exchange))),
+            paged(
+                TABLE + "/trend",
+                queries.around(exchange -> history(exchange).trend(exchange)),
+                "ref",
+                "from",
+                "to",
+                "after"),
+            paged(
+                TABLE + "/files",
+                replaying.around(
+                    (exchange, budget) -> replays(exchange, spool).files(exchange, budget)),
+                "ref",
+                "snapshot",
+                "sequence",
+                "time",
+                "download"),
+            paged(
+                TABLE + "/diff",
+                replaying.around(
+                    (exchange, budget) -> replays(exchange, spool).diff(exchange, budget)),
+                "from_ref",
+                "from_snapshot",
+                "from_sequence",
+                "from_time",
+                "to_ref",
+                "to_snapshot",
+                "to_sequence",
+                "to_time",
+                "download"),
+            Route.get(
+                "/api/stream",
+                streams.around(exchange -> EventStream.serve(exchange, visible(exchange), links)),
+                "table"),
+            Route.get("/api/openapi.json", queries.around(OpenApi::serve)))
+        .map(Route::forReaders)
+        .toList();
+  }
+
+  private VisibleTables visible(Exchange exchange) {
+    return new VisibleTables(exchange.access(), views, board, healthBoard);
+  }
+
+  private TableRoutes tables(Exchange exchange) {
+    return new TableRoutes(visible(exchange), staleAfter, clock);
+  }
+
+  private HistoryRoutes history(Exchange exchange) {
+    return new HistoryRoutes(visible(exchange), tables(exchange), links);
+  }
+
+  private CommitRoutes commits(Exchange exchange) {
+    return new CommitRoutes(history(exchange), eventFiles);
+  }
+
+  private RowRoutes rows(Exchange exchange) {
+    return new RowRoutes(visible(exchange), commits(exchange), eventRows);
+  }
+
+  private ReplayRoutes replays(Exchange exchange, DownloadSpool spool) {
+    return new ReplayRoutes(tables(exchange), logs.apply(exchange.access()), spool);
   }
 
   /** A route whose answer comes in pages. */

@@ -29,8 +29,8 @@ public final class Assets {
 
   public static List<Route> routes() {
     return List.of(
-        Route.get("/", exchange -> send(exchange, OWN + "index.html")),
-        Route.get("/console/{name}", Assets::serve));
+        Route.get("/", exchange -> send(exchange, OWN + "index.html")).forReaders(),
+        Route.get("/console/{name}", Assets::serve).forReaders());
   }
 
   private static void serve(Exchange exchange) throws IOException {

@@ -39,22 +39,22 @@ final class EventStream implements ViewStore.Listener {
     this.only = only;
   }
 
-  static void serve(Exchange exchange, ViewStore views, JobLinks links) throws IOException {
+  static void serve(Exchange exchange, VisibleTables visible, JobLinks links) throws IOException {
     EventStream stream = new EventStream(exchange.parameters().text("table"));
-    views.addListener(stream);
+    Runnable stopListening = visible.listen(stream);
     try {
       OutputStream out = exchange.stream("text/event-stream");
       exchange.setHeader("X-Accel-Buffering", "no");
       out.write("retry: 2000\n\n".getBytes(UTF_8));
       while (stream.whyEnded == null && !exchange.isHead()) {
         Arrival next = stream.queue.poll(HEARTBEAT.toMillis(), TimeUnit.MILLISECONDS);
-        out.write(next == null ? COMMENT : stream.messageOf(next, views.history(), links));
+        out.write(next == null ? COMMENT : stream.messageOf(next, visible.history(), links));
       }
       out.write(message("end", Map.of("error", requireNonNullElse(stream.whyEnded, ""))));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } finally {
-      views.removeListener(stream);
+      stopListening.run();
     }
   }
 

@@ -12,7 +12,7 @@ import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 
 /** One request and its response, with blocking reads and writes. */
-record Exchange(Request request, Response response, Parameters parameters) {
+record Exchange(Request request, Response response, Parameters parameters, Access access) {
   static final String JSON = "application/json";
   static final String TEXT = "text/plain; charset=utf-8";
   static final int MAX_BODY_BYTES = 16 * 1024;

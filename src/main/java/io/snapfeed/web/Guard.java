@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.snapfeed.codec.HashChain;
+import io.snapfeed.event.Glob;
 import java.net.InetAddress;
 import java.security.MessageDigest;
 import java.util.Base64;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.eclipse.jetty.http.HttpFields;
@@ -17,21 +20,50 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides who is answered.
  *
- * <p>With a token, all but the open routes need it. Without one, a server on loopback answers only
- * requests addressed to loopback, so that a web page cannot reach it through a DNS name of its own,
- * and a server on another address serves only the open routes. Another site's pages are refused in
- * every case, since a browser would send the token along for them.
+ * <p>With a token, all but the open routes need it or a reader's. Without one, a server on loopback
+ * answers only requests addressed to loopback, so that a web page cannot reach it through a DNS
+ * name of its own, and a server on another address serves only the open routes. Another site's
+ * pages are refused in every case, since a browser would send the token along for them.
  */
 public final class Guard {
   private static final Pattern LOOPBACK_NAME =
       Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[(::1|0:0:0:0:0:0:0:1)]");
+  private static final Access NO_TABLES = new Access.Limited(List.of());
 
   private final InetAddress address;
   private final byte @Nullable [] tokenDigest;
   private final boolean allowAnonymous;
+  private final List<Reader> readers;
+
+  private static final class Reader {
+    private final byte[] tokenDigest;
+    private final Access access;
+
+    Reader(String token, List<Glob> tables) {
+      this.tokenDigest = digest(token);
+      this.access = new Access.Limited(tables);
+    }
+  }
 
   /** Guards a server on this address. Without a token, {@code allowAnonymous} opens it to all. */
   public Guard(InetAddress address, Optional<String> token, boolean allowAnonymous) {
+    this(address, token, allowAnonymous, Map.of());
+  }
+
+  /** Guards a server with a token, and with more tokens that may each read some tables. */
+  public Guard(InetAddress address, String token, Map<String, List<Glob>> tablesByReaderToken) {
+    this(address, Optional.of(token), /* allowAnonymous= */ false, tablesByReaderToken);
+  }
+
+  private Guard(
+      InetAddress address,
+      Optional<String> token,
+      boolean allowAnonymous,
+      Map<String, List<Glob>> tablesByReaderToken) {
+    this.readers =
+        tablesByReaderToken.entrySet().stream()
+            .map(reader -> new Reader(reader.getKey(), reader.getValue()))
+            .toList();
     this.address = address;
     this.tokenDigest = token.map(Guard::digest).orElse(null);
     this.allowAnonymous = allowAnonymous;
@@ -46,13 +78,15 @@ public final class Guard {
     return tokenDigest == null && !allowAnonymous && !address.isLoopbackAddress();
   }
 
-  void check(Request request, boolean openRoute) {
+  /** Returns what the request may see, or throws its refusal. */
+  Access check(Request request, boolean openRoute) {
     if (tokenDigest == null && !allowAnonymous && address.isLoopbackAddress()) {
       checkHost(request);
     }
     checkOrigin(request);
     if (openRoute) {
-      return;
+      // Where there are readers, a table's name is a secret, and probes and metrics may hold names.
+      return readers.isEmpty() ? Access.FULL : accessOf(request).orElse(NO_TABLES);
     }
     if (admitsNobody()) {
       throw new HttpFailure(
@@ -60,13 +94,26 @@ public final class Guard {
           "This server is not on loopback and has no token, so it serves only probes and metrics."
               + " Set http.token, or http.allow-anonymous=true.");
     }
-    if (tokenDigest != null
-        && !MessageDigest.isEqual(tokenDigest, digest(presentedToken(request)))) {
-      throw new HttpFailure(
-          401,
-          "This needs the token in http.token. Send it as 'Authorization: Bearer TOKEN', or in a"
-              + " browser as the password of any user.");
+    return accessOf(request)
+        .orElseThrow(
+            () ->
+                new HttpFailure(
+                    401,
+                    "This needs the token in http.token"
+                        + (readers.isEmpty() ? "" : ", or a reader's")
+                        + ". Send it as 'Authorization: Bearer TOKEN', or in a"
+                        + " browser as the password of any user."));
+  }
+
+  private Optional<Access> accessOf(Request request) {
+    byte[] presented = digest(presentedToken(request));
+    if (tokenDigest == null || MessageDigest.isEqual(tokenDigest, presented)) {
+      return Optional.of(Access.FULL);
     }
+    return readers.stream()
+        .filter(reader -> MessageDigest.isEqual(reader.tokenDigest, presented))
+        .map(reader -> reader.access)
+        .findFirst();
   }
 
   private static void checkHost(Request request) {

@@ -8,7 +8,6 @@ import io.snapfeed.views.Caveats;
 import io.snapfeed.views.CommitRecord;
 import io.snapfeed.views.HistoryEntry;
 import io.snapfeed.views.Renames;
-import io.snapfeed.views.ViewStore;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +19,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A table's events and trend, newest first, from the views' store. */
-record HistoryRoutes(ViewStore views, TableRoutes tables, JobLinks links) {
+record HistoryRoutes(VisibleTables visible, TableRoutes tables, JobLinks links) {
   /** A page of large events ends early, after about this much. */
   private static final int PAGE_BYTES = 1 << 20;
 
@@ -85,13 +84,13 @@ record HistoryRoutes(ViewStore views, TableRoutes tables, JobLinks links) {
                 page.size() < limit && bytes.getAndAdd(size) < PAGE_BYTES && page.add(entry));
     exchange.json(
         new EventPage(
-            page.stream().map(entry -> EventView.of(entry, views.history(), links)).toList(),
+            page.stream().map(entry -> EventView.of(entry, visible.history(), links)).toList(),
             next,
             caveats(exchange).cut()));
   }
 
   void event(Exchange exchange) throws IOException {
-    exchange.json(EventView.of(entry(exchange), views.history(), links));
+    exchange.json(EventView.of(entry(exchange), visible.history(), links));
   }
 
   void trend(Exchange exchange) throws IOException {
@@ -111,7 +110,7 @@ record HistoryRoutes(ViewStore views, TableRoutes tables, JobLinks links) {
   HistoryEntry entry(Exchange exchange) {
     String table = tables.known(exchange);
     long sequence = exchange.parameters().number("sequence", 1, Long.MAX_VALUE).orElseThrow();
-    Optional<HistoryEntry> entry = views.history().entry(table, sequence);
+    Optional<HistoryEntry> entry = visible.history().entry(table, sequence);
     if (entry.isPresent()) {
       return entry.get();
     }
@@ -126,11 +125,11 @@ record HistoryRoutes(ViewStore views, TableRoutes tables, JobLinks links) {
 
   /** Ask after reading the entries, so that any which were removed meanwhile are accounted for. */
   Caveats caveats(Exchange exchange) {
-    return views.history().caveats(exchange.parameters().required("table"));
+    return visible.history().caveats(exchange.parameters().required("table"));
   }
 
   private boolean isFirstSight(HistoryEntry entry) {
-    return new Renames(views.history()).isFirstSight(entry);
+    return new Renames(visible.history()).isFirstSight(entry);
   }
 
   /** Offers the page the wanted entries in the request's range, and returns the next cursor. */
@@ -147,7 +146,7 @@ record HistoryRoutes(ViewStore views, TableRoutes tables, JobLinks links) {
     long before = parameters.number("cursor", 1, Long.MAX_VALUE).orElse(Long.MAX_VALUE);
     // Writers' clocks skew, so an entry that is too old does not end the scan.
     OptionalLong next =
-        views
+        visible
             .history()
             .scan(
                 table,

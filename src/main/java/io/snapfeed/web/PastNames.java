@@ -5,7 +5,6 @@ import io.snapfeed.views.NextName;
 import io.snapfeed.views.Renames;
 import io.snapfeed.views.Stay;
 import io.snapfeed.views.TableRecord;
-import io.snapfeed.views.ViewStore;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +29,8 @@ record PastNames(List<Name> names, @Nullable NextName renamedTo) {
       @Nullable Long droppedSequence,
       Caveats.@Nullable Cut cut) {}
 
-  static PastNames of(TableRecord state, ViewStore views) {
-    Renames renames = new Renames(views.history());
+  static PastNames of(TableRecord state, VisibleTables visible) {
+    Renames renames = new Renames(visible.history());
     Stay present = renames.stayAt(state.table(), state.sequence());
     List<Name> names = new ArrayList<>();
     names.add(
@@ -39,10 +38,10 @@ record PastNames(List<Name> names, @Nullable NextName renamedTo) {
             state.table(),
             present.renamedFrom() == null ? state.discoveredSequence() : present.firstSequence(),
             null,
-            views.history().caveats(state.table()).cut()));
+            visible.history().caveats(state.table()).cut()));
     for (Stay stay : renames.before(present.renamedFrom())) {
-      Caveats.Cut cut = views.history().caveats(stay.table()).cut();
-      if (!views.summaries().containsKey(stay.table())) {
+      Caveats.Cut cut = visible.history().caveats(stay.table()).cut();
+      if (visible.summary(stay.table()) == null) {
         cut = new Caveats.Cut(stay.lastSequence(), null);
       }
       names.add(
@@ -53,6 +52,6 @@ record PastNames(List<Name> names, @Nullable NextName renamedTo) {
               cut != null && cut.sequence() >= stay.firstSequence() ? cut : null));
     }
     return new PastNames(
-        names, views.history().lastDeparture(state.table(), 0, state.sequence()).orElse(null));
+        names, visible.history().lastDeparture(state.table(), 0, state.sequence()).orElse(null));
   }
 }

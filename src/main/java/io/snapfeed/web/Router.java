@@ -100,7 +100,7 @@ final class Router extends Handler.Abstract {
     List<String> segments = segments(path);
     List<Route> onPath =
         routes.stream().filter(route -> route.match(segments).isPresent()).toList();
-    guard.check(request, onPath.stream().anyMatch(Route::open));
+    Access access = guard.check(request, onPath.stream().anyMatch(Route::open));
     if (onPath.isEmpty()) {
       throw HttpFailure.notFound(
           "There is nothing at "
@@ -112,13 +112,36 @@ final class Router extends Handler.Abstract {
       if (route.method().equals(method)) {
         Map<String, String> values = route.open() ? new HashMap<>() : query(request, route);
         values.putAll(route.match(segments).orElseThrow());
-        route.endpoint().serve(new Exchange(request, response, new Parameters(values)));
+        serve(route, new Exchange(request, response, new Parameters(values), access));
         return;
       }
     }
     String allowed = onPath.stream().map(Route::method).collect(Collectors.joining(", "));
     response.getHeaders().put(HttpHeader.ALLOW, allowed);
     throw new HttpFailure(405, path + " takes only " + allowed + ".");
+  }
+
+  private static void serve(Route route, Exchange exchange) throws IOException {
+    Access access = exchange.access();
+    if (route.audience() == Route.Audience.OPERATORS && !access.isFull()) {
+      throw new HttpFailure(
+          403, "A reader's token only reads its own tables. This needs the token in http.token.");
+    } else if (!exchange.parameters().text("table").map(access::shows).orElse(true)) {
+      throw new HttpFailure(
+          403,
+          "This token does not give access to a table of that name. The list of tables shows those"
+              + " that it does.");
+    }
+    try {
+      route.endpoint().serve(exchange);
+    } catch (CorruptLogException e) {
+      // A damaged record may be another table's, and the message may quote it.
+      throw access.isFull()
+          ? e
+          : new CorruptLogException(
+              "The log is damaged here, so no answer would be certain. Ask this instance's operator"
+                  + " to run `snapfeed verify`.");
+    }
   }
 
   /** Splits before it decodes, because a table's name may hold a slash. */

@@ -4,16 +4,12 @@ import io.snapfeed.event.EventType;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.views.CommitRecord;
 import io.snapfeed.views.HistoryEntry;
-import io.snapfeed.views.Renames;
-import io.snapfeed.views.Stay;
-import io.snapfeed.views.ViewStore;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One event's changed rows, read from the table's data files at each request. */
-record RowRoutes(ViewStore views, CommitRoutes commits, EventRows source) {
+record RowRoutes(VisibleTables visible, CommitRoutes commits, EventRows source) {
 
   void rows(Exchange exchange) throws IOException {
     Optional<PageToken> cursor = PageToken.of(exchange.parameters(), 2);
@@ -27,7 +23,10 @@ record RowRoutes(ViewStore views, CommitRoutes commits, EventRows source) {
     SnapshotInfo snapshot = entry.snapshot();
     RowPage page;
     try (EventRows.Changes changes =
-        source.open(event, snapshot == null ? null : snapshot.pointer(), formerNames(event))) {
+        source.open(
+            event,
+            snapshot == null ? null : snapshot.pointer(),
+            visible.formerNamesForColumnRules(event))) {
       if (cursor.isPresent() && cursor.get().number(1) != changes.schemaId()) {
         throw HttpFailure.badRequest(
             "The cursor belongs to rows of another schema. Start again without it.");
@@ -35,13 +34,6 @@ record RowRoutes(ViewStore views, CommitRoutes commits, EventRows source) {
       page = RowPage.read(changes, cursor.map(token -> token.number(0)).orElse(0L), limit);
     }
     exchange.json(page);
-  }
-
-  private List<String> formerNames(CommitRecord event) {
-    Renames renames = new Renames(views.history());
-    return renames.before(renames.stayAt(event.table(), event.sequence()).renamedFrom()).stream()
-        .map(Stay::table)
-        .toList();
   }
 
   /** Without a reset, an event that has no base is measured against a table without rows. */
@@ -64,7 +56,7 @@ record RowRoutes(ViewStore views, CommitRoutes commits, EventRows source) {
   /** The table alone cannot tell, since a writer may have given the id to a later snapshot. */
   private void requireUnexpired(CommitRecord event, @Nullable Long snapshotId) {
     if (snapshotId != null
-        && EventView.Fate.of(event, snapshotId, views.history())
+        && EventView.Fate.of(event, snapshotId, visible.history())
             .filter(EventView.Fate::expired)
             .isPresent()) {
       throw RowRefusals.expired(event, snapshotId);

@@ -6,9 +6,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.event.Glob;
 import io.snapfeed.event.TableStatus;
-import io.snapfeed.kafka.topics.TopicBoard;
 import io.snapfeed.views.TableRecord;
-import io.snapfeed.views.ViewStore;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -22,41 +20,18 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The list of tables, and one table's present state. Health is shown even without the views. */
-record TableRoutes(
-    ViewStore views, TopicBoard<TableStatus> board, Duration staleAfter, Clock clock) {
-
-  private enum Sort {
-    NAME(row -> 0),
-    @SuppressWarnings("EnumOrdinal") // Health is declared in this order.
-    HEALTH(row -> row.health().ordinal()),
-    LAG(row -> descending(row.lagMs())),
-    LAST_COMMIT(
-        row -> descending(row.lastCommit() == null ? null : row.lastCommit().changedAtMs())),
-    SIZE(row -> descending(row.totals() == null ? null : row.totals().bytes()));
-
-    @SuppressWarnings("ImmutableEnumChecker")
-    private final ToLongFunction<TableRow> rank;
-
-    Sort(ToLongFunction<TableRow> rank) {
-      this.rank = rank;
-    }
-
-    Place placeOf(TableRow row) {
-      return new Place(rank.applyAsLong(row), row.table());
-    }
-
-    private static long descending(@Nullable Long value) {
-      return value == null ? Long.MAX_VALUE : -value;
-    }
-  }
+record TableRoutes(VisibleTables visible, Duration staleAfter, Clock clock) {
 
   /** A row's place in an order. As a cursor it stays valid when tables come and go. */
   private record Place(long rank, String table) implements Comparable<Place> {
+    static Place of(TableRow row, TableSort sort) {
+      return new Place(sort.rankOf(row), row.table());
+    }
+
     static Place parse(String cursor) {
       String[] fields = new String(Base64.getUrlDecoder().decode(cursor), UTF_8).split(" ", 2);
       return new Place(Long.parseLong(fields[0]), fields.length > 1 ? fields[1] : "");
@@ -87,6 +62,7 @@ record TableRoutes(
       @Nullable Long lagMs,
       @Nullable TableStatus status,
       @Nullable TableRecord state,
+      @Nullable DataHealth dataHealth,
       @JsonUnwrapped PastNames past,
       List<String> notices) {}
 
@@ -95,7 +71,7 @@ record TableRoutes(
     Predicate<String> wanted =
         parameters.text("search").map(TableRoutes::search).orElse(table -> true);
     Optional<Health> health = parameters.choice("health", Health.class);
-    Sort sort = parameters.choice("sort", Sort.class).orElse(Sort.NAME);
+    TableSort sort = parameters.choice("sort", TableSort.class).orElse(TableSort.NAME);
     Optional<Place> after =
         parameters.parsed("cursor", "the next_cursor of an earlier page", Place::parse);
     int limit = parameters.limit(100, 1000);
@@ -103,29 +79,30 @@ record TableRoutes(
 
     Map<Health, Integer> counts = new EnumMap<>(Health.class);
     NavigableMap<Place, TableRow> rows = new TreeMap<>();
-    Stream.concat(views.summaries().keySet().stream(), board.byTable().keySet().stream())
-        .distinct()
+    visible
+        .names()
         .filter(wanted)
         .map(this::row)
         .forEach(
             row -> {
               counts.merge(row.health(), 1, Integer::sum);
               if (health.orElse(row.health()) == row.health()) {
-                rows.put(sort.placeOf(row), row);
+                rows.put(Place.of(row, sort), row);
               }
             });
     Collection<TableRow> rest =
         after.map(place -> rows.tailMap(place, false)).orElse(rows).values();
     List<TableRow> page = rest.stream().limit(limit).toList();
-    String next = rest.size() > limit ? sort.placeOf(page.get(limit - 1)).cursor() : null;
+    String next = rest.size() > limit ? Place.of(page.get(limit - 1), sort).cursor() : null;
     exchange.json(new TablePage(page, next, rows.size(), counts, notices));
   }
 
   void show(Exchange exchange) throws IOException {
     String table = known(exchange);
     TableRow row = row(table);
-    TableRecord state = views.whyUnavailable().isEmpty() ? views.state(table).orElse(null) : null;
-    PastNames past = state == null ? PastNames.UNKNOWN : PastNames.of(state, views);
+    TableRecord state =
+        visible.whyViewsUnavailable().isEmpty() ? visible.state(table).orElse(null) : null;
+    PastNames past = state == null ? PastNames.UNKNOWN : PastNames.of(state, visible);
     List<String> notices =
         Stream.concat(
                 notices().stream(),
@@ -133,17 +110,24 @@ record TableRoutes(
             .toList();
     exchange.json(
         new TableDetail(
-            table, row.health(), row.lagMs(), board.byTable().get(table), state, past, notices));
+            table,
+            row.health(),
+            row.lagMs(),
+            visible.status(table),
+            state,
+            row.dataHealth(),
+            past,
+            notices));
   }
 
   /** The table that the request names, which the feed must know. */
   String known(Exchange exchange) {
     String table = exchange.parameters().required("table");
-    if (board.byTable().containsKey(table) || views.summaries().containsKey(table)) {
+    if (visible.status(table) != null || visible.summary(table) != null) {
       return table;
     }
-    Optional<String> unavailable = views.whyUnavailable();
-    if (unavailable.isPresent() && board.whyBehind().isPresent()) {
+    Optional<String> unavailable = visible.whyViewsUnavailable();
+    if (unavailable.isPresent() && visible.whyStatusesBehind().isPresent()) {
       throw new RetryLaterException(unavailable.get());
     }
     throw HttpFailure.notFound(
@@ -153,18 +137,21 @@ record TableRoutes(
   private TableRow row(String table) {
     return TableRow.of(
         table,
-        board.byTable().get(table),
-        views.summaries().get(table),
+        visible.status(table),
+        visible.summary(table),
+        visible.dataHealth(table),
         clock.millis(),
         staleAfter);
   }
 
   private List<String> notices() {
-    return Stream.of(views.whyUnavailable(), board.whyBehind()).flatMap(Optional::stream).toList();
+    return Stream.of(visible.whyViewsUnavailable(), visible.whyStatusesBehind())
+        .flatMap(Optional::stream)
+        .toList();
   }
 
   private Stream<String> breakIn(String table) {
-    return views.history().caveats(table).breaks().stream()
+    return visible.history().caveats(table).breaks().stream()
         .limit(1)
         .map(broken -> broken.describe(table));
   }

@@ -1,5 +1,6 @@
 package io.snapfeed.web;
 
+import io.snapfeed.event.TableHealth;
 import io.snapfeed.event.TableStatus;
 import io.snapfeed.event.Totals;
 import io.snapfeed.views.LastCommit;
@@ -8,7 +9,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table in the list of all: what its status and the views say together.
+ * One table in the list of all: what its status, the views and the health topic say together.
  *
  * @param lagMs how old a change that is not published yet can be
  * @param sequence the last record that the views account for
@@ -23,12 +24,14 @@ record TableRow(
     long sequence,
     @Nullable Totals totals,
     @Nullable LastCommit lastCommit,
-    boolean incomplete) {
+    boolean incomplete,
+    @Nullable DataHealth dataHealth) {
 
   static TableRow of(
       String table,
       @Nullable TableStatus status,
       @Nullable TableRecord summary,
+      @Nullable TableHealth figures,
       long nowMs,
       Duration staleAfter) {
     Health reported =
@@ -41,8 +44,9 @@ record TableRow(
             : explained(reported, summary.lifecycle());
     Long lag = status == null ? null : lag(status, health, nowMs);
     String error = status == null ? null : status.error();
+    DataHealth data = figures == null ? null : DataHealth.of(figures, status);
     return summary == null
-        ? new TableRow(table, health, lag, error, null, 0, null, null, false)
+        ? new TableRow(table, health, lag, error, null, 0, null, null, false, data)
         : new TableRow(
             table,
             health,
@@ -52,7 +56,8 @@ record TableRow(
             summary.sequence(),
             summary.totals(),
             summary.lastCommit(),
-            summary.incomplete());
+            summary.incomplete(),
+            data);
   }
 
   private static Health health(TableStatus status, boolean overdue) {

@@ -6,7 +6,9 @@ info:
   description: >-
     The history of Apache Iceberg tables, from the feed's log. Everything under /api is read-only. A list is paged:
     pass `next_cursor` as `cursor` until it is null; a page may be short or even empty before that. Snapshot ids are
-    decimal strings. Ignore fields and values that you do not know.
+    decimal strings. Ignore fields and values that you do not know. A reader's token (`http.reader.NAME.token`) sees
+    only its own tables. It gets status 403 for any other name, whether a table has it or not, and for the control
+    routes. To it, a rename from another name is a discovery, and a rename to one is a drop.
   license: {name: Apache-2.0, identifier: Apache-2.0}
 servers:
   - url: ..
@@ -25,8 +27,14 @@ paths:
         - {name: health, in: query, schema: {$ref: "#/components/schemas/Health"}}
         - name: sort
           in: query
-          description: The most urgent, largest or newest come first; ties are by name.
-          schema: {type: string, enum: [name, health, lag, last_commit, size], default: name}
+          description: >-
+            The most urgent, largest or newest come first, and tables without the figure last; ties are by name. The
+            orders from `data_changed` on go by `data_health`; `alerts` counts those that fire.
+          schema:
+            type: string
+            enum: [name, health, lag, last_commit, size, data_changed, added_records, removed_records, removed_share,
+                   small_files, delete_files_per_data_file, alerts]
+            default: name
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses:
@@ -268,19 +276,20 @@ paths:
       security: []
       responses:
         "200": {description: It is., content: {text/plain: {schema: {type: string}}}}
-        "503": {description: "Why not, one reason a line.", content: {text/plain: {schema: {type: string}}}}
+        "503": {description: "Why not, one reason a line. Where there are readers, the reasons need `http.token`.", content: {text/plain: {schema: {type: string}}}}
 
   /metrics:
     get:
       operationId: getMetrics
       summary: Metrics in Prometheus's text format
+      description: Where there are readers, the series with a `table` label need `http.token`.
       security: []
       responses:
         "200": {description: The metrics., content: {text/plain: {schema: {type: string}}}}
 
 components:
   securitySchemes:
-    bearer: {type: http, scheme: bearer, description: "The setting `http.token`, where it is set."}
+    bearer: {type: http, scheme: bearer, description: "The setting `http.token`, where it is set, or a reader's token."}
     basic: {type: http, scheme: basic, description: The same token as the password of any user.}
 
   parameters:
@@ -342,7 +351,7 @@ components:
         notices: {$ref: "#/components/schemas/Notices"}
     TableRow:
       type: object
-      required: [table, health, lag_ms, error, lifecycle, sequence, totals, last_commit, incomplete]
+      required: [table, health, lag_ms, error, lifecycle, sequence, totals, last_commit, incomplete, data_health]
       properties:
         table: {type: string}
         health: {$ref: "#/components/schemas/Health"}
@@ -353,15 +362,31 @@ components:
         totals: {anyOf: [{type: "null"}, {$ref: "commits.schema.json#/definitions/Totals"}]}
         last_commit: {anyOf: [{type: "null"}, {$ref: "tables.schema.json#/definitions/LastCommit"}]}
         incomplete: {description: Whether records were missing or broken since the table's last baseline., type: boolean}
+        data_health: {anyOf: [{type: "null"}, {$ref: "#/components/schemas/DataHealth"}]}
+    # It also has every field of health.schema.json.
+    DataHealth:
+      description: >-
+        The table's record of the health topic: the state of its data, as of a whole commit. It needs no views. There is
+        none for a dropped table, or where the topic is missing or may not be read.
+      type: object
+      required: [behind, published_sequence]
+      properties:
+        behind:
+          description: >-
+            Whether `published_sequence` is above `sequence`, so that the figures may be out of date. It is so for a
+            moment at each commit.
+          type: boolean
+        published_sequence: {description: "The table's last record, according to its status. Null without a status.", type: [integer, "null"]}
     Table:
       type: object
-      required: [table, health, lag_ms, status, state, names, renamed_to, notices]
+      required: [table, health, lag_ms, status, state, data_health, names, renamed_to, notices]
       properties:
         table: {type: string}
         health: {$ref: "#/components/schemas/Health"}
         lag_ms: {$ref: "#/components/schemas/Lag"}
         status: {anyOf: [{type: "null"}, {$ref: "#/components/schemas/TableStatus"}]}
         state: {anyOf: [{type: "null"}, {$ref: "#/components/schemas/TableState"}]}
+        data_health: {anyOf: [{type: "null"}, {$ref: "#/components/schemas/DataHealth"}]}
         names:
           description: The table's name, and then those that it had before, newest first. Empty while `state` is null.
           type: array

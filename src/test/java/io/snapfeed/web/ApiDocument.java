@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** The served OpenAPI document, which refuses any field or value that it does not name. */
@@ -21,6 +20,9 @@ final class ApiDocument {
       JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V202012);
 
   private final JsonNode document;
+
+  /** One method on one path, with whether it needs no token, and its query parameters. */
+  record Operation(String method, String path, boolean open, Set<String> query) {}
 
   ApiDocument(JsonNode served) {
     this.document = served.deepCopy();
@@ -49,9 +51,8 @@ final class ApiDocument {
     assertThat(FACTORY.getSchema(schema).validate(value)).as("%s", reference).isEmpty();
   }
 
-  /** Each operation as its method, its path, whether it is open, and its query parameters. */
-  List<String> operations() {
-    List<String> operations = new ArrayList<>();
+  List<Operation> operations() {
+    List<Operation> operations = new ArrayList<>();
     document
         .get("paths")
         .properties()
@@ -77,21 +78,13 @@ final class ApiDocument {
                                   .map(parameter -> parameter.get("name").textValue())
                                   .collect(Collectors.toSet());
                           operations.add(
-                              describe(
-                                  method.getKey(),
+                              new Operation(
+                                  method.getKey().toUpperCase(Locale.ROOT),
                                   path.getKey(),
                                   method.getValue().has("security"),
                                   query));
                         }));
     return operations;
-  }
-
-  static String describe(String method, String path, boolean open, Set<String> query) {
-    return method.toUpperCase(Locale.ROOT)
-        + " "
-        + path
-        + (open ? " open " : " ")
-        + new TreeSet<>(query);
   }
 
   private static void close(JsonNode node) {

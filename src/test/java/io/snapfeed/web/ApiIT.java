@@ -82,6 +82,7 @@ class ApiIT {
                     null,
                     null,
                     null,
+                    null,
                     0,
                     MemoryBudget.pool(),
                     null,
@@ -96,7 +97,7 @@ class ApiIT {
             routes.stream()
                 .map(
                     route ->
-                        ApiDocument.describe(
+                        new ApiDocument.Operation(
                             route.method(), route.path(), route.open(), route.query()))
                 .toList());
     assertThat(routes)

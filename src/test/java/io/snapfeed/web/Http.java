@@ -21,10 +21,18 @@ import java.util.function.Predicate;
 import org.apache.iceberg.Table;
 import org.awaitility.Awaitility;
 
-/** A client of one server under test. */
-record Http(String url) {
+/** A client of one server under test, with a token unless that is empty. */
+record Http(String url, String token) {
   private static final HttpClient CLIENT =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+  Http(String url) {
+    this(url, "");
+  }
+
+  Http withToken(String value) {
+    return new Http(url, value);
+  }
 
   /** The server that a command announces. */
   static Http of(Snapfeed command) {
@@ -104,6 +112,9 @@ record Http(String url) {
   private HttpRequest.Builder request(String path, String... headers) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(url + path)).timeout(Snapfeed.PATIENCE);
+    if (!token.isEmpty()) {
+      request.header("Authorization", "Bearer " + token);
+    }
     return headers.length == 0 ? request : request.headers(headers);
   }
 

@@ -24,7 +24,7 @@ class TableRowTest {
     TableStatus status =
         new TableStatus("t", state, 1, null, 9_000L, null, "owner", 0, null, null, null, 10_000);
 
-    assertThat(TableRow.of("t", status, null, nowMs, Duration.ofMinutes(1)))
+    assertThat(TableRow.of("t", status, null, null, nowMs, Duration.ofMinutes(1)))
         .extracting(TableRow::health, TableRow::lagMs)
         .containsExactly(health, lagMs);
   }
@@ -49,7 +49,7 @@ class TableRowTest {
         new TableRecord(
             1, "t", null, lifecycle, 5, 1, "", 0, List.of(), null, null, null, false, false);
 
-    assertThat(TableRow.of("t", status, summary, 900_000, Duration.ofMinutes(1)).health())
+    assertThat(TableRow.of("t", status, summary, null, 900_000, Duration.ofMinutes(1)).health())
         .isEqualTo(health);
   }
 }

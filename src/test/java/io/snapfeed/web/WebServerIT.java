@@ -9,9 +9,11 @@ import static org.awaitility.Awaitility.await;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.event.ControlRequest;
 import io.snapfeed.event.ControlRequest.Action;
+import io.snapfeed.event.Glob;
 import io.snapfeed.testing.Snapfeed;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -19,6 +21,7 @@ import java.net.URI;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -31,6 +34,7 @@ import org.junit.jupiter.api.Test;
 
 class WebServerIT {
   private static final String TOKEN = "open-sesame";
+  private static final String READER = "read-only";
   private static final String ORDERS = "{\"table\": \"lake.db.orders\"}";
 
   private final List<ControlRequest> sent = new CopyOnWriteArrayList<>();
@@ -149,6 +153,49 @@ class WebServerIT {
   }
 
   @Test
+  void aReaderGetsOnlyTheRoutesThatAreMarkedForReaders() {
+    Http http = serveWithReader();
+    Http reader = http.withToken(READER);
+
+    assertThat(error(http.get("/damaged"))).startsWith("401").contains("or a reader's");
+    assertThat(error(reader.get("/echo/x"))).startsWith("403").contains("http.token");
+    assertThat(http.withToken(TOKEN).get("/echo/x").body()).isEqualTo("x");
+    assertThat(error(reader.get("/damaged")))
+        .startsWith("500 The log is damaged")
+        .doesNotContain("wages");
+    assertThat(error(http.withToken(TOKEN).get("/damaged"))).contains("wages");
+  }
+
+  @Test
+  void whereThereAreReadersProbesAndMetricsNameTablesOnlyToTheOperator() {
+    Http http = serveWithReader();
+    reasonsNotReady.add("Cannot read wages.");
+    metrics.counter("snapfeed.first", "table", "wages").increment();
+    metrics.counter("snapfeed.second", "alert", "a\nb", "table", "wages").increment();
+    metrics.counter("snapfeed.all").increment();
+
+    for (Http other : List.of(http, http.withToken(READER), http.withToken("a-wrong-token"))) {
+      assertThat(other.get("/metrics").body())
+          .contains("snapfeed_all_total 1.0\n")
+          .doesNotContain("wages");
+      assertThat(other.get("/readyz").statusCode()).isEqualTo(503);
+      assertThat(other.get("/readyz").body()).doesNotContain("wages");
+    }
+    assertThat(http.withToken(TOKEN).get("/metrics").body()).isEqualTo(metrics.scrape());
+    assertThat(http.withToken(TOKEN).get("/readyz").body()).contains("wages");
+  }
+
+  @Test
+  void withoutReadersProbesAndMetricsAreWholeForAnyone() throws IOException {
+    Http http = serve("127.0.0.1", TOKEN, false);
+    reasonsNotReady.add("Cannot read wages.");
+    metrics.counter("snapfeed.first", "table", "wages").increment();
+
+    assertThat(http.get("/metrics").body()).contains("wages");
+    assertThat(http.get("/readyz").body()).contains("wages");
+  }
+
+  @Test
   void offLoopbackAndWithoutATokenOnlyProbesAreServed() throws IOException {
     Http http = serve("0.0.0.0", null, false);
 
@@ -200,6 +247,17 @@ class WebServerIT {
   }
 
   private Http serve(String host, String token, boolean allowAnonymous) throws IOException {
+    return serve(
+        new Guard(InetAddress.getAllByName(host)[0], Optional.ofNullable(token), allowAnonymous));
+  }
+
+  private Http serveWithReader() {
+    return serve(
+        new Guard(
+            InetAddress.getLoopbackAddress(), TOKEN, Map.of(READER, List.of(new Glob("shop.*")))));
+  }
+
+  private Http serve(Guard guard) {
     List<Route> routes = new ArrayList<>(Probes.routes(() -> reasonsNotReady, metrics));
     routes.addAll(new ControlRoutes(this::send, "typo"::equals).routes());
     routes.add(
@@ -207,8 +265,13 @@ class WebServerIT {
             "/echo/{name}",
             exchange -> exchange.text(200, exchange.parameters().required("name")),
             "limit"));
-    Guard guard =
-        new Guard(InetAddress.getAllByName(host)[0], Optional.ofNullable(token), allowAnonymous);
+    routes.add(
+        Route.get(
+                "/damaged",
+                exchange -> {
+                  throw new CorruptLogException("A record of wages is out of place.");
+                })
+            .forReaders());
     server = WebServer.start(guard, 0, routes, text -> text.replace("hunter2", "***"));
     return new Http(server.url());
   }

@@ -3,6 +3,7 @@ package io.snapfeed.replay.source;
 import io.snapfeed.codec.EventJoiner;
 import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.event.FeedRecord;
+import io.snapfeed.event.FormerName;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -117,8 +118,16 @@ public final class LogReader {
       joiner
           .add(record)
           .map(event -> new LoggedEvent(table(), first, record.sequence(), counter.marked(event)))
+          .map(this::withoutHiddenName)
           .ifPresent(reader);
       return true;
+    }
+
+    private LoggedEvent withoutHiddenName(LoggedEvent event) {
+      FormerName former = event.details().renamedFrom();
+      return former == null || source.shows(former.table())
+          ? event
+          : event.keeping(event.details().withRenamedFrom(null));
     }
 
     void lose(LostRecords lost) {

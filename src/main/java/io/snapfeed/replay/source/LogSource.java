@@ -13,6 +13,14 @@ public interface LogSource {
     return List.of();
   }
 
+  /**
+   * Whether the name may be read and mentioned. A table that was renamed from one that may not is
+   * taken to begin at the rename.
+   */
+  default boolean shows(String table) {
+    return true;
+  }
+
   /** A source that knows one table alone. */
   static LogSource of(TableLog only) {
     record Empty(String table) implements TableLog {

@@ -83,17 +83,31 @@ public final class LogSources implements AutoCloseable {
 
   /** A table's history, through its renames. It is good until the next one is asked for. */
   public TableHistory history(String table, RecordDecoder decoder, Damage damage) {
+    return history(table, decoder, damage, name -> true);
+  }
+
+  /** The same, but it neither reads nor mentions any other name than those that are shown. */
+  public TableHistory history(
+      String table, RecordDecoder decoder, Damage damage, Predicate<String> shown) {
     closeTopics();
     LogSource source =
         new LogSource() {
           @Override
           public TableLog log(String name) {
+            if (!shows(name)) {
+              throw new IllegalStateException("The log of " + name + " may not be read here.");
+            }
             return open(name, damage);
           }
 
           @Override
+          public boolean shows(String name) {
+            return shown.test(name);
+          }
+
+          @Override
           public List<String> namesNear(String name) {
-            return LogSources.this.namesNear(name);
+            return LogSources.this.namesNear(name, shown);
           }
         };
     return new TableHistory(source, table, decoder, damage);
@@ -111,9 +125,14 @@ public final class LogSources implements AutoCloseable {
   }
 
   List<String> namesNear(String table) {
+    return namesNear(table, name -> true);
+  }
+
+  private List<String> namesNear(String table, Predicate<String> shown) {
     Set<String> known = new HashSet<>();
     feed().ifPresent(ends -> known.addAll(ends.all().keySet()));
     archive().ifPresent(archive -> known.addAll(archive.names()));
+    known.removeIf(shown.negate());
     return TableArgument.nearest(table, known);
   }
 

@@ -1,13 +1,18 @@
 package io.snapfeed.service.settings;
 
 import io.snapfeed.error.UsageException;
+import io.snapfeed.event.Glob;
 import io.snapfeed.settings.Setting;
 import io.snapfeed.settings.Settings;
 import io.snapfeed.settings.Values;
 import io.snapfeed.web.Guard;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Where the HTTP server listens, and whom it answers. */
 public final class HttpSettings {
@@ -40,8 +45,22 @@ public final class HttpSettings {
           Values::flag,
           "Without `http.token`, lets anyone who reaches `http.host` read the API and pause tables."
               + " For a server behind a proxy that checks users itself.");
+  static final Setting<String> READER_TOKEN =
+      new Setting<>(
+          "http.reader.NAME.token",
+          null,
+          HttpSettings::token,
+          "Secret with which a team reads its own tables in the API and the console, and does"
+              + " nothing else. It is sent like `http.token`, which must be set too.");
+  static final Setting<List<Glob>> READER_TABLES =
+      new Setting<>(
+          "http.reader.NAME.tables",
+          null,
+          TableSettings::globs,
+          "Globs of the tables that this reader sees, such as `lake.shop.*`.");
 
-  static final List<Setting<?>> ALL = List.of(PORT, HOST, TOKEN, ALLOW_ANONYMOUS);
+  static final List<Setting<?>> ALL =
+      List.of(PORT, HOST, TOKEN, ALLOW_ANONYMOUS, READER_TOKEN, READER_TABLES);
 
   private HttpSettings() {}
 
@@ -50,7 +69,57 @@ public final class HttpSettings {
       throw new UsageException(
           "Cannot use both http.token and http.allow-anonymous=true. Remove one of them.");
     }
-    return new Guard(settings.get(HOST), settings.find(TOKEN), settings.get(ALLOW_ANONYMOUS));
+    List<String> readers = settings.names(READER_TOKEN);
+    if (readers.isEmpty()) {
+      return new Guard(settings.get(HOST), settings.find(TOKEN), settings.get(ALLOW_ANONYMOUS));
+    } else if (settings.get(ALLOW_ANONYMOUS)) {
+      throw new UsageException(
+          "Cannot use http.reader.%s with http.allow-anonymous=true, which shows every table to anybody. Set http.token in its place."
+              .formatted(readers.get(0)));
+    } else if (!settings.isGiven(TOKEN)) {
+      throw new UsageException(
+          "Cannot use http.reader.%s without http.token, since a request without a token would see every table. Set http.token too."
+              .formatted(readers.get(0)));
+    }
+    return new Guard(settings.get(HOST), settings.get(TOKEN), tablesByToken(settings, readers));
+  }
+
+  /** Every table glob of the readers, with its setting's key. */
+  public static List<Map.Entry<String, Glob>> globs(Settings settings) {
+    List<Map.Entry<String, Glob>> globs = new ArrayList<>();
+    for (String reader : settings.names(READER_TABLES)) {
+      Setting<List<Glob>> tables = READER_TABLES.named(reader);
+      settings
+          .find(tables)
+          .orElse(List.of())
+          .forEach(glob -> globs.add(Map.entry(tables.key(), glob)));
+    }
+    return globs;
+  }
+
+  private static Map<String, List<Glob>> tablesByToken(Settings settings, List<String> readers) {
+    Map<String, String> keysByToken = new HashMap<>(Map.of(settings.get(TOKEN), TOKEN.key()));
+    Map<String, List<Glob>> tablesByToken = new LinkedHashMap<>();
+    for (String reader : readers) {
+      Setting<String> token = READER_TOKEN.named(reader);
+      Setting<List<Glob>> tables = READER_TABLES.named(reader);
+      if (!settings.isGiven(token)) {
+        throw new UsageException(
+            "The reader %s has no token. Set %s.".formatted(reader, token.key()));
+      } else if (settings.find(tables).orElse(List.of()).isEmpty()) {
+        throw new UsageException(
+            "The reader %s has no tables. Name them in %s, or give * for all."
+                .formatted(reader, tables.key()));
+      }
+      String sameToken = keysByToken.put(settings.get(token), token.key());
+      if (sameToken != null) {
+        throw new UsageException(
+            "%s is the same as %s. Give each a token of its own."
+                .formatted(token.key(), sameToken));
+      }
+      tablesByToken.put(settings.get(token), settings.get(tables));
+    }
+    return tablesByToken;
   }
 
   private static InetAddress address(String host) {

@@ -29,13 +29,11 @@ final class OpenApi {
     ObjectNode commit = topic("commits");
     // Its Totals and Counts take the place of the events', which have no mark of partial sums.
     schemas.setAll((ObjectNode) commit.remove("definitions"));
-    ObjectNode event = schemas.withObjectProperty("Event");
-    event.set(
-        "required",
-        commit.withArrayProperty("required").addAll(event.withArrayProperty("required")));
-    event.set(
-        "properties",
-        commit.withObjectProperty("properties").setAll(event.withObjectProperty("properties")));
+    addFields(schemas.withObjectProperty("Event"), commit);
+
+    ObjectNode health = topic("health");
+    schemas.setAll((ObjectNode) health.remove("definitions"));
+    addFields(schemas.withObjectProperty("DataHealth"), health);
 
     for (JsonNode reference : document.findParents("$ref")) {
       ((ObjectNode) reference)
@@ -46,6 +44,16 @@ final class OpenApi {
                   .replaceFirst("#/components/schemas/"));
     }
     exchange.json(document);
+  }
+
+  /** Puts the fields of a topic's record before the schema's own. */
+  private static void addFields(ObjectNode schema, ObjectNode record) {
+    schema.set(
+        "required",
+        record.withArrayProperty("required").addAll(schema.withArrayProperty("required")));
+    schema.set(
+        "properties",
+        record.withObjectProperty("properties").setAll(schema.withObjectProperty("properties")));
   }
 
   private static ObjectNode topic(String name) throws IOException {

@@ -1,5 +1,6 @@
 package io.snapfeed.web;
 
+import io.snapfeed.event.Counts;
 import io.snapfeed.event.TableAlert;
 import io.snapfeed.event.TableHealth;
 import io.snapfeed.event.Totals;
@@ -17,9 +18,8 @@ enum TableSort {
       row -> descending(Optional.ofNullable(row.lastCommit()).map(LastCommit::changedAtMs))),
   SIZE(row -> descending(Optional.ofNullable(row.totals()).map(Totals::bytes))),
   DATA_CHANGED(row -> descending(figures(row).map(TableHealth::dataChangedAtMs))),
-  ADDED_RECORDS(row -> descending(change(row).map(change -> change.counts().added().records()))),
-  REMOVED_RECORDS(
-      row -> descending(change(row).map(change -> change.counts().removed().records()))),
+  ADDED_RECORDS(row -> descending(counts(row).map(counts -> counts.added().records()))),
+  REMOVED_RECORDS(row -> descending(counts(row).map(counts -> counts.removed().records()))),
   REMOVED_SHARE(row -> descendingRatio(change(row).map(TableHealth.DataChange::removedShare))),
   SMALL_FILES(row -> descending(figures(row).map(TableHealth::smallFiles))),
   DELETE_FILES_PER_DATA_FILE(
@@ -44,6 +44,11 @@ enum TableSort {
 
   private static Optional<TableHealth.DataChange> change(TableRow row) {
     return figures(row).map(TableHealth::lastDataChange);
+  }
+
+  /** After a reset the difference is not known. */
+  private static Optional<Counts> counts(TableRow row) {
+    return change(row).filter(change -> !change.reset()).map(TableHealth.DataChange::counts);
   }
 
   private static long firingAlerts(TableHealth figures) {

@@ -22,10 +22,13 @@ import org.jspecify.annotations.Nullable;
  * the boards only through this, so to them the other tables do not exist.
  */
 final class VisibleTables {
-  // The real reasons quote failures, which may name any table.
+  // The real reasons quote failures, which may name any table. Even a table's own error may be that
+  // of a listing of its whole catalog.
   private static final String NO_VIEWS =
       "The views are not running on this instance, so it has no history to show. Try again shortly,"
           + " or ask its operator.";
+  private static final String FAILED =
+      "The feed's last attempt at this table failed. Its operator can see why.";
   private static final String NO_STATUSES =
       "The tables' health may be missing or old. Try again shortly, or ask this instance's"
           + " operator.";
@@ -54,7 +57,22 @@ final class VisibleTables {
   }
 
   @Nullable TableStatus status(String table) {
-    return find(statuses.byTable(), table);
+    TableStatus status = find(statuses.byTable(), table);
+    return status == null || status.error() == null || access.isFull()
+        ? status
+        : new TableStatus(
+            status.table(),
+            status.state(),
+            status.sequence(),
+            status.metadataLocation(),
+            status.checkedThroughMs(),
+            status.lastChangeMs(),
+            status.owner(),
+            status.shard(),
+            FAILED,
+            status.failingSinceMs(),
+            status.historyExpiresAtMs(),
+            status.reportedAtMs());
   }
 
   @Nullable TableHealth dataHealth(String table) {

@@ -18,7 +18,7 @@ paths:
   /api/tables:
     get:
       operationId: listTables
-      summary: The tables, with their health, lag and last commit
+      summary: The tables, with their health, lag, last commit and the health of their data
       parameters:
         - name: search
           in: query
@@ -356,7 +356,7 @@ components:
         table: {type: string}
         health: {$ref: "#/components/schemas/Health"}
         lag_ms: {$ref: "#/components/schemas/Lag"}
-        error: {description: Why the last attempt failed., type: [string, "null"]}
+        error: {description: Why the last attempt failed. A reader is told only that it did., type: [string, "null"]}
         lifecycle: {description: Null while the views do not have the table., type: [string, "null"], examples: [live, dropped, unwatched]}
         sequence: {description: The last record that the views account for., type: integer}
         totals: {anyOf: [{type: "null"}, {$ref: "commits.schema.json#/definitions/Totals"}]}

@@ -107,7 +107,13 @@ class ReadersIT {
     rename("shop.returned", "payroll.borrowed");
     Table returned = rename("payroll.borrowed", "shop.returned");
     returned.manageSnapshots().createTag("back", returned.currentSnapshot().snapshotId()).commit();
-    Stream.of("shop.orders", "shop.arrived", "shop.returned", "payroll.taken", "payroll.wages", "shops.payroll")
+    Stream.of(
+            "shop.orders",
+            "shop.arrived",
+            "shop.returned",
+            "payroll.taken",
+            "payroll.wages",
+            "shops.payroll")
         .forEach(ReadersIT::await);
     operator.await(path(UNREADABLE), table -> true);
   }
@@ -216,6 +222,22 @@ class ReadersIT {
     assertThat(operator.json(commit).at("/fate/expired")).hasToString("true");
     assertThat(reader.json(commit).at("/fate/expired")).hasToString("false");
     assertThat(reader.json(path(RETURNED) + "/events/2").at("/fate/expired").asBoolean()).isFalse();
+  }
+
+  @Test
+  void aReaderLearnsThatItsTableFailsButNotTheFailuresText() {
+    String failure =
+        operator
+            .await(path(UNREADABLE), table -> table.at("/status/error").isTextual())
+            .at("/status/error")
+            .asText();
+
+    assertThat(List.of(path(UNREADABLE), "/api/tables"))
+        .allSatisfy(
+            request ->
+                assertThat(reader.get(request).body())
+                    .contains("Its operator can see why")
+                    .doesNotContain(failure));
   }
 
   @Test

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
+import java.util.List;
 import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,6 +46,35 @@ class WithoutViewsIT {
             .contains(kafka.topics().events())
             .doesNotContainAnyElementsOf(new ViewTopics(kafka.topics()).all());
       }
+    }
+  }
+
+  @Test
+  void aReaderIsToldThatTheViewsDoNotRunButNotWhy() {
+    try (Lake lake = Lake.onDisk(folder);
+        LiveConsole console =
+            new LiveConsole(
+                kafka,
+                lake,
+                folder.resolve("data"),
+                "views.enabled=false",
+                "http.token=token-of-the-operator",
+                "http.reader.db.token=token-of-a-reader",
+                "http.reader.db.tables=lake.db.*")) {
+      Lake.append(lake.create("db.orders", 2), "eu");
+      Http reader = console.http.withToken("token-of-a-reader");
+      JsonNode page = reader.await("/api/tables", answer -> answer.get("total").asInt() == 1);
+
+      assertThat(
+              List.of(
+                  page.at("/notices/0").asText(),
+                  Http.error(reader.get("/api/tables/lake.db.orders/events")),
+                  Http.error(reader.get("/api/stream"))))
+          .allSatisfy(
+              text ->
+                  assertThat(text)
+                      .contains("The views are not running")
+                      .doesNotContain("views.enabled"));
     }
   }
 

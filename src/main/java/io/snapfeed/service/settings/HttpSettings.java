@@ -8,7 +8,6 @@ import io.snapfeed.settings.Values;
 import io.snapfeed.web.Guard;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -86,15 +85,7 @@ public final class HttpSettings {
 
   /** Every table glob of the readers, with its setting's key. */
   public static List<Map.Entry<String, Glob>> globs(Settings settings) {
-    List<Map.Entry<String, Glob>> globs = new ArrayList<>();
-    for (String reader : settings.names(READER_TABLES)) {
-      Setting<List<Glob>> tables = READER_TABLES.named(reader);
-      settings
-          .find(tables)
-          .orElse(List.of())
-          .forEach(glob -> globs.add(Map.entry(tables.key(), glob)));
-    }
-    return globs;
+    return TableSettings.globsByKey(settings, READER_TABLES);
   }
 
   private static Map<String, List<Glob>> tablesByToken(Settings settings, List<String> readers) {

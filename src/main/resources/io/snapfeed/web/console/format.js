@@ -2,6 +2,7 @@
 
 const WHOLE = new Intl.NumberFormat("en-US");
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
+const TWO_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 2 });
 const IEC = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
 const SPANS = [[86_400_000, "d"], [3_600_000, "h"], [60_000, "min"], [1000, "s"]];
 
@@ -10,6 +11,14 @@ export const compact = (number) => COMPACT.format(number);
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const words = (name) => name.replaceAll("_", " ");
 export const fileCount = (totals) => totals.data_files + totals.delete_files;
+
+export const ratio = (number) => (number < 100 ? TWO_DIGITS.format(number) : count(Math.round(number)));
+
+/** A share from 0 to 1. Only none is 0%, and only all is 100%. */
+export function percent(share) {
+  if (share > 0 && share < 0.01) return "< 1%";
+  return share > 0.99 && share < 1 ? "> 99%" : `${Math.round(share * 100)}%`;
+}
 
 /** A number of rows, which is negative where a writer did not know it. */
 export const rows = (number) => (number < 0 ? "unknown" : count(number));

@@ -5,6 +5,7 @@ import { follow, get, keepFresh, tablePath } from "./api.js";
 import { draw, h, keepingFocus } from "./dom.js";
 import { eventDrawer } from "./drawer.js";
 import * as format from "./format.js";
+import { healthPanel, outdatedMarker } from "./health.js";
 import { historyTab } from "./history.js";
 import { lineageTab } from "./lineage.js";
 import { metadataTab } from "./metadata.js";
@@ -28,8 +29,10 @@ export function tablePage(table) {
   const [status, subtitle, notices, tabs, controls, content] =
     [h("span.status"), h("p.subtitle"), h("div"), h("nav.tabs", { "aria-label": "Views of the table" }), h("div.controls"), h("div")];
   const toolbar = h("div.toolbar", { hidden: true }, tabs, controls);
+  const dataHealth = h("div");
+  const markOutdated = outdatedMarker();
   const drawer = eventDrawer();
-  const element = h("div", h("div.title", h("h1", ui.tableName(table)), status), subtitle, notices, toolbar, content, drawer.element);
+  const element = h("div", h("div.title", h("h1", ui.tableName(table)), status), subtitle, notices, dataHealth, toolbar, content, drawer.element);
   let shownAddress, tab, shownTab, refresher;
   const stopFollowing = follow(table, () => refresher?.poke());
 
@@ -66,9 +69,11 @@ export function tablePage(table) {
     });
   }
 
-  function drawHeader({ health, lag_ms: lag, state }, route) {
+  function drawHeader({ health, lag_ms: lag, state, data_health: data }, route) {
     const lagText = lag != null && `lag ${lag < 1000 ? "< 1 s" : format.duration(lag)}`;
     draw(status, [health, state?.lifecycle, lagText], () => [ui.healthBadge(health, state?.lifecycle), lagText && h("span.muted", lagText)]);
+    const figures = markOutdated(data);
+    draw(dataHealth, figures, () => healthPanel(figures));
     toolbar.hidden = !state;
     if (!state) return;
     const { metadata, last_commit: commit } = state;

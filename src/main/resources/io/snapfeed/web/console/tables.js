@@ -3,15 +3,29 @@
 import { get, keepFresh } from "./api.js";
 import { draw, drawRows, h } from "./dom.js";
 import * as format from "./format.js";
+import { FIGURES, alertMarks, outdatedMark, outdatedMarker } from "./health.js";
 import { go, here, link } from "./route.js";
 import * as ui from "./widgets.js";
 
 const PAGE_SIZE = 50;
-const COLUMNS = [
-  ["Table", "name", "ascending"], ["Health", "health", "ascending"], ["Lag", "lag", "descending", "number"],
-  ["Last commit", "last_commit", "descending"], ["Files", null, null, "number"], ["Records", null, null, "number"],
-  ["Size", "size", "descending", "number"],
+
+// A column has a `label` and a `cell`, which is null for a row without a value. One with a `sort` is a link.
+const FEED_COLUMNS = [
+  { label: "Table", sort: "name", ascending: true, style: "wide", cell: nameCell },
+  { label: "Health", sort: "health", ascending: true, cell: ({ health, lifecycle }) => ui.healthBadge(health, lifecycle) },
+  { label: "Lag", sort: "lag", style: "number", cell: ({ lag_ms: lag }) => (lag == null ? null : lag < 1000 ? "< 1 s" : format.duration(lag)) },
 ];
+const LAST_COMMIT_COLUMN = {
+  label: "Last commit", sort: "last_commit",
+  cell: ({ last_commit: commit }) => commit && h("span.last-change", ui.ago(commit.changed_at_ms), commit.change && ui.changeBadge(commit.change)),
+};
+const DATA_COLUMNS = [
+  { label: "Alerts", sort: "alerts", style: "alerts", cell: ({ data_health: data }) => (data?.alerts.length ? alertMarks(data) : null) },
+  ...FIGURES.map(({ label, sort, meaning, number, spell }) =>
+    ({ label, sort, meaning, style: number ? "figure.number" : "figure", cell: ({ data_health: data }) => data && spell(data) })),
+];
+const TOTAL_COLUMNS = ui.MEASURES.map(({ label, spell }) =>
+  ({ label, sort: label === "Size" && "size", style: "number", cell: ({ totals }) => totals && spell(totals) }));
 
 export function tablesPage() {
   const search = h("input.search", {
@@ -29,6 +43,7 @@ export function tablesPage() {
       h("header", h("label.search-box", search, h("kbd", "/")), filters),
       h("div.scroll", h("table.tables", head, body)),
       footer));
+  const markOutdated = outdatedMarker();
   let refresher;
 
   function focusFirstRow(event) {
@@ -44,8 +59,11 @@ export function tablesPage() {
       total.textContent = format.count(page.total);
       draw(notices, page.notices, () => page.notices.map((text) => ui.notice("amber", text)));
       draw(filters, [page.health_counts, here()], () => healthFilter(page.health_counts, health));
-      draw(head, here(), () => headings(sort ?? "name"));
-      drawRows(body, page.tables, row);
+      // The last commit is only a snapshot, so the figures of the whole commit take its place where there are any.
+      const withData = page.tables.some((table) => table.data_health);
+      const columns = [FEED_COLUMNS, withData ? DATA_COLUMNS : LAST_COMMIT_COLUMN, TOTAL_COLUMNS].flat();
+      draw(head, [here(), withData], () => headings(columns, sort ?? "name"));
+      drawRows(body, page.tables.map((table) => ({ ...table, data_health: markOutdated(table.data_health), withData })), (table) => row(columns, table));
       draw(footer, [page.tables.length, page.next_cursor, here()], () => [
         page.tables.length === 0 && nothing(search || health || cursor),
         ui.pager(cursor, page.next_cursor, "First page", "Next page"),
@@ -77,23 +95,25 @@ function healthFilter(counts, chosen) {
   return ui.segments("Health", [[undefined, label("all", all)], ...states], chosen, (health) => here({ health, cursor: null }));
 }
 
-function headings(sorted) {
-  return h("tr", COLUMNS.map(([label, sort, direction, style = ""]) =>
-    h(`th.${style}`, { scope: "col", "aria-sort": sort === sorted && direction },
+function headings(columns, sorted) {
+  return h("tr", columns.map(({ label, sort, ascending, meaning, style = "" }) =>
+    h(`th.${style}`, { scope: "col", title: meaning, "aria-sort": sort === sorted && (ascending ? "ascending" : "descending") },
       sort ? h("a", { href: here({ sort, cursor: null }), "data-key": `sort ${sort}` }, label) : label)));
 }
 
-function row({ table, health, lag_ms: lag, error, lifecycle, totals, last_commit: commit, incomplete }) {
-  return h("tr",
-    h("td.wide",
-      h("a.row-link", { href: link({ table }), "data-key": `table ${table}` }, ui.tableName(table)),
-      lifecycle === "dropped" && health !== "absent" && ui.mark("grey", "dropped"),
-      incomplete && ui.mark("amber", "incomplete"),
-      error && h("div.error-line", { title: error }, error)),
-    h("td", ui.healthBadge(health, lifecycle)),
-    h("td.number", lag == null ? ui.none() : lag < 1000 ? "< 1 s" : format.duration(lag)),
-    h("td", commit ? h("span.last-commit", ui.ago(commit.changed_at_ms), commit.change && ui.changeBadge(commit.change)) : ui.none()),
-    ui.MEASURES.map(({ spell }) => h("td.number", totals ? spell(totals) : ui.none())));
+function row(columns, table) {
+  return h(table.data_health?.outdated ? "tr.outdated" : "tr",
+    columns.map(({ label, cell, style = "" }) => h(`td.${style}`, { "data-label": label }, cell(table) ?? ui.none())));
+}
+
+function nameCell({ table, health, error, lifecycle, incomplete, data_health: data }) {
+  return [
+    h("a.row-link", { href: link({ table }), "data-key": `table ${table}` }, ui.tableName(table)),
+    lifecycle === "dropped" && health !== "absent" && ui.mark("grey", "dropped"),
+    incomplete && ui.mark("amber", "incomplete"),
+    outdatedMark(data),
+    error && h("div.error-line", { title: error }, error),
+  ];
 }
 
 function nothing(filtered) {

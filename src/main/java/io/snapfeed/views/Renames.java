@@ -43,8 +43,13 @@ public record Renames(History history) {
   /** Whether an event describes its snapshot for the first time under any of the table's names. */
   public boolean isFirstSight(HistoryEntry entry) {
     CommitRecord event = entry.commit();
-    if (arrivesFromHiddenName(event)) {
-      return entry.snapshot() != null;
+    if (entry.snapshot() != null && arrivesFromHiddenName(event)) {
+      // A table that only comes back has shown the snapshot under this name before.
+      long arrival = stayAt(event.table(), event.sequence()).firstSequence();
+      return history
+          .snapshot(event.table(), entry.snapshot().snapshotId())
+          .map(known -> known.sequence() >= arrival)
+          .orElse(true);
     } else if (!entry.firstSight()
         || event.type() == EventType.SNAPSHOT_COMMITTED
         || event.snapshotId() == null) {

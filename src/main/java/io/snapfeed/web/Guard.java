@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class Guard {
   private static final Pattern LOOPBACK_NAME =
       Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[(::1|0:0:0:0:0:0:0:1)]");
-  private static final Access NO_TABLES = new Access.Limited(List.of());
+  private static final Access NO_TABLES = Access.reading(List.of());
 
   private final InetAddress address;
   private final byte @Nullable [] tokenDigest;
@@ -41,7 +41,7 @@ public final class Guard {
 
     Reader(String token, List<Glob> tables) {
       this.tokenDigest = digest(token);
-      this.access = new Access.Limited(tables);
+      this.access = Access.reading(tables);
     }
   }
 

@@ -216,6 +216,19 @@ class ReadersIT {
   }
 
   @Test
+  void aTableThatIsBackFromAnotherTeamHasEachSnapshotOnceInItsLineage() {
+    assertThat(
+            reader
+                .json(path(RETURNED) + "/events?kind=lineage")
+                .get("events")
+                .valueStream()
+                .filter(event -> event.hasNonNull("snapshot"))
+                .map(event -> event.get("snapshot_id").asText()))
+        .isNotEmpty()
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
   void whatBecameOfASnapshotUnderAnotherTeamsNameIsNotTold() {
     String commit = path(LEFT) + "/events/2";
 

@@ -48,7 +48,6 @@ class DataHealthIT {
     lake.create("db.empty", 2);
     Table clicks = lake.create("db.clicks", 2);
     List<DataFile> files = Lake.append(clicks, "a", "b", "c", "d", "e");
-    clicks.newRowDelta().addDeletes(Lake.deletesOf(clicks, files.get(0))).commit();
     Table orders = lake.create("db.orders", 2);
     Lake.append(orders, "eu", "eu", "eu", "us");
     long first = orders.currentSnapshot().snapshotId();
@@ -70,7 +69,12 @@ class DataHealthIT {
         awaitFigures(feed.http, ORDERS, orders).at("/data_health/data_changed_at_ms").asLong();
     assertThat(overwrittenAtMs).isGreaterThanOrEqualTo(orders.currentSnapshot().timestampMillis());
     orders.expireSnapshots().expireSnapshotId(first).cleanExpiredFiles(false).commit();
-    Lake.append(clicks, "a", "b");
+    clicks
+        .newRowDelta()
+        .addRows(Lake.dataFile(clicks, "a"))
+        .addRows(Lake.dataFile(clicks, "b"))
+        .addDeletes(Lake.deletesOf(clicks, files.get(0)))
+        .commit();
     for (Http http : List.of(feed.http, console.http)) {
       for (String name : List.of("db.empty", "db.clicks", "db.orders")) {
         awaitFigures(http, "lake." + name, lake.catalog().loadTable(TableIdentifier.parse(name)));
@@ -141,7 +145,8 @@ class DataHealthIT {
   @Test
   void theConsoleListsAndSortsTheFiguresOnWideAndNarrowScreens() throws IOException {
     browser.open(console.http.url());
-    browser.awaitText(ROWS, "big-loss", "overwrite +10 −30 75% 2 0", "append +20 0 0% 7 0.14");
+    browser.awaitText(
+        ROWS, "big-loss", "overwrite +10 −30 75% 2 0", "+20 0 −2 by deletes 4% 7 0.14");
     browser.click("th a", "Share removed");
     browser.eventually(() -> assertThat(browser.texts(ROWS).get(0)).contains(ORDERS));
     browser.screenshot("health-list");

@@ -13,12 +13,17 @@ const CONDITIONS = {
   max_shrink: "one commit shrank the table too much",
 };
 
-const rowsOf = (side, sign, style) => ({ last_data_change: change }) => {
-  if (!change) return null;
-  if (change.reset) return h("span.faint", { title: "The log does not know what this commit changed." }, "unknown");
-  const totals = change.counts[side];
-  return totals.records || totals.uncounted_files ? h(`span.${style}`, sign, format.records(totals)) : "0";
-};
+const rows = (totals, sign, style) => (totals.records || totals.uncounted_files ? h(`span.${style}`, sign, format.records(totals)) : "0");
+const addedRows = ({ added }) => rows(added, "+", "plus");
+
+/** The share counts the rows of new delete files too, so they are shown beside those of removed files. */
+function removedRows({ added, removed }) {
+  const deletes = added.delete_records - removed.delete_records;
+  return [rows(removed, "−", "minus"), deletes > 0 && h("span.minus.by-deletes", `−${format.count(deletes)} by deletes`)];
+}
+
+const ofCounts = (spell) => ({ last_data_change: change }) =>
+  change && (change.reset ? h("span.faint", { title: "The log does not know what this commit changed." }, "unknown") : spell(change.counts));
 
 /** Each figure with its order in the API, and its spelling, which is null where it is not known. */
 export const FIGURES = [
@@ -26,8 +31,8 @@ export const FIGURES = [
     label: "Data changed", sort: "data_changed", meaning: "When main's rows last changed. A compaction or an expiry does not count.",
     spell: ({ data_changed_at_ms: at, last_data_change: change }) => at && h("span.last-change", ui.ago(at), change && changeBadges(change.changes)),
   },
-  { label: "Rows added", sort: "added_records", meaning: "The rows in the data files that the last change of data added.", number: true, spell: rowsOf("added", "+", "plus") },
-  { label: "Rows removed", sort: "removed_records", meaning: "The rows in the data files that the last change of data removed.", number: true, spell: rowsOf("removed", "−", "minus") },
+  { label: "Rows added", sort: "added_records", meaning: "The rows in the data files that the last change of data added.", number: true, spell: ofCounts(addedRows) },
+  { label: "Rows removed", sort: "removed_records", meaning: "The rows in the data files that the last change of data removed.", number: true, spell: ofCounts(removedRows) },
   {
     label: "Share removed", sort: "removed_share", meaning: "How much of the table the last change of data removed.", number: true,
     spell: ({ last_data_change: change }) => known(change?.removed_share, format.percent),

@@ -29,6 +29,7 @@ public final class Benchmarks {
               Map.entry("catch-up", new CatchUpBenchmark()),
               Map.entry("latency", new LatencyBenchmark()),
               Map.entry("webhook", new WebhookBenchmark()),
+              Map.entry("webhook-outage", new OutageBenchmark()),
               Map.entry("many-tables", new ManyTablesBenchmark()),
               Map.entry("metadata", new MetadataBenchmark()),
               Map.entry("replay", new ReplayBenchmark()),
@@ -99,6 +100,11 @@ public final class Benchmarks {
   /** The machine's load average over the last minute, which tells how far to trust wall times. */
   static double load() {
     return ManagementFactory.getOperatingSystemMXBean().getSystemLoadAverage();
+  }
+
+  static long liveHeapBytes() {
+    System.gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }
 
   static void print(String format, Object... values) {

@@ -2,7 +2,6 @@ package io.snapfeed.benchmark;
 
 import io.snapfeed.history.Start;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -127,14 +126,10 @@ final class ManyTablesBenchmark implements Benchmarks.Benchmark {
     String delays = work.get();
     double seconds = (System.nanoTime() - start) / 1e9;
     double cores = cpu().minus(cpu).toMillis() / 1000.0 / seconds;
-    System.gc();
+
     Benchmarks.print(
         "%s: %s%.2f cores, %.0f requests a second, %d MiB live",
-        title,
-        delays,
-        cores,
-        bed.requests.sum() / seconds,
-        ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() >> 20);
+        title, delays, cores, bed.requests.sum() / seconds, Benchmarks.liveHeapBytes() >> 20);
   }
 
   private static Duration cpu() {

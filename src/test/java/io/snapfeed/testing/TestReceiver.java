@@ -26,6 +26,7 @@ public final class TestReceiver implements AutoCloseable {
   private final HttpServer server;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final List<Call> calls = new CopyOnWriteArrayList<>();
+  private volatile boolean keeps = true;
   private volatile Answering answering = (call, exchange) -> 204;
 
   /** A request, and the status that it got. That is 0 until it has one. */
@@ -100,6 +101,12 @@ public final class TestReceiver implements AutoCloseable {
     return this;
   }
 
+  /** Keeps no more requests, for runs that make very many. */
+  public TestReceiver forgets() {
+    keeps = false;
+    return this;
+  }
+
   /** Every request, in the order of arrival. */
   public List<Call> calls() {
     return List.copyOf(calls);
@@ -132,7 +139,9 @@ public final class TestReceiver implements AutoCloseable {
   private void serve(HttpExchange exchange) throws IOException {
     try (exchange) {
       Call call = new Call(exchange);
-      calls.add(call);
+      if (keeps) {
+        calls.add(call);
+      }
       call.status = answering.answer(call, exchange);
       if (exchange.getResponseCode() < 0) {
         exchange.sendResponseHeaders(call.status, -1);

@@ -87,11 +87,18 @@ final class PartitionFollower implements AutoCloseable {
     return Optional.ofNullable(failure);
   }
 
-  /** Whether every table has done what it can with the records before this offset. */
-  boolean isSettledAt(long offset) {
-    return isCurrent
-        && headOffset >= offset
-        && workers.values().stream().allMatch(TableWorker::isSettled);
+  /**
+   * Whether every table has done what it can with the records before this offset.
+   *
+   * @param settled those that were found so earlier, to which it adds. Many failing tables are
+   *     never all between two attempts at once
+   */
+  boolean isSettledAt(long offset, Set<TableWorker<?>> settled) {
+    if (!isCurrent || headOffset < offset) {
+      return false;
+    }
+    workers.values().stream().filter(TableWorker::isSettled).forEach(settled::add);
+    return settled.containsAll(workers.values());
   }
 
   @Override

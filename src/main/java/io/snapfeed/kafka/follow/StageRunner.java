@@ -128,16 +128,16 @@ public final class StageRunner implements AutoCloseable {
     } catch (KafkaException e) {
       throw basis.kafka().explain("find the end of " + input(), e);
     }
+    Set<TableWorker<?>> settled = new HashSet<>();
     BiPredicate<TopicPartition, Long> isSettled =
         (partition, end) -> {
           StageShard shard = shards.get(partition.partition() % open.shards());
-          return shard == null ? !ownsAllShards() : shard.isSettledAt(partition.partition(), end);
+          return shard == null ? !ownsAllShards() : shard.isSettledAt(partition.partition(), end, settled);
         };
     // Readiness is read last, so that a shard which failed meanwhile cannot pass for a finished
     // one.
     return Optional.of(
-        () ->
-            ends.entrySet().stream().allMatch(end -> isSettled.test(end.getKey(), end.getValue()))
+        () -> ends.entrySet().stream().filter(end -> isSettled.test(end.getKey(), end.getValue())).count() == ends.size()
                 && whyNotReady().isEmpty());
   }
 

@@ -75,9 +75,9 @@ final class StageShard {
   }
 
   /** Whether all is committed that can be done with a partition's records before this offset. */
-  boolean isSettledAt(int partition, long offset) {
+  boolean isSettledAt(int partition, long offset, Set<TableWorker<?>> settled) {
     PartitionFollower follower = partitions.get(partition);
-    return follower != null && follower.isSettledAt(offset) && commits.isDrained();
+    return follower != null && follower.isSettledAt(offset, settled) && commits.isDrained();
   }
 
   /** Publishes every status with the next transaction. */

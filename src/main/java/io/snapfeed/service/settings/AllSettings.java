@@ -39,7 +39,8 @@ public final class AllSettings {
             RowSettings.globs(settings),
             TriggerSettings.globs(settings),
             WebhookSettings.globs(settings),
-            RouteSettings.globs(settings))
+            RouteSettings.globs(settings),
+            HttpSettings.globs(settings))
         .flatMap(List::stream)
         .toList();
   }

@@ -12,9 +12,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The code blocks of a page in {@code docs}, so that what is run is what a reader copies. */
-record Guide(String page) {
+public record Guide(String page) {
   /** The first block that holds this text. */
-  String block(String text) {
+  public String block(String text) {
     try {
       return Pattern.compile("(?s)```\\w+\n(.*?)```")
           .matcher(Files.readString(Path.of("docs", page)))

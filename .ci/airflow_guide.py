@@ -29,7 +29,7 @@ class AirflowGuide(unittest.TestCase):
         self.start_airflow()
         self.write_settings()
         self.check_refusals()
-        self.check_sample(expected=[])
+        self.assertEqual(self.send_sample(), [])
         last = self.check_commits()
         self.check_pause_and_repeat(last)
 
@@ -70,6 +70,7 @@ class AirflowGuide(unittest.TestCase):
         """Each mistake gives the text and the status in its row of the guide's table."""
         mistakes = {
             "Cannot get a token": ['auth.body={"username": "snapfeed", "password": "wrong"}'],
+            "auth.url: it answered 500": ['auth.body={"username": "snapfeed", "password": "a"b"}'],
             "Not authenticated": ["auth.url=", "auth.body="],
             "Forbidden": ['auth.body={"username": "reader", "password": "${env:AIRFLOW_PASSWORD}"}'],
             "was not found": ['body={"asset_id": 999}'],
@@ -84,12 +85,13 @@ class AirflowGuide(unittest.TestCase):
             self.assertRegex(answer, f"(status|answered) {rows[text]}")
         self.assertEqual(self.events(), [])
 
-    def check_sample(self, expected):
-        """The sample starts a run, whose task handles only these sequences."""
+    def send_sample(self):
+        """Returns the sequences that were handled in the one run that the sample starts."""
         before = len(self.runs())
         self.shell(block("./snapfeed webhook test"))
         self.wait_for("the sample's run", lambda: len(self.runs()) > before)
-        self.assertEqual(self.handled()[before:], [expected])
+        sequences, = self.handled()[before:]
+        return sequences
 
     def check_commits(self):
         log_start = len(self.output(self.server))
@@ -104,16 +106,19 @@ class AirflowGuide(unittest.TestCase):
         self.stop(writer)
         self.wait_for("the last commit's trigger", lambda: wanted()[-1]["snapshot_id"] == self.last_change())
         self.wait_for("the last call", lambda: answers().count("200") >= len(wanted()))
-
-        expected, handled = wanted(), self.handled()[1:]
+        self.wait_for("the runs to end", self.is_idle)
         self.stop(feed)
-        self.assertEqual(self.events()[1:], [{**trigger, "from_rest_api": True} for trigger in expected])
+
+        expected, statuses, events = wanted(), " ".join(answers()), self.events()[1:]
+        self.assertEqual([event["extra"] for event in events], [{**trigger, "from_rest_api": True} for trigger in expected])
+        self.assertRegex(statuses, r"^200( 200| 401 200)* 401 200( 200)*$", "No token was refused and replaced")
+        self.assertGreater(self.runs()[-1]["start_date"], events[-1]["timestamp"])
+        released, handled = self.send_sample(), self.handled()[1:]
         self.assertEqual(sum(handled, []), [trigger["sequence"] for trigger in expected])
         self.assertGreater(max(map(len, handled)), 1, "No run had several triggers")
-        statuses = " ".join(answers())
-        self.assertRegex(statuses, r"^200( 200| 401 200)* 401 200( 200)*$")
         print(f"\n{len(expected)} of {len(triggers())} triggers were for the DAG. Airflow answered {statuses.count('200')} calls"
-              f" with 200, and {statuses.count('401')} with 401 for an expired token. Sequences by run: {handled}", flush=True)
+              f" with 200, and {statuses.count('401')} with 401 for an expired token. Sequences by run: {handled}."
+              f" The last sample released {released}.", flush=True)
         return expected[-1]
 
     def check_pause_and_repeat(self, trigger):
@@ -123,7 +128,7 @@ class AirflowGuide(unittest.TestCase):
             self.api("/assets/events", "POST", {"asset_id": self.asset, "extra": trigger})
         self.api(DAG, "PATCH", {"is_paused": False})
         self.assertTrue(self.is_idle())
-        self.check_sample(expected=[trigger["sequence"]])
+        self.assertEqual(self.send_sample(), [trigger["sequence"]])
 
     def last_change(self):
         """Main's newest snapshot that is not a compaction, from the table's own metadata."""
@@ -138,7 +143,7 @@ class AirflowGuide(unittest.TestCase):
 
     def events(self):
         """Call it only when idle: Airflow fails to list an event whose run has not started."""
-        return [event["extra"] for event in self.api("/assets/events?order_by=timestamp&limit=100")["asset_events"]]
+        return self.api("/assets/events?order_by=timestamp&limit=100")["asset_events"]
 
     def runs(self):
         return self.api(DAG + "/dagRuns?order_by=id&limit=100")["dag_runs"]

@@ -19,7 +19,7 @@ import org.apache.kafka.common.KafkaException;
 public record StageReport(String stage, StageStatus status) {
   private static final String SUFFIX = "-status";
   private static final Pattern STAGE =
-      Pattern.compile("trigger|webhook\\.[^.]+(\\.alerts)?|route-(events|triggers)\\.[^.]+");
+      Pattern.compile("trigger|(webhook|webhook-alerts|route-events|route-triggers)\\.[^.]+");
 
   /**
    * By table. It goes by the topics that this client may read, so it needs none of their settings.

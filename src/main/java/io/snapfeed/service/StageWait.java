@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /** Waits for a stage on behalf of {@code run --once}. */
 record StageWait(StageRunner runner, Clock clock, BooleanSupplier isStopped) {
@@ -27,22 +28,17 @@ record StageWait(StageRunner runner, Clock clock, BooleanSupplier isStopped) {
    * fails if one cannot. Returns false if it was stopped first.
    */
   boolean untilCaughtUp() {
-    if (!untilSettled()) {
+    BooleanSupplier isSettled = until(runner::settledTest).orElse(null);
+    if (isSettled == null || until(() -> failedOnceSettled(isSettled)).isEmpty()) {
       return false;
     }
     runner.report();
-    if (!untilSettled()) {
-      return false;
-    }
+    List<String> failed = until(() -> failedOnceSettled(isSettled)).orElse(null);
     String title = runner.options().title();
     String work = title.substring(0, 1).toLowerCase(Locale.ROOT) + title.substring(1);
-    List<String> failed =
-        runner.statuses().stream()
-            .filter(status -> status.error() != null)
-            .map(StageStatus::table)
-            .sorted()
-            .toList();
-    if (!runner.ownsAllShards()) {
+    if (failed == null) {
+      return false;
+    } else if (!runner.ownsAllShards()) {
       throw new ActionRequiredException(
           "Another instance has the %s for some tables, so --once cannot vouch for them. Stop it, or turn them off here."
               .formatted(work));
@@ -54,14 +50,39 @@ record StageWait(StageRunner runner, Clock clock, BooleanSupplier isStopped) {
     return true;
   }
 
-  private boolean untilSettled() {
-    Optional<BooleanSupplier> test = Optional.empty();
+  /** Empty while there is work. A table that recovers during the test has work again. */
+  private Optional<List<String>> failedOnceSettled(BooleanSupplier isSettled) {
+    List<String> failed = failedForGood();
+    return isSettled.getAsBoolean()
+            && runner.statuses().stream()
+                .filter(status -> status.error() != null)
+                .map(StageStatus::table)
+                .sorted()
+                .toList()
+                .equals(failed)
+        ? Optional.of(failed)
+        : Optional.empty();
+  }
+
+  private List<String> failedForGood() {
+    return runner.statuses().stream()
+        .filter(status -> status.error() != null)
+        .filter(
+            status ->
+                status.state() == StageStatus.State.STOPPED
+                    || !isRecent(requireNonNull(status.failingSinceMs())))
+        .map(StageStatus::table)
+        .sorted()
+        .toList();
+  }
+
+  /** Empty if it was stopped first. */
+  private <T> Optional<T> until(Supplier<Optional<T>> result) {
     long clearAtMs = clock.millis();
     while (!isStopped.getAsBoolean()) {
-      test = test.or(runner::settledTest);
-      if (test.filter(BooleanSupplier::getAsBoolean).isPresent()
-          && runner.statuses().stream().noneMatch(this::mayPass)) {
-        return true;
+      Optional<T> found = result.get();
+      if (found.isPresent()) {
+        return found;
       }
       Throwable obstacle = runner.obstacle().orElse(null);
       if (obstacle == null) {
@@ -73,12 +94,7 @@ record StageWait(StageRunner runner, Clock clock, BooleanSupplier isStopped) {
       }
       LockSupport.parkNanos(TICK.toNanos());
     }
-    return false;
-  }
-
-  private boolean mayPass(StageStatus status) {
-    return status.state() == StageStatus.State.FAILING
-        && isRecent(requireNonNull(status.failingSinceMs()));
+    return Optional.empty();
   }
 
   private boolean isRecent(long atMs) {

@@ -20,8 +20,8 @@ public final class Secrets {
       Pattern.compile(
           "(?i).*(password|passwd|pwd|passphrase|secret[._-]?(access)?[._-]?(key)?|token|credential|jaas\\.config|authorization|cookie|(api|private|account|keystore|sse)[._-]?key|user\\.info|(account\\.key|connection-string|sas-token)\\b.*)");
 
-  /** A webhook's URL may be all that protects it, as Slack's is. */
-  private static final Pattern WEBHOOK_KEY = Pattern.compile("webhook\\..*\\.(url|auth\\.body)");
+  /** A webhook's URL may be all that protects it, as Slack's is, and its bodies may hold keys. */
+  private static final Pattern WEBHOOK_KEY = Pattern.compile("webhook\\..*\\.(url|body)");
 
   /** Masking anything shorter would garble ordinary words. */
   private static final int MIN_LENGTH = 5;

@@ -37,6 +37,11 @@ public final class Settings {
     return !values.getOrDefault(setting.key(), "").isEmpty();
   }
 
+  /** Whether its key is there without a value, as when it refers to an empty variable. */
+  public boolean isLeftEmpty(Setting<?> setting) {
+    return values.containsKey(setting.key()) && !isGiven(setting);
+  }
+
   /** The members of a {@link Setting#family} without their prefix, except those declared alone. */
   public Map<String, String> family(Setting<String> family) {
     Map<String, String> members = new TreeMap<>();

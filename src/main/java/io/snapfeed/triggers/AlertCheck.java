@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * max_age      fires once the feed has read the table that long after its last change of data;
  *              resolves with the next change
  * max_removed  fires at a commit that removes more than the share; resolves at the next change of
- * max_shrink   data that does not, or that takes main back to where it stood
+ * max_shrink   data that does not. Going back as the last such alert advised never fires
  * any          resolves when the table or the rule is gone
  * </pre>
  */
@@ -40,21 +40,30 @@ public final class AlertCheck {
   private final List<TableHealth.ActiveAlert> unjudged = new ArrayList<>();
   private final List<TableAlert> records = new ArrayList<>();
   private long lastRecordAtMs;
+  private @Nullable Long advisedSnapshotId;
   private @Nullable Duration lookAgain;
 
-  /** A table's alerts that have fired and not resolved, and the time of its last alert record. */
+  /**
+   * A table's alerts that have fired and not resolved.
+   *
+   * @param advisedSnapshotId the one that an alert last named to go back to
+   */
   @StoredFormat
-  public record Fired(List<Firing> firing, long lastRecordAtMs) {
-    public static final Fired NONE = new Fired(List.of(), 0);
+  public record Fired(List<Firing> firing, long lastRecordAtMs, @Nullable Long advisedSnapshotId) {
+    public static final Fired NONE = new Fired(List.of(), 0, null);
   }
 
-  /** The last two fields are as they were when it fired. */
+  /**
+   * A condition that fires.
+   *
+   * @param lastChange the sequence of the last change of data before it fired, or 0
+   */
   @StoredFormat
   record Firing(
       String alert,
       TableAlert.Condition condition,
       long sinceMs,
-      long quietSinceMs,
+      long lastChange,
       @Nullable Long rollbackSnapshotId) {
     boolean isOf(AlertRule rule) {
       return alert.equals(rule.alert()) && condition == rule.condition();
@@ -70,6 +79,7 @@ public final class AlertCheck {
     this.nowMs = nowMs;
     this.firing = new ArrayList<>(fired.firing());
     this.lastRecordAtMs = fired.lastRecordAtMs();
+    this.advisedSnapshotId = fired.advisedSnapshotId();
     for (Firing alert : fired.firing()) {
       Optional<AlertRule> rule = this.rules.stream().filter(alert::isOf).findFirst();
       if (rule.isEmpty()) {
@@ -79,7 +89,7 @@ public final class AlertCheck {
                 ? "is no longer covered by this alert"
                 : "is dropped or no longer watched");
       } else if (alert.condition() == TableAlert.Condition.MAX_AGE) {
-        if (alert.quietSinceMs() != facts.quietSinceMs()) {
+        if (alert.lastChange() < lastChange()) {
           resolve(alert, "has new data again");
         } else if (nowMs <= dueAtMs(rule.get())) {
           resolve(alert, "is within the alert's new limit");
@@ -91,6 +101,8 @@ public final class AlertCheck {
   /** Judges the change of data that the facts end with. */
   public void judgeLastChange() {
     TableHealth.DataChange change = requireNonNull(facts.lastDataChange());
+    boolean followsAdvice =
+        advisedSnapshotId != null && advisedSnapshotId.equals(change.snapshotId());
     for (AlertRule rule : rules) {
       if (rule.condition() == TableAlert.Condition.MAX_AGE) {
         continue;
@@ -100,7 +112,7 @@ public final class AlertCheck {
           rule.condition() == TableAlert.Condition.MAX_REMOVED && change.removedShare() != null
               ? change.removedShare()
               : change.shrinkShare();
-      boolean exceeds = share != null && share > rule.limit();
+      boolean exceeds = share != null && share > rule.limit() && !followsAdvice;
       Firing earlier = find(rule).orElse(null);
       if (earlier == null) {
         if (exceeds) {
@@ -159,7 +171,7 @@ public final class AlertCheck {
   }
 
   public Fired fired() {
-    return new Fired(List.copyOf(firing), lastRecordAtMs);
+    return new Fired(List.copyOf(firing), lastRecordAtMs, advisedSnapshotId);
   }
 
   public List<TableHealth.ActiveAlert> active() {
@@ -199,12 +211,13 @@ public final class AlertCheck {
             table,
             rule.limitText(),
             change.baseSnapshotId());
+    advisedSnapshotId = change.baseSnapshotId();
     record(fire(rule, change.baseSnapshotId()), TableAlert.State.FIRING, message, share, null);
   }
 
   private Firing fire(AlertRule rule, @Nullable Long rollbackSnapshotId) {
     Firing alert =
-        new Firing(rule.alert(), rule.condition(), nowMs, facts.quietSinceMs(), rollbackSnapshotId);
+        new Firing(rule.alert(), rule.condition(), nowMs, lastChange(), rollbackSnapshotId);
     firing.add(alert);
     return alert;
   }
@@ -241,6 +254,10 @@ public final class AlertCheck {
 
   private Optional<Firing> find(AlertRule rule) {
     return firing.stream().filter(alert -> alert.isOf(rule)).findFirst();
+  }
+
+  private long lastChange() {
+    return facts.lastDataChange() == null ? 0 : facts.lastDataChange().sequence();
   }
 
   private long dueAtMs(AlertRule rule) {

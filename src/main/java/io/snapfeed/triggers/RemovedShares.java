@@ -13,27 +13,24 @@ import org.jspecify.annotations.Nullable;
 final class RemovedShares {
   private RemovedShares() {}
 
-  /** The totals are those before the commit, if the log had them. */
-  static TableHealth.DataChange of(Trigger trigger, @Nullable Totals knownBefore) {
+  static TableHealth.DataChange of(Trigger trigger, MainState from, MainState to) {
     Counts counts = trigger.counts();
-    Totals after = trigger.totals();
-    Totals before =
-        knownBefore != null || after == null || trigger.reset()
-            ? knownBefore
-            : after.minus(counts.added()).plus(counts.removed());
+    Totals after = to.totals();
+    Totals before = totalsBefore(trigger, from);
     Double removed = null;
     Double shrink = null;
     if (before != null && after != null) {
-      boolean byFiles = before.hasUncountedFiles() || after.hasUncountedFiles();
-      long had = byFiles ? before.dataFiles() : before.records();
-      long moreDeletes = after.deleteRecords() - before.deleteRecords();
-      shrink = share(byFiles ? had - after.dataFiles() : had - after.records() + moreDeletes, had);
-      if (!trigger.reset()) {
-        removed =
+      if (before.hasUncountedFiles() || after.hasUncountedFiles()) {
+        removed = share(counts.removed().dataFiles(), before.dataFiles());
+        shrink = share(before.dataFiles() - after.dataFiles(), before.dataFiles());
+      } else {
+        long had = from.totals() == null ? before.records() : from.liveRows();
+        long moreDeletes = after.deleteRecords() - before.deleteRecords();
+        removed = share(counts.removed().records() + Math.max(0, moreDeletes), had);
+        // The first sees new equality deletes, and the second is not misled by dropped ones.
+        shrink =
             share(
-                byFiles
-                    ? counts.removed().dataFiles()
-                    : counts.removed().records() + Math.max(0, moreDeletes),
+                Math.max(before.records() - after.records() + moreDeletes, had - to.liveRows()),
                 had);
       }
     }
@@ -44,8 +41,18 @@ final class RemovedShares {
         trigger.changes(),
         counts,
         trigger.reset(),
-        removed,
+        trigger.reset() ? null : removed,
         shrink);
+  }
+
+  /** A table that takes a name is not measured against the one that had it. */
+  private static @Nullable Totals totalsBefore(Trigger trigger, MainState from) {
+    if (trigger.reset()) {
+      return from.snapshotId() == null ? null : from.totals();
+    }
+    return from.totals() != null || trigger.totals() == null
+        ? from.totals()
+        : trigger.totals().minus(trigger.counts().added()).plus(trigger.counts().removed());
   }
 
   private static double share(long part, long whole) {

@@ -64,6 +64,8 @@ public record TableFacts(
     FOUND,
     /** Its first rows take the place of another table's, which no event lists as removed. */
     REPLACES_ANOTHER,
+    /** The same, and that table had other columns. */
+    REPLACES_OTHER_COLUMNS,
     OVER
   }
 

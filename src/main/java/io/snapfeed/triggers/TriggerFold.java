@@ -53,6 +53,7 @@ public final class TriggerFold {
    *
    * @param followsHole whether records before it are missing
    * @param smallFiles how many more small data files it adds than it removes
+   * @param equalityDeletes the same for the rows of equality delete files
    * @param isNew false for an event from before there were triggers, which is only folded
    * @param watchedSinceMs when the feed first ran with its present choice of tables
    */
@@ -61,6 +62,7 @@ public final class TriggerFold {
       long sequence,
       boolean followsHole,
       long smallFiles,
+      long equalityDeletes,
       boolean isNew,
       long watchedSinceMs) {}
 
@@ -137,17 +139,31 @@ public final class TriggerFold {
     boolean isChange =
         envelope.reason() != Reason.HISTORY
             && (followsAnother || (mayHideCommit && main.snapshotId() != null));
+    boolean hasOtherColumns =
+        columns != null && !describedColumns().orElse(columns).equals(columns);
     arrival =
-        isChange
-            ? TableFacts.Arrival.OVER
-            : followsAnother ? TableFacts.Arrival.REPLACES_ANOTHER : TableFacts.Arrival.FOUND;
+        hasOtherColumns
+            ? TableFacts.Arrival.REPLACES_OTHER_COLUMNS
+            : followsAnother || isChange
+                ? TableFacts.Arrival.REPLACES_ANOTHER
+                : TableFacts.Arrival.FOUND;
     settled = isChange ? MainState.EMPTY : main;
     if (isChange) {
-      draft.addUnknownChange(envelope.changedAtMs());
-      if (columns != null && !describedColumns().orElse(columns).equals(columns)) {
+      endArrival();
+    }
+  }
+
+  /** The table has rows for the first time under this name. */
+  private void endArrival() {
+    switch (arrival) {
+      case REPLACES_OTHER_COLUMNS -> {
+        draft.addUnknownChange(envelope.changedAtMs());
         draft.addSchemaChange();
       }
+      case REPLACES_ANOTHER -> draft.addUnknownChange(envelope.changedAtMs());
+      case FOUND, OVER -> {}
     }
+    arrival = TableFacts.Arrival.OVER;
   }
 
   private void moveMain() {
@@ -155,7 +171,7 @@ public final class TriggerFold {
       main = MainState.at(envelope.baseSnapshotId());
       settled = main;
     }
-    MainState moved = main.after(event, input.smallFiles());
+    MainState moved = main.after(input);
     SnapshotInfo snapshot = event.details().snapshot();
     boolean isFirstSight =
         arrival == TableFacts.Arrival.FOUND
@@ -163,6 +179,7 @@ public final class TriggerFold {
             && envelope.reason() == Reason.START;
     if (isFirstSight || (!main.isKnown() && !envelope.dataChanged())) {
       settled = moved;
+      arrival = TableFacts.Arrival.OVER;
     } else {
       boolean staysOnLine =
           Objects.equals(main.snapshotId(), moved.snapshotId())
@@ -171,9 +188,7 @@ public final class TriggerFold {
       isIncremental &= staysOnLine && (!envelope.dataChanged() || onlyAppends(snapshot));
       if (envelope.dataChanged()) {
         draft.addChange(event);
-        if (arrival == TableFacts.Arrival.REPLACES_ANOTHER) {
-          draft.addUnknownChange(envelope.changedAtMs());
-        }
+        endArrival();
       }
     }
     if (dataChangedAtMs == null
@@ -182,7 +197,7 @@ public final class TriggerFold {
       quietSinceMs = Math.min(quietSinceMs, snapshot.timestampMs());
       dataChangedAtMs = quietSinceMs;
     }
-    arrival = isFirstSight || envelope.dataChanged() ? TableFacts.Arrival.OVER : arrival;
+
     main = moved;
   }
 
@@ -201,7 +216,7 @@ public final class TriggerFold {
     if (ends && trigger != null && trigger.dataChanged()) {
       quietSinceMs = writtenAtMs(trigger.changedAtMs());
       dataChangedAtMs = quietSinceMs;
-      lastDataChange = RemovedShares.of(trigger, settled.totals());
+      lastDataChange = RemovedShares.of(trigger, settled, main);
       isIncremental = true;
     }
     Optional<Trigger> published =

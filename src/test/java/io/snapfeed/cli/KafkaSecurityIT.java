@@ -249,8 +249,9 @@ class KafkaSecurityIT {
     Snapfeed tolerant = Snapfeed.run(folder, "run", "--once", all);
     assertThat(tolerant.status()).as(tolerant.err()).isZero();
     assertThat(tolerant.err()).contains("No triggers were published", "Grant the ACLs");
-    assertThat(Snapfeed.run(folder, "check", all).result())
-        .containsPattern("warning +topic narrow.triggers");
+    assertThat(Snapfeed.run(folder, "check", all, "--set=route.shop.tables=lake.db.typo").result())
+        .containsPattern("warning +topic narrow.triggers")
+        .contains("route.shop.tables: lake.db.typo matches none");
     try (Snapfeed feed = Snapfeed.start(folder, "run", all)) {
       Endpoint.ready(feed);
     }

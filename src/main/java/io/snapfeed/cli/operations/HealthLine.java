@@ -9,6 +9,7 @@ import io.snapfeed.triggers.ChangeText;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +58,12 @@ record HealthLine(@Nullable TableHealth health, boolean behind, long nowMs) {
 
   static HealthLine of(@Nullable TableHealth health, TableStatus status, long nowMs) {
     return new HealthLine(health, health != null && health.isBehind(status), nowMs);
+  }
+
+  Stream<String> alertStates() {
+    return Stream.ofNullable(health)
+        .flatMap(known -> known.alerts().stream())
+        .map(active -> active.state().toString());
   }
 
   private @Nullable String age() {

@@ -83,10 +83,9 @@ public final class StatusCommand implements Runnable {
     }
   }
 
-  private static String rowSummary(List<StatusLine> lines) {
-    String states =
-        counted(lines.stream().map(line -> line.rows().state()).filter(Objects::nonNull));
-    return states.isEmpty() ? "" : " Row changes: " + states + ".";
+  private static String sentence(String subject, Stream<String> states) {
+    String counts = counted(states);
+    return counts.isEmpty() ? "" : " " + subject + ": " + counts + ".";
   }
 
   private static String counted(Stream<String> states) {
@@ -104,7 +103,12 @@ public final class StatusCommand implements Runnable {
         + ": "
         + states
         + "."
-        + rowSummary(lines)
+        + sentence(
+            "Row changes", lines.stream().map(line -> line.rows().state()).filter(Objects::nonNull))
+        + sentence(
+            "Triggers, webhooks and routes",
+            lines.stream().flatMap(line -> line.stages().stream()).map(StageLine::state))
+        + sentence("Alerts", lines.stream().flatMap(line -> line.health().alertStates()))
         + (lines.stream().anyMatch(StatusLine::stale)
             ? " No instance reports on the stale ones; check that `snapfeed run` is running and"
                 + " reaches Kafka."

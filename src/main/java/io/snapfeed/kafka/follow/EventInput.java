@@ -14,7 +14,6 @@ import io.snapfeed.event.TableHealth;
 import io.snapfeed.kafka.Topics;
 import io.snapfeed.log.ChainHead;
 import io.snapfeed.log.ChainLink;
-import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +43,7 @@ public record EventInput(Topics feed) implements StageInput<TableEvent> {
     private @Nullable ChainHead head;
     private boolean followsHole;
     private long smallFiles;
+    private long equalityDeletes;
 
     Joining(String table, @Nullable ChainHead head) {
       this.table = table;
@@ -73,14 +73,19 @@ public record EventInput(Topics feed) implements StageInput<TableEvent> {
             "It is record %d, and does not continue the table's chain."
                 .formatted(record.sequence()));
       }
-      smallFiles = record.part().first() ? 0 : smallFiles;
-      smallFiles += countSmall(record.files().added()) - countSmall(record.files().removed());
+      if (record.part().first()) {
+        smallFiles = 0;
+        equalityDeletes = 0;
+      }
+      record.files().added().forEach(file -> count(file, 1));
+      record.files().removed().forEach(file -> count(file, -1));
       Optional<Event> event = joiner.add(record);
       head = ChainHead.of(record.sequence(), value);
       if (event.isEmpty()) {
         return Optional.empty();
       }
-      TableEvent whole = new TableEvent(event.get(), record.sequence(), followsHole, smallFiles);
+      TableEvent whole =
+          new TableEvent(event.get(), record.sequence(), followsHole, smallFiles, equalityDeletes);
       followsHole = false;
       return Optional.of(
           new Item<>(whole, whole.heapBytes(), record.envelope().observedAtMs(), head));
@@ -91,12 +96,12 @@ public record EventInput(Topics feed) implements StageInput<TableEvent> {
       followsHole = true;
     }
 
-    private static long countSmall(List<ContentFile> files) {
-      return files.stream()
-          .filter(
-              file ->
-                  file.content() == Content.DATA && file.sizeBytes() < TableHealth.SMALL_FILE_BYTES)
-          .count();
+    private void count(ContentFile file, int sign) {
+      if (file.content() == Content.DATA && file.sizeBytes() < TableHealth.SMALL_FILE_BYTES) {
+        smallFiles += sign;
+      } else if (file.content() == Content.EQUALITY_DELETES && file.hasRecordCount()) {
+        equalityDeletes += sign * file.recordCount();
+      }
     }
   }
 }

@@ -90,15 +90,23 @@ final class PartitionFollower implements AutoCloseable {
   /**
    * Whether every table has done what it can with the records before this offset.
    *
-   * @param settled those that were found so earlier, to which it adds. Many failing tables are
-   *     never all between two attempts at once
+   * @param failed those that were found settled by a failure, which it keeps up. Many failing
+   *     tables are never all between two attempts at once
    */
-  boolean isSettledAt(long offset, Set<TableWorker<?>> settled) {
+  boolean isSettledAt(long offset, Set<TableWorker<?>> failed) {
     if (!isCurrent || headOffset < offset) {
       return false;
     }
-    workers.values().stream().filter(TableWorker::isSettled).forEach(settled::add);
-    return settled.containsAll(workers.values());
+    boolean areAll = true;
+    for (TableWorker<?> worker : workers.values()) {
+      if (!worker.isFailing()) {
+        failed.remove(worker);
+      } else if (worker.isSettled()) {
+        failed.add(worker);
+      }
+      areAll &= failed.contains(worker) || worker.isSettled();
+    }
+    return areAll;
   }
 
   @Override

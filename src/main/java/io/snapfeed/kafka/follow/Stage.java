@@ -14,6 +14,11 @@ public interface Stage<T> {
   /** The topics that the stage needs before any table, given how many partitions its input has. */
   List<TopicPlan> topics(int inputPartitions);
 
+  /** How many instances can share it. This is fixed when it first runs. */
+  default int shards(int inputPartitions) {
+    return inputPartitions;
+  }
+
   /** Is told of those topics when the stage has no cursors, and may refuse to start on them. */
   default void begin(TopicSetup setup, List<TopicSetup.Topic> topics) {}
 

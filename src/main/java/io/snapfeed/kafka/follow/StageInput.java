@@ -14,7 +14,8 @@ public sealed interface StageInput<T> permits EventInput, RecordInput {
 
   /**
    * Whether the stage only takes what comes while it selects a table. Otherwise it starts at the
-   * oldest record, and a table that is left out keeps its place until it is selected.
+   * oldest record, and a table that is left out keeps its place until it is selected. A table that
+   * is left out while it is behind keeps its place either way.
    */
   boolean startsNow();
 

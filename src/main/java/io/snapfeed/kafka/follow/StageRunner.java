@@ -15,10 +15,12 @@ import io.snapfeed.kafka.topics.TopicReader;
 import io.snapfeed.kafka.topics.TopicSetup;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiPredicate;
@@ -128,16 +130,22 @@ public final class StageRunner implements AutoCloseable {
     } catch (KafkaException e) {
       throw basis.kafka().explain("find the end of " + input(), e);
     }
-    Set<TableWorker<?>> settled = new HashSet<>();
+    Set<TableWorker<?>> failed = new HashSet<>();
     BiPredicate<TopicPartition, Long> isSettled =
         (partition, end) -> {
           StageShard shard = shards.get(partition.partition() % open.shards());
-          return shard == null ? !ownsAllShards() : shard.isSettledAt(partition.partition(), end, settled);
+          return shard == null
+              ? !ownsAllShards()
+              : shard.isSettledAt(partition.partition(), end, failed);
         };
     // Readiness is read last, so that a shard which failed meanwhile cannot pass for a finished
     // one.
     return Optional.of(
-        () -> ends.entrySet().stream().filter(end -> isSettled.test(end.getKey(), end.getValue())).count() == ends.size()
+        () ->
+            ends.entrySet().stream()
+                        .filter(end -> isSettled.test(end.getKey(), end.getValue()))
+                        .count()
+                    == ends.size()
                 && whyNotReady().isEmpty());
   }
 

@@ -46,7 +46,9 @@ final class StageSession implements AutoCloseable {
     this.admin = admin;
     this.setup = setup;
     List<TopicSetup.Topic> own =
-        options().topics().plans(input.partitions()).stream().map(setup::ensure).toList();
+        options().topics().plans(stage().shards(input.partitions())).stream()
+            .map(setup::ensure)
+            .toList();
     this.cursors = own.get(0);
     TopicRules.requireCompacted(cursors);
     List<TopicSetup.Topic> outputs = ensureOutputs(input.partitions());

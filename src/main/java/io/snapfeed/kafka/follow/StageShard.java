@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -75,9 +76,9 @@ final class StageShard {
   }
 
   /** Whether all is committed that can be done with a partition's records before this offset. */
-  boolean isSettledAt(int partition, long offset, Set<TableWorker<?>> settled) {
+  boolean isSettledAt(int partition, long offset, Set<TableWorker<?>> failed) {
     PartitionFollower follower = partitions.get(partition);
-    return follower != null && follower.isSettledAt(offset, settled) && commits.isDrained();
+    return follower != null && follower.isSettledAt(offset, failed) && commits.isDrained();
   }
 
   /** Publishes every status with the next transaction. */

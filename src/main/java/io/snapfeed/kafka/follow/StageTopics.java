@@ -28,10 +28,9 @@ public record StageTopics(Topics feed, String stage) {
     return named("shard-");
   }
 
-  /** A new stage has a shard for each partition of its input. */
-  public List<TopicPlan> plans(int inputPartitions) {
+  public List<TopicPlan> plans(int shards) {
     return List.of(
-        new TopicPlan(cursors(), inputPartitions, TopicSetup.compacted()),
+        new TopicPlan(cursors(), shards, TopicSetup.compacted()),
         new TopicPlan(status(), 1, TopicSetup.compacted()));
   }
 

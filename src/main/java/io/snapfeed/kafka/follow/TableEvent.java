@@ -11,8 +11,10 @@ import io.snapfeed.event.TableDescription;
  * @param sequence of its last record
  * @param followsHole whether records before it are missing, as after the topic's retention
  * @param smallFiles how many more small data files it adds than it removes
+ * @param equalityDeletes the same for the rows of equality delete files
  */
-public record TableEvent(Event event, long sequence, boolean followsHole, long smallFiles) {
+public record TableEvent(
+    Event event, long sequence, boolean followsHole, long smallFiles, long equalityDeletes) {
   private static final int BASE_BYTES = 1024;
   private static final int BYTES_PER_ITEM = 160;
 

@@ -36,12 +36,12 @@ final class TableIntake<T> {
     this.table = table;
     this.partition = partition;
     this.worker = worker;
-    this.isIgnored = worker == null && input.startsNow();
+    this.isIgnored = worker == null && input.startsNow() && records.behind == null;
     this.stored = records.behind;
     StageRecords.Position position = records.position;
     this.assembler = input.assembler(table, position == null ? null : position.head());
     this.nextOffset = position == null ? 0 : position.offset();
-    if (stored != null && !isIgnored) {
+    if (stored != null) {
       detachedAt = Math.max(stored.offset(), nextOffset);
     }
   }

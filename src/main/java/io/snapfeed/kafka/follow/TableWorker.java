@@ -34,7 +34,7 @@ final class TableWorker<T> {
   private long queueBytes;
   private boolean isCurrent;
   private boolean owesCaughtUp = true;
-  private boolean isPostponed;
+  private @Nullable PostponedException postponement;
   private boolean isClosed;
   private @Nullable Future<?> turn;
   private @Nullable Future<?> alarm;
@@ -122,7 +122,12 @@ final class TableWorker<T> {
   /** Whether it has done all that it can for now. */
   synchronized boolean isSettled() {
     boolean isBlocked = failures.report() != null && (isCurrent || !events.isEmpty());
-    return turn == null && !isPostponed && (isBlocked || !isBehind());
+    return turn == null
+        && (postponement == null ? isBlocked || !isBehind() : !postponement.leavesWorkUndone());
+  }
+
+  boolean isFailing() {
+    return failures.report() != null;
   }
 
   /** Empty for a table that is over. */
@@ -186,7 +191,7 @@ final class TableWorker<T> {
       if (alarm != null) {
         alarm.cancel(/* mayInterruptIfRunning= */ false);
       }
-      isPostponed = false;
+      postponement = null;
       turn = session.workers().submit(this::takeTurn);
     }
   }
@@ -205,17 +210,18 @@ final class TableWorker<T> {
         }
         work(next);
       } while (System.nanoTime() - deadline < 0);
-      endTurn(null, false);
+      endTurn(null, null);
     } catch (PostponedException e) {
-      endTurn(e.delay(), true);
+      endTurn(e.delay(), e);
     } catch (CancellationException e) {
-      endTurn(session.options().maxBackoff(), true);
+      Duration delay = session.options().maxBackoff();
+      endTurn(delay, new PostponedException(delay));
     } catch (RuntimeException | Error e) {
       if (!isClosed()) {
         Duration spent = Duration.ofNanos(System.nanoTime() - deadline).plus(TURN);
         endTurn(
             failures.failed(session.explain(e), next != null, spent, session.clock().millis()),
-            false);
+            null);
       }
     }
   }
@@ -262,17 +268,19 @@ final class TableWorker<T> {
   /**
    * Without a delay the turn went well. An event that came while it failed cuts the delay short.
    */
-  private synchronized void endTurn(@Nullable Duration delay, boolean postponed) {
+  private synchronized void endTurn(
+      @Nullable Duration delay, @Nullable PostponedException postponed) {
     context.discard();
     turn = null;
     context.takeWakeUp().ifPresent(this::wakeAfter);
     TableFailure.Report failure = failures.report();
-    boolean hasNews = !postponed && failure != null && !failure.blocksEvents() && owesCaughtUp;
+    boolean hasNews =
+        postponed == null && failure != null && !failure.blocksEvents() && owesCaughtUp;
     if (delay == null || hasNews) {
       startTurn();
     } else if (!isClosed) {
       owesCaughtUp = true;
-      isPostponed = postponed;
+      postponement = postponed;
       alarm = session.timer().schedule(this::startTurn, delay.toMillis(), TimeUnit.MILLISECONDS);
     }
   }

@@ -9,11 +9,13 @@ import io.snapfeed.service.MemoryBudget;
 import io.snapfeed.service.Service;
 import io.snapfeed.service.TableSources;
 import io.snapfeed.service.Units;
+import io.snapfeed.service.settings.AllSettings;
 import io.snapfeed.service.settings.ConsoleSettings;
 import io.snapfeed.service.settings.FeedSettings;
 import io.snapfeed.service.settings.KafkaSettings;
 import io.snapfeed.service.settings.RowSettings;
 import io.snapfeed.settings.Settings;
+import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -60,10 +62,12 @@ public final class Findings {
   private void checkSources(Settings settings) {
     RowOptions rows = RowSettings.options(settings);
     int withRows = 0;
+    Set<String> found = new HashSet<>();
     try (RowDiffer differ = MemoryBudget.rowDiffer(settings)) {
       for (TableSource source : TableSources.of(settings)) {
         try (source) {
           Set<String> tables = new SourceCheck(source, this).run();
+          found.addAll(tables);
           withRows +=
               RowSettings.areOn(settings)
                   ? new RowCheck(source, rows, differ, this).run(tables)
@@ -71,6 +75,16 @@ public final class Findings {
         }
       }
     }
+    AllSettings.globs(settings).stream()
+        .filter(
+            named ->
+                !named.getKey().startsWith("rows.")
+                    && found.stream().noneMatch(named.getValue()::matches))
+        .forEach(
+            named ->
+                warn(
+                    named.getKey(),
+                    named.getValue() + " matches none of the tables that were found."));
     if (RowSettings.areOn(settings) && withRows == 0) {
       warn("rows", "rows.tables selects none of the tables that were found.");
     } else if (withRows > 0) {

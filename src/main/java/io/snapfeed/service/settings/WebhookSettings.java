@@ -1,5 +1,7 @@
 package io.snapfeed.service.settings;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.snapfeed.codec.Json;
 import io.snapfeed.error.UsageException;
 import io.snapfeed.event.Glob;
 import io.snapfeed.settings.Setting;
@@ -71,7 +73,7 @@ public final class WebhookSettings {
           null,
           BodyTemplate::new,
           "A [JSON template](webhooks.md#templates) to post in place of the record, such as"
-              + " `{\"text\": \"{{summary}}\"}`.");
+              + " `{\"job\": \"{{table}}\"}`.");
   private static final Setting<Duration> MIN_INTERVAL =
       new Setting<>(
           "webhook.NAME.min-interval",
@@ -118,6 +120,11 @@ public final class WebhookSettings {
   }
 
   private static Webhook webhook(Settings settings, String name) {
+    if (settings.isLeftEmpty(SECRET.named(name))) {
+      throw new UsageException(
+          SECRET.named(name).key()
+              + " is empty. Give it a key, or remove it to send calls that are not signed.");
+    }
     Optional<Webhook.Login> login = login(settings, name);
     Map<String, String> headers = new TreeMap<>(settings.family(HEADERS.named(name)));
     headers.values().removeIf(String::isEmpty);
@@ -149,7 +156,18 @@ public final class WebhookSettings {
           "%s needs %s, where it is posted."
               .formatted(AUTH_BODY.named(name).key(), AUTH_URL.named(name).key()));
     }
-    return url.map(where -> new Webhook.Login(where, body.orElse("")));
+    Optional<Webhook.Login> login = url.map(where -> new Webhook.Login(where, body.orElse("")));
+    try {
+      if (login.filter(Webhook.Login::isJson).isPresent()) {
+        Json.MAPPER.readTree(login.get().body());
+      }
+    } catch (JsonProcessingException e) {
+      // The parser's own message quotes the password.
+      throw new UsageException(
+          AUTH_BODY.named(name).key()
+              + " is not valid JSON. Put a backslash before any quote or backslash in a password.");
+    }
+    return login;
   }
 
   private static void checkHeader(

@@ -61,6 +61,7 @@ final class TableTriggers implements TableFollower<TableEvent> {
                 next.sequence(),
                 next.followsHole(),
                 next.smallFiles(),
+                next.equalityDeletes(),
                 table.isNew(),
                 table.sinceMs()));
     table.store(FACTS, Json.write(outcome.facts()));

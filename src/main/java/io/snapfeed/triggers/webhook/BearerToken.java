@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.snapfeed.codec.Json;
+import io.snapfeed.concurrent.RetryState;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.RetryLaterException;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -21,6 +23,12 @@ final class BearerToken {
   private final Poster poster;
   private final Lock lock = new ReentrantLock();
   private volatile @Nullable String token;
+
+  /** Every table that is held would try a wrong password, which can lock the account. */
+  private final RetryState refusals = new RetryState(Duration.ofSeconds(2), Duration.ofMinutes(15));
+
+  private @Nullable ActionRequiredException refusal;
+  private long askAgainAtNanos;
 
   BearerToken(String webhook, Webhook.Login login, Poster poster) {
     this.settingKey = "webhook." + webhook + ".auth";
@@ -42,7 +50,7 @@ final class BearerToken {
     try {
       String latest = token;
       if (latest == null || latest.equals(refused)) {
-        latest = fetch();
+        latest = fetchUnlessJustRefused();
         token = latest;
       }
       return latest;
@@ -51,10 +59,24 @@ final class BearerToken {
     }
   }
 
+  private String fetchUnlessJustRefused() {
+    if (refusal != null && System.nanoTime() - askAgainAtNanos < 0) {
+      throw refusal;
+    }
+    try {
+      String fetched = fetch();
+      refusals.succeeded();
+      return fetched;
+    } catch (ActionRequiredException e) {
+      refusal = e;
+      askAgainAtNanos = System.nanoTime() + refusals.failed().toNanos();
+      throw e;
+    }
+  }
+
   /** No failure quotes the answer, which may hold the credentials or a token. */
   private String fetch() {
-    String type =
-        login.body().startsWith("{") ? "application/json" : "application/x-www-form-urlencoded";
+    String type = login.isJson() ? "application/json" : "application/x-www-form-urlencoded";
     String cannot = "Cannot get a token from " + settingKey + ".url: ";
     Answer answer;
     try {
@@ -70,7 +92,9 @@ final class BearerToken {
       throw new RetryLaterException(cannot + "it answered " + answer.status() + ".");
     } else if (!answer.isSuccess()) {
       throw new ActionRequiredException(
-          cannot + "it answered %d. Check it and %s.body.".formatted(answer.status(), settingKey));
+          cannot
+              + "it answered %d. Check that URL, and the credentials in %s.body."
+                  .formatted(answer.status(), settingKey));
     }
     return tokenIn(answer.body())
         .orElseThrow(

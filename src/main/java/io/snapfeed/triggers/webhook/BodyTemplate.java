@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * JSON with placeholders such as {@code {{counts.added.records}}}. Inside a string one becomes part
@@ -22,6 +23,8 @@ import java.util.regex.Pattern;
 public final class BodyTemplate {
   /** A placeholder, or what decides whether the text after it is inside a string. */
   private static final Pattern TOKEN = Pattern.compile("\\{\\{\\s*([^\\s{}\"]+)\\s*}}|\\\\.|\"");
+
+  private static final Pattern LONG_WORD = Pattern.compile("[\\w+/=.-]{16,}");
 
   private final String text;
 
@@ -46,10 +49,15 @@ public final class BodyTemplate {
       Json.MAPPER.reader().with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(sample);
     } catch (JsonProcessingException e) {
       throw new IllegalArgumentException(
-          "expected JSON, as in {\"text\": \"{{summary}}\"}. Put a placeholder inside a string, or"
+          "expected JSON, as in {\"job\": \"{{table}}\"}. Put a placeholder inside a string, or"
               + " where a value belongs",
           e);
     }
+  }
+
+  /** Its long fixed words, any of which may be a key, as PagerDuty's is. */
+  Stream<String> possibleSecrets() {
+    return LONG_WORD.matcher(TOKEN.matcher(text).replaceAll(" ")).results().map(MatchResult::group);
   }
 
   byte[] render(String id, ObjectNode record, String summary) {

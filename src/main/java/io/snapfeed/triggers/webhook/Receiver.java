@@ -139,7 +139,7 @@ public final class Receiver {
     }
   }
 
-  /** A server's error page often quotes the request's path or headers. */
+  /** A server's error page often quotes the request's path, headers or body. */
   private String withoutSecrets(String text, @Nullable String token) {
     URI url = webhook.url();
     Stream<String> urlParts =
@@ -148,7 +148,11 @@ public final class Receiver {
             .flatMap(part -> Pattern.compile("[/&=]").splitAsStream(part));
     Stream<String> headerWords =
         webhook.headers().values().stream().flatMap(Pattern.compile(" ")::splitAsStream);
-    return Stream.of(Stream.ofNullable(token), urlParts, headerWords)
+    return Stream.of(
+            Stream.ofNullable(token),
+            urlParts,
+            headerWords,
+            webhook.body().stream().flatMap(BodyTemplate::possibleSecrets))
         .flatMap(secrets -> secrets)
         .filter(secret -> secret.length() >= MIN_SECRET_LENGTH)
         .reduce(scrub.apply(text), (rest, secret) -> rest.replace(secret, EmbeddedSecrets.MASK));

@@ -100,7 +100,7 @@ final class TableCalls implements TableFollower<ConsumerRecord<String, byte[]>> 
       deliver()
           .ifPresent(
               wait -> {
-                throw new PostponedException(wait);
+                throw PostponedException.untilDue(wait);
               });
     }
     if (trigger == null) {

@@ -39,7 +39,11 @@ public record Webhook(
   }
 
   /** The request that gives a bearer token. The body is JSON or a form. */
-  public record Login(URI url, String body) {}
+  public record Login(URI url, String body) {
+    public boolean isJson() {
+      return body.startsWith("{");
+    }
+  }
 
   public boolean takesAlerts() {
     return on.contains(Occasion.ALERT);

@@ -25,7 +25,10 @@ public record WebhookStage(
     Topics names, Receiver receiver, boolean isForAlerts, MeterRegistry metrics, Clock clock)
     implements Stage<ConsumerRecord<String, byte[]>> {
   /** Starts the name of every webhook's stages. */
-  public static final String PREFIX = "webhook.";
+  public static final String PREFIX = "webhook";
+
+  /** Every call waits for a transaction of its shard, and with few shards more calls share one. */
+  private static final int MAX_SHARDS = 2;
 
   /** How an attempt ended. */
   enum Outcome {
@@ -54,7 +57,7 @@ public record WebhookStage(
   }
 
   public static StageTopics topicsOf(Topics names, String webhook, boolean isForAlerts) {
-    return new StageTopics(names, PREFIX + webhook + (isForAlerts ? ".alerts" : ""));
+    return new StageTopics(names, PREFIX + (isForAlerts ? "-alerts." : ".") + webhook);
   }
 
   public StageTopics own() {
@@ -69,6 +72,11 @@ public record WebhookStage(
   @Override
   public boolean selects(String table) {
     return receiver.webhook().tables().stream().anyMatch(glob -> glob.matches(table));
+  }
+
+  @Override
+  public int shards(int inputPartitions) {
+    return Math.min(MAX_SHARDS, inputPartitions);
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -75,6 +76,12 @@ class NamedSettingsTest {
         "webhook.jobs.header.Webhook-Id=hidden         | sets that header itself",
         "webhook.jobs.header.X-Key=hiddén              | one line of ASCII",
         "webhook.jobs.tables=shop.*                    | as in lake.shop.*",
+        "webhook.jobs.secret=                          | calls that are not signed",
+        "webhook.jobs.body={\"key\": hidden-key}         | expected JSON",
+        "webhook.other.auth.url=https://example.com;webhook.other.auth.body={\"password\":"
+            + " \"hid\"den\"} | not valid JSON",
+        "http.token=operator1;http.reader.shop.token=hidden-one;http.reader.shop.tables=shop.* | as"
+            + " in lake.shop.*",
         "triggers.enabled=false                        | they need the triggers",
         "alert.late.tables=lake.*                      | has no condition",
         "alert.loss.max-removed=20                     | such as 20% or 0.2",
@@ -85,7 +92,9 @@ class NamedSettingsTest {
   void aMistakeIsNamedWithItsRemedyAndWithoutSecrets(String line, String remedy) {
     Map<String, String> given =
         new HashMap<>(Map.of("catalog.lake.uri", "jdbc:sqlite::memory:", "webhook.jobs.url", URL));
-    given.put(line.split("=", 2)[0], line.split("=", 2)[1]);
+    Stream.of(line.split(";"))
+        .map(one -> one.split("=", 2))
+        .forEach(pair -> given.put(pair[0], pair[1]));
 
     assertThatThrownBy(() -> Service.check(AllSettings.load(Map.of(), null, Map.of(), given)))
         .isInstanceOf(UsageException.class)

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.AfterEach;
@@ -205,6 +206,67 @@ class HealthIT {
           .returns(TableAlert.State.RESOLVED, TableAlert::state)
           .returns("lake.db.orders has new data again.", TableAlert::message);
     }
+  }
+
+  @Test
+  void sharesAreOfTheRowsThatWereLeftWhateverACompactionLeavesBehind() {
+    DataFile file = Lake.dataFile(orders, "eu", 1000);
+    orders.newAppend().appendFile(file).commit();
+    try (TestFeed feed = feed()) {
+      assertThat(sharesAfter(feed, deletes(500).ofPositionDeletes())).containsExactly(0.5, 0.5);
+      assertThat(sharesAfter(feed, deletes(300).ofPositionDeletes())).containsExactly(0.6, 0.6);
+
+      orders
+          .newRewrite()
+          .validateFromSnapshot(orders.currentSnapshot().snapshotId())
+          .deleteFile(file)
+          .addFile(Lake.dataFile(orders, "eu", 200))
+          .commit();
+      assertThat(sharesAfter(feed, deletes(50).ofPositionDeletes())).containsExactly(0.25, 0.25);
+      // These may have hit no row, so they do not lessen what the next commit is measured against.
+      assertThat(sharesAfter(feed, deletes(75).ofEqualityDeletes(1))).containsExactly(0.5, 0.5);
+      assertThat(sharesAfter(feed, deletes(15).ofEqualityDeletes(1))).containsExactly(0.1, 0.1);
+    }
+  }
+
+  @Test
+  void goingBackAsAnAlertAdvisedFiresNoOtherAndABaselineResolvesNone() {
+    Lake.append(orders, "eu", "us");
+    long good = orders.currentSnapshot().snapshotId();
+    orders.updateProperties().set("owner", "shop").commit();
+    try (TestFeed feed = feed("start=now", "alert.late.max-age=1ms");
+        ControlSender control = new ControlSender(kafka)) {
+      receiver.awaitAccepted(1);
+      control.send(new ControlRequest(ControlRequest.Action.BASELINE, ORDERS)).join();
+      await().atMost(Snapfeed.PATIENCE).until(() -> health().smallFiles() != null);
+      feed.catchUpStages(ORDERS);
+      assertThat(alerts()).hasSize(1);
+    }
+    try (TestFeed feed = feed("alert.loss.max-removed=50%")) {
+      Lake.overwrite(orders, 5);
+      Lake.append(orders, "eu");
+      orders.manageSnapshots().setCurrentSnapshot(good).commit();
+      feed.catchUpStages(ORDERS);
+    }
+
+    assertThat(alerts())
+        .map(alert -> alert.alert() + " " + alert.state())
+        .containsExactly("late firing", "late resolved", "loss firing", "loss resolved");
+  }
+
+  private FileMetadata.Builder deletes(long rows) {
+    return FileMetadata.deleteFileBuilder(orders.spec())
+        .withPartitionPath("region=eu")
+        .withPath(orders.location() + "/deletes-" + rows + ".parquet")
+        .withRecordCount(rows)
+        .withFileSizeInBytes(500);
+  }
+
+  private List<Double> sharesAfter(TestFeed feed, FileMetadata.Builder deletes) {
+    orders.newRowDelta().addDeletes(deletes.build()).commit();
+    feed.catchUpStages(ORDERS);
+    TableHealth.DataChange change = health().lastDataChange();
+    return List.of(change.removedShare(), change.shrinkShare());
   }
 
   private TestFeed feed(String... settings) {

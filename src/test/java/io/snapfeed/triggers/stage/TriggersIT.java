@@ -246,6 +246,29 @@ class TriggersIT {
   }
 
   @Test
+  void theFirstRowsOfATableThatIsCreatedAgainAreNoAppend() {
+    try (TestFeed feed = feed()) {
+      orders.updateSchema().addColumn("extra", Types.IntegerType.get()).commit();
+      Lake.append(orders, "eu");
+      feed.catchUp(ORDERS);
+      lake.catalog().dropTable(ORDERS_ID, false);
+      Lake.append(lake.create("db.orders", 2), "eu");
+      await().atMost(Snapfeed.PATIENCE).until(() -> triggers().size() >= 4);
+      feed.catchUpStages(ORDERS);
+    }
+
+    assertThat(triggers())
+        .map(TriggersIT::flags)
+        .containsExactly("schema", "data append_only", "dropped reset", "data schema reset");
+    assertThat(
+            StatusTopic.read(kafka, kafka.topics().health(), TableHealth.class)
+                .get(ORDERS)
+                .lastDataChange()
+                .shrinkShare())
+        .isNull();
+  }
+
+  @Test
   void aRepairedGapIsOneTrigger() {
     orders
         .updateProperties()

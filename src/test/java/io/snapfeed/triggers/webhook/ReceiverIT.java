@@ -92,6 +92,28 @@ class ReceiverIT {
   }
 
   @Test
+  void aRefusedPasswordIsNotTriedForEveryCall() {
+    server.answers((call, exchange) -> 401);
+    Receiver receiver = receiver("auth.url=" + server.url("/token"));
+
+    for (int i = 0; i < 50; i++) {
+      assertThatThrownBy(() -> receiver.call(NOTICE)).hasMessageContaining("answered 401");
+    }
+    assertThat(server.calls()).hasSizeLessThan(10);
+  }
+
+  @Test
+  void aKeyInTheBodyIsMaskedWhereTheAnswerQuotesIt() {
+    server.answers((call, exchange) -> reply(exchange, 400, "Bad: " + call.body));
+
+    assertThat(
+            receiver("body={\"routing_key\": \"hidden0123456789abcdef\", \"t\": {{table}}}")
+                .call(NOTICE)
+                .body())
+        .isEqualTo("Bad: {\"routing_key\": \"[redacted]\", \"t\": \"snapfeed.test.sample\"}");
+  }
+
+  @Test
   void aRedirectIsARefusal() {
     server.answers(
         (call, exchange) -> {

@@ -11,6 +11,7 @@ import com.standardwebhooks.exceptions.WebhookVerificationException;
 import io.snapfeed.event.Change;
 import io.snapfeed.event.Trigger;
 import io.snapfeed.kafka.KafkaAccess;
+import io.snapfeed.kafka.follow.StageStatus;
 import io.snapfeed.service.StageReport;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Snapfeed;
@@ -23,11 +24,13 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
@@ -120,6 +123,7 @@ class WebhookIT {
           .containsPattern(
               "webhook.jobs +lake.db.orders +held .*422 \\(no such asset at .*webhook skip jobs"
                   + " lake.db.orders")
+          .contains("webhooks and routes: 1 held.")
           .doesNotContain("hiddenhidden");
       assertThat(command("webhook", "skip", "jobs", OTHER).err()).contains("nothing to skip");
       assertThat(command("webhook", "skip", "jobs", ORDERS).result())
@@ -346,6 +350,57 @@ class WebhookIT {
     assertThat(refused.err())
         .contains("answered 410", "Cannot finish the calls to webhook jobs for " + ORDERS);
     assertThat(receiver.accepted()).hasSize(1);
+  }
+
+  @Test
+  void moreTablesThanCallersSettleBehindAReceiverThatNeverAnswers() {
+    receiver.answers((call, exchange) -> new CompletableFuture<Integer>().get());
+    try (TestFeed feed = feed("timeout=300ms")) {
+      String[] names = IntStream.range(0, 40).mapToObj(i -> "lake.db.t" + i).toArray(String[]::new);
+      Stream.of(names)
+          .forEach(name -> Lake.append(lake.create(name.substring("lake.".length()), 2), "eu"));
+      feed.catchUpStages(names);
+
+      assertThat(feed.stages().get(1).statuses())
+          .hasSize(40)
+          .allMatch(status -> status.state() == StageStatus.State.FAILING);
+    }
+  }
+
+  @Test
+  void aDropWaitsBehindAMergedCallWithoutKeepingTheStageFromSettling() {
+    try (TestFeed feed = feed("min-interval=1h", "on=data,drop")) {
+      Lake.append(orders, "eu");
+      receiver.awaitAccepted(1);
+      Lake.append(orders, "eu");
+      feed.catchUp(ORDERS);
+      lake.catalog().dropTable(TableIdentifier.parse("db.orders"), false);
+      feed.catchUpStages();
+      assertThat(receiver.calls()).hasSize(1);
+    }
+    try (TestFeed feed = feed("min-interval=100ms", "on=data,drop")) {
+      assertThat(receiver.awaitAccepted(3))
+          .map(call -> call.trigger().dropped())
+          .containsExactly(false, false, true);
+    }
+  }
+
+  @Test
+  void aTableThatIsLeftOutWhileItsCallsWaitGetsThemWhenItIsBack() {
+    receiver.answers((call, exchange) -> 503);
+    try (TestFeed feed = feed()) {
+      IntStream.range(0, 3).forEach(i -> Lake.append(orders, "eu"));
+      feed.catchUpStages(ORDERS);
+    }
+    try (TestFeed feed = feed("tables=" + OTHER)) {
+      feed.catchUpStages(ORDERS);
+    }
+    receiver.answers((call, exchange) -> 200);
+    try (TestFeed feed = feed()) {
+      assertThat(receiver.awaitAccepted(3))
+          .map(Call::trigger)
+          .isEqualTo(TestKafka.triggers(kafka, ORDERS));
+    }
   }
 
   /** The settings are those of the webhook {@code jobs}. */

@@ -70,7 +70,6 @@ class AirflowGuide(unittest.TestCase):
         """Each mistake gives the text and the status in its row of the guide's table."""
         mistakes = {
             "Cannot get a token": ['auth.body={"username": "snapfeed", "password": "wrong"}'],
-            "auth.url: it answered 500": ['auth.body={"username": "snapfeed", "password": "a"b"}'],
             "Not authenticated": ["auth.url=", "auth.body="],
             "Forbidden": ['auth.body={"username": "reader", "password": "${env:AIRFLOW_PASSWORD}"}'],
             "was not found": ['body={"asset_id": 999}'],

@@ -52,7 +52,7 @@ class ArchitectureTest {
     "kafka, error event codec concurrent log settings history feed replay",
     "kafka.follow, error event codec concurrent log kafka",
     "rows, error event codec concurrent memory settings log history value iceberg kafka",
-    "triggers, error event codec settings replay kafka",
+    "triggers, error event codec concurrent settings replay kafka",
     "route, error event kafka",
     "views, error event codec concurrent log replay kafka",
     "wake, error event codec concurrent kafka",

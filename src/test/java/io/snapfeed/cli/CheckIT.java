@@ -60,7 +60,7 @@ class CheckIT {
 
     String report = Snapfeed.run(folder, "check", lake.flags(), TestKafka.flags(kafka)).result();
 
-    assertThat(report.lines()).hasSize(15).allMatch(line -> line.startsWith("ok "));
+    assertThat(report.lines()).hasSize(22).allMatch(line -> line.startsWith("ok "));
     assertThat(report)
         .contains(
             "lake: 2 tables",
@@ -108,7 +108,7 @@ class CheckIT {
 
       check(kafka);
 
-      assertThat(found).extracting(Finding::result).hasSize(12).containsOnly(Result.OK);
+      assertThat(found).extracting(Finding::result).hasSize(18).containsOnly(Result.OK);
       assertThat(found)
           .extracting(Finding::message)
           .contains("The feed may join it; it has 1 member.");

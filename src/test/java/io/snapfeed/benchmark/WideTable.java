@@ -91,7 +91,8 @@ public final class WideTable implements TableOperations {
 
   /**
    * Makes a table with the same commits, whose metadata files and manifest lists have locations of
-   * their own.
+   * their own. It has its own UUID too, or the feed would ask whether each copy was renamed from
+   * another.
    */
   static void copy(String from, String to) throws IOException {
     Path source = Benchmarks.FOLDER.resolve(from);
@@ -100,13 +101,17 @@ public final class WideTable implements TableOperations {
       return;
     }
     Files.createDirectories(target.resolve("metadata"));
+    String uuid = UUID.randomUUID().toString();
     try (Stream<Path> files = Files.list(source.resolve("metadata"))) {
       for (Path file : files.toList()) {
         Path copy = target.resolve(source.relativize(file));
         Files.deleteIfExists(copy);
         if (file.toString().endsWith(".json")) {
           Files.writeString(
-              copy, Files.readString(file).replace(source.toString(), target.toString()));
+              copy,
+              Files.readString(file)
+                  .replace(source.toString(), target.toString())
+                  .replaceFirst("(\"table-uuid\" ?: ?\")[^\"]+", "$1" + uuid));
         } else if (file.getFileName().toString().startsWith("snap-")) {
           Files.createLink(copy, file);
         }

@@ -81,14 +81,21 @@ public final class AvroSchema {
     return WIDTHS.contains(fields);
   }
 
-  /** How many fields a schema must have to lose none of these values. */
+  /**
+   * How many fields a schema must have to hold these values. A record can do without its hints for
+   * a restore, so they never stop a feed whose registry has an earlier schema.
+   */
   static int widthFor(JsonNode values) {
     List<Schema.Field> fields = PARSED.getFields();
     int width = fields.size();
-    while (width > WIDTHS.get(0) && !values.hasNonNull(fields.get(width - 1).name())) {
+    while (width > WIDTHS.get(0) && !isNeeded(fields.get(width - 1).name(), values)) {
       width--;
     }
     return width;
+  }
+
+  private static boolean isNeeded(String field, JsonNode values) {
+    return values.hasNonNull(field) && !field.equals(RecordFields.RESTORE_HINTS);
   }
 
   private static Schema firstFields(int count) {

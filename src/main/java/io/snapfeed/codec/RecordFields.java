@@ -24,6 +24,7 @@ import io.snapfeed.event.Reason;
 import io.snapfeed.event.Ref;
 import io.snapfeed.event.RefState;
 import io.snapfeed.event.RefType;
+import io.snapfeed.event.RestoreHints;
 import io.snapfeed.event.Retention;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.TableDescription;
@@ -38,6 +39,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The names and shapes of a record's fields other than its file lists, shared by every format. */
 final class RecordFields {
+  static final String RESTORE_HINTS = "restore_hints";
+
   private RecordFields() {}
 
   /** Writes the fields into an object that the caller has opened. */
@@ -96,6 +99,7 @@ final class RecordFields {
     FormerName former = details.renamedFrom();
     json.writeStringField("renamed_from", former == null ? null : former.table());
     json.writePOJOField("renamed_from_sequence", former == null ? null : former.sequence());
+    json.writePOJOField(RESTORE_HINTS, details.restoreHints());
   }
 
   /**
@@ -203,7 +207,8 @@ final class RecordFields {
         list(fields, "snapshot_ids", Long.class),
         formerTable == null
             ? null
-            : new FormerName(formerTable, get(fields, "renamed_from_sequence", Long.class)));
+            : new FormerName(formerTable, get(fields, "renamed_from_sequence", Long.class)),
+        find(fields, RESTORE_HINTS, RestoreHints.class));
   }
 
   static <T> T required(@Nullable T value, String name) {

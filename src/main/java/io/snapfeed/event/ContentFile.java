@@ -47,20 +47,33 @@ public record ContentFile(
   }
 
   public ContentFile withFirstRowId(@Nullable Long rowId) {
-    return with(rowId, previousDataSequenceNumber);
+    return with(path, partition, rowId, previousDataSequenceNumber);
   }
 
   public ContentFile withPreviousDataSequenceNumber(@Nullable Long previous) {
-    return with(firstRowId, previous);
+    return with(path, partition, firstRowId, previous);
   }
 
-  private ContentFile with(@Nullable Long rowId, @Nullable Long previous) {
+  public ContentFile withPartition(Map<String, @Nullable String> values) {
+    return with(path, values, firstRowId, previousDataSequenceNumber);
+  }
+
+  /** The same file in another place. */
+  public ContentFile withPath(String location) {
+    return with(location, partition, firstRowId, previousDataSequenceNumber);
+  }
+
+  private ContentFile with(
+      String location,
+      Map<String, @Nullable String> values,
+      @Nullable Long rowId,
+      @Nullable Long previous) {
     return new ContentFile(
-        path,
+        location,
         content,
         format,
         specId,
-        partition,
+        values,
         recordCount,
         sizeBytes,
         dataSequenceNumber,

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param snapshotIds the snapshots that expired, that a gap misses, that predate a discovery, or
  *     that a baseline knows. The list continues over parts
  * @param renamedFrom in the discovery of a table that the log knew under another name
+ * @param restoreHints beside a snapshot or a description, unless an earlier release wrote it
  */
 public record Details(
     @Nullable SnapshotInfo snapshot,
@@ -22,10 +23,11 @@ public record Details(
     @Nullable Gap gap,
     List<RefState> refs,
     List<Long> snapshotIds,
-    @Nullable FormerName renamedFrom) {
+    @Nullable FormerName renamedFrom,
+    @Nullable RestoreHints restoreHints) {
   public static final Details NONE = new Details(null, null, null, null, List.of(), List.of());
 
-  /** Details that tell of no rename. */
+  /** Details that tell of no rename, and have no hints. */
   public Details(
       @Nullable SnapshotInfo snapshot,
       @Nullable TableDescription metadata,
@@ -33,34 +35,41 @@ public record Details(
       @Nullable Gap gap,
       List<RefState> refs,
       List<Long> snapshotIds) {
-    this(snapshot, metadata, changes, gap, refs, snapshotIds, null);
+    this(snapshot, metadata, changes, gap, refs, snapshotIds, null, null);
   }
 
   public Details withSnapshot(@Nullable SnapshotInfo value) {
-    return new Details(value, metadata, changes, gap, refs, snapshotIds, renamedFrom);
+    return new Details(value, metadata, changes, gap, refs, snapshotIds, renamedFrom, restoreHints);
   }
 
   public Details withMetadata(@Nullable TableDescription value) {
-    return new Details(snapshot, value, changes, gap, refs, snapshotIds, renamedFrom);
+    return new Details(snapshot, value, changes, gap, refs, snapshotIds, renamedFrom, restoreHints);
   }
 
   public Details withChanges(@Nullable MetadataChanges value) {
-    return new Details(snapshot, metadata, value, gap, refs, snapshotIds, renamedFrom);
+    return new Details(
+        snapshot, metadata, value, gap, refs, snapshotIds, renamedFrom, restoreHints);
   }
 
   public Details withGap(@Nullable Gap value) {
-    return new Details(snapshot, metadata, changes, value, refs, snapshotIds, renamedFrom);
+    return new Details(
+        snapshot, metadata, changes, value, refs, snapshotIds, renamedFrom, restoreHints);
   }
 
   public Details withRefs(List<RefState> value) {
-    return new Details(snapshot, metadata, changes, gap, value, snapshotIds, renamedFrom);
+    return new Details(
+        snapshot, metadata, changes, gap, value, snapshotIds, renamedFrom, restoreHints);
   }
 
   public Details withSnapshotIds(List<Long> value) {
-    return new Details(snapshot, metadata, changes, gap, refs, value, renamedFrom);
+    return new Details(snapshot, metadata, changes, gap, refs, value, renamedFrom, restoreHints);
   }
 
   public Details withRenamedFrom(@Nullable FormerName value) {
-    return new Details(snapshot, metadata, changes, gap, refs, snapshotIds, value);
+    return new Details(snapshot, metadata, changes, gap, refs, snapshotIds, value, restoreHints);
+  }
+
+  public Details withRestoreHints(@Nullable RestoreHints value) {
+    return new Details(snapshot, metadata, changes, gap, refs, snapshotIds, renamedFrom, value);
   }
 }

@@ -140,6 +140,7 @@ public final class Discoveries {
             envelope,
             Details.NONE
                 .withMetadata(version.description())
+                .withRestoreHints(version.hintsWithDroppedColumns())
                 .withRefs(refs)
                 .withSnapshotIds(skipped));
     boolean nothingFollows =

@@ -6,6 +6,7 @@ import io.snapfeed.event.Details;
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.EventType;
 import io.snapfeed.event.Ref;
+import io.snapfeed.event.RestoreHints;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.SnapshotPointer;
 import java.util.ArrayList;
@@ -69,7 +70,8 @@ final class Plan {
   }
 
   void add(Envelope.Builder envelope, Details details, @Nullable SnapshotPair pair) {
-    Step step = new Step(envelope.build(), details, pair, false);
+    Envelope built = envelope.build();
+    Step step = new Step(built, details.withRestoreHints(hintsFor(built, details)), pair, false);
     steps.add(step);
     state = state.apply(step.toEvent());
   }
@@ -109,6 +111,14 @@ final class Plan {
       steps.add(steps.remove(steps.size() - 1).endingVersion());
     }
     return steps;
+  }
+
+  /** A baseline is given its description once its files are read. */
+  private @Nullable RestoreHints hintsFor(Envelope envelope, Details details) {
+    if (details.metadata() != null || envelope.type() == EventType.TABLE_BASELINE) {
+      return version.hintsWithDroppedColumns();
+    }
+    return details.snapshot() == null ? null : version.hints();
   }
 
   static @Nullable Long idOf(@Nullable SnapshotPointer snapshot) {

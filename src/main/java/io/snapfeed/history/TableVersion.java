@@ -1,6 +1,8 @@
 package io.snapfeed.history;
 
+import io.snapfeed.event.Column;
 import io.snapfeed.event.Ref;
+import io.snapfeed.event.RestoreHints;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.SnapshotPointer;
 import io.snapfeed.event.TableDescription;
@@ -8,6 +10,7 @@ import io.snapfeed.event.TableSchema;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param snapshotLog where main has stood, oldest first. It skips a transaction's inner snapshots
  *     and is cut by expiry
  * @param previousVersions the metadata log, oldest first; empty where a catalog keeps none
+ * @param hints without dropped columns; null if the file does not give its last column id
  */
 public record TableVersion(
     String location,
@@ -28,7 +32,8 @@ public record TableVersion(
     Map<Long, SnapshotInfo> snapshots,
     SortedMap<String, Head> refs,
     List<Move> snapshotLog,
-    List<Previous> previousVersions) {
+    List<Previous> previousVersions,
+    @Nullable RestoreHints hints) {
 
   /** A ref and the snapshot that it points at. */
   public record Head(Ref ref, SnapshotInfo snapshot) {}
@@ -47,6 +52,19 @@ public record TableVersion(
     return first
         .substring(first.lastIndexOf('/') + 1)
         .equals(second.substring(second.lastIndexOf('/') + 1));
+  }
+
+  /** The hints that go beside the description. */
+  @Nullable RestoreHints hintsWithDroppedColumns() {
+    if (hints == null) {
+      return null;
+    }
+    SortedMap<Integer, Column> dropped = new TreeMap<>();
+    for (TableSchema schema : new TreeMap<>(schemas).values()) {
+      schema.columns().forEach(column -> dropped.put(column.id(), column));
+    }
+    description.schema().columns().forEach(column -> dropped.remove(column.id()));
+    return hints.withDroppedColumns(List.copyOf(dropped.values()));
   }
 
   public @Nullable SnapshotInfo head(String ref) {

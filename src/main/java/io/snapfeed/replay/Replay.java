@@ -10,6 +10,7 @@ import io.snapfeed.event.Totals;
 import io.snapfeed.replay.files.FilePacker;
 import io.snapfeed.replay.files.Inventory;
 import io.snapfeed.replay.files.PackedFiles;
+import io.snapfeed.replay.resolve.PromotedFloats;
 import io.snapfeed.replay.resolve.Refusals;
 import io.snapfeed.replay.resolve.Resolver;
 import io.snapfeed.replay.resolve.TableOutline;
@@ -28,7 +29,11 @@ import java.util.function.Predicate;
 /** Answers for one point: finds it, reading as little as it can, and folds its files. */
 record Replay(LogReader reader, Point point) {
   /** A point and its files. */
-  record FoldedPoint(ResolvedPoint position, PackedFiles files) {}
+  record FoldedPoint(Resolver.Resolution found, PackedFiles files) {
+    ResolvedPoint position() {
+      return found.position();
+    }
+  }
 
   ResolvedPoint position() {
     return find(record -> {}, /* needsFiles= */ false).position();
@@ -39,11 +44,11 @@ record Replay(LogReader reader, Point point) {
     Resolver.Resolution found = find(eager::accept, /* needsFiles= */ true);
     List<LoggedEvent> recipe = found.recipe();
     if (recipe.isEmpty()) {
-      return new FoldedPoint(found.position(), new Inventory(packer).finish());
+      return new FoldedPoint(found, new Inventory(packer).finish());
     }
     Inventory inventory = eager.inventory();
-    if (!found.holders().contains(eager.sequence())) {
-      fold(recipe, inventory);
+    if (!found.holders().contains(eager.sequence()) || found.promoted().concernAny()) {
+      fold(recipe, found.promoted(), inventory);
     }
     PackedFiles files = inventory.finish();
     inventory.fault().ifPresent(this::damaged);
@@ -54,7 +59,7 @@ record Replay(LogReader reader, Point point) {
           "the files add up to %s, but record %s states %s"
               .formatted(files.totals(), last.lastSequence(), stated));
     }
-    return new FoldedPoint(found.position(), files);
+    return new FoldedPoint(found, files);
   }
 
   private Resolver.Resolution find(Consumer<FeedRecord> eager, boolean needsFiles) {
@@ -147,7 +152,7 @@ record Replay(LogReader reader, Point point) {
   }
 
   /** Reads once for each run of the recipe that follows the order of one name's log. */
-  private void fold(List<LoggedEvent> recipe, Inventory inventory) {
+  private void fold(List<LoggedEvent> recipe, PromotedFloats promoted, Inventory inventory) {
     Deque<LoggedEvent> left = new ArrayDeque<>(recipe);
     while (!left.isEmpty()) {
       int before = left.size();
@@ -162,7 +167,7 @@ record Replay(LogReader reader, Point point) {
                 if (record.sequence() - record.part().number() != left.element().firstSequence()) {
                   return false;
                 }
-                inventory.apply(record);
+                inventory.apply(record, file -> promoted.respell(left.element(), file));
                 if (record.part().last()) {
                   left.remove();
                 }

@@ -21,12 +21,26 @@ public final class TableHistory {
   private final LogReader reader;
 
   public TableHistory(LogSource source, String table, RecordDecoder decoder, Damage damage) {
-    this.reader = new LogReader(source, table, decoder, damage);
+    this(new LogReader(source, table, decoder, damage));
+  }
+
+  private TableHistory(LogReader reader) {
+    this.reader = reader;
   }
 
   /** The history in one log, to which the logs of earlier names are as good as gone. */
   public TableHistory(TableLog log, RecordDecoder decoder) {
     this(LogSource.of(log), log.table(), decoder, Damage.REFUSED);
+  }
+
+  /** The history under another name, such as a {@link ResolvedPoint#table} from before a rename. */
+  public TableHistory under(String name) {
+    return new TableHistory(reader.of(name));
+  }
+
+  /** This name's records, for a question that none of the methods here answers. */
+  public LogReader reader() {
+    return reader;
   }
 
   /** Finds a point, even one whose files the log does not hold. */
@@ -36,7 +50,12 @@ public final class TableHistory {
 
   public ReplayedTable stateAt(Point point) {
     Replay.FoldedPoint result = new Replay(reader, point).fold(new FilePacker());
-    return new ReplayedTable(result.position(), result.files().totals(), result.files().list());
+    return new ReplayedTable(
+        result.position(),
+        result.files().totals(),
+        result.files().list(),
+        result.found().snapshot(),
+        result.found().hints());
   }
 
   /** The points may be in either order, and on different refs. */

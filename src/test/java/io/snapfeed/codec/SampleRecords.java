@@ -23,6 +23,7 @@ import io.snapfeed.event.Reason;
 import io.snapfeed.event.Ref;
 import io.snapfeed.event.RefState;
 import io.snapfeed.event.RefType;
+import io.snapfeed.event.RestoreHints;
 import io.snapfeed.event.Retention;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.SnapshotPointer;
@@ -180,7 +181,8 @@ public final class SampleRecords {
                 false,
                 null)),
         List.of(0L, -1L, Long.MAX_VALUE),
-        new FormerName("lake.db.drafts", 81));
+        new FormerName("lake.db.drafts", 81),
+        new RestoreHints(41, 1042, 43L, columns, 44L));
   }
 
   private static TableSchema schema() {

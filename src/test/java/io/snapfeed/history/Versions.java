@@ -116,7 +116,8 @@ final class Versions {
             new LinkedHashMap<>(snapshots),
             new TreeMap<>(refs),
             keepsLogs ? List.copyOf(moves) : List.of(),
-            keepsLogs ? List.copyOf(previous) : List.of());
+            keepsLogs ? List.copyOf(previous) : List.of(),
+            null);
     previous.add(new TableVersion.Previous(location, now));
     return version;
   }

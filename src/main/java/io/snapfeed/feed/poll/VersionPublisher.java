@@ -2,9 +2,11 @@ package io.snapfeed.feed.poll;
 
 import static java.util.Objects.requireNonNull;
 
+import io.snapfeed.event.Details;
 import io.snapfeed.event.Event;
 import io.snapfeed.event.EventType;
 import io.snapfeed.event.Reason;
+import io.snapfeed.event.RestoreHints;
 import io.snapfeed.event.SnapshotPointer;
 import io.snapfeed.event.Tally;
 import io.snapfeed.history.Hole;
@@ -182,8 +184,12 @@ final class VersionPublisher {
   /** Returns false if the event makes its branch owe a baseline that the plan did not foresee. */
   private boolean write(TableVersion version, Step planned, SnapshotPair pair, FileDiff diff) {
     boolean newRowIds = planned.envelope().followed() && diff.rowIdsDiffer();
-    Step step =
-        new Step(planned.envelope(), planned.details(), pair, planned.endsVersion() && !newRowIds);
+    RestoreHints hints = planned.details().restoreHints();
+    Details details =
+        planned
+            .details()
+            .withRestoreHints(hints == null ? null : hints.withRepeatedFiles(diff.repeatedFiles()));
+    Step step = new Step(planned.envelope(), details, pair, planned.endsVersion() && !newRowIds);
     TableState before = writer.state();
     Event event =
         step.toEvent(

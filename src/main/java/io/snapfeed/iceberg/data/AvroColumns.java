@@ -43,9 +43,14 @@ final class AvroColumns implements FileColumns {
       throws IOException {
     this.location = file.location();
     this.claimedRows = claimedRows;
+    this.rows = open(file, new Decoding(FileColumns.topLevelIds(type), imported));
+  }
+
+  /** Reads the header. */
+  static <T> DataFileStream<T> open(BufferedFile file, DatumReader<T> reader) throws IOException {
     FileWindow in = new FileWindow(file, 0, file.length(), file.bufferBytes());
     in.jump(0, 0);
-    this.rows = new DataFileStream<>(in, new Decoding(FileColumns.topLevelIds(type), imported));
+    return new DataFileStream<>(in, reader);
   }
 
   @Override

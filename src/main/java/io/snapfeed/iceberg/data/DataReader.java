@@ -9,6 +9,8 @@ import io.snapfeed.iceberg.manifest.TableTypes;
 import io.snapfeed.iceberg.storage.RangedFile;
 import io.snapfeed.iceberg.storage.TableFiles;
 import io.snapfeed.value.RowField;
+import io.snapfeed.value.RowReader;
+import io.snapfeed.value.RowText;
 import io.snapfeed.value.ValueKind;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -35,6 +37,12 @@ public final class DataReader {
   /** The property that gives field ids to the columns of imported files. */
   public static final String NAME_MAPPING = TableProperties.DEFAULT_NAME_MAPPING;
 
+  private static final RowField POSITION_DELETE =
+      RowField.row(
+          List.of(
+              RowField.plain(
+                  MetadataColumns.DELETE_FILE_PATH.fieldId(), "file_path", ValueKind.STRING),
+              RowField.plain(MetadataColumns.DELETE_FILE_POS.fieldId(), "pos", ValueKind.LONG)));
   private static final int MAX_VECTOR_BYTES = 1 << 29;
 
   private final TableFiles files;
@@ -66,8 +74,32 @@ public final class DataReader {
     return new DataRows(opener.apply(type), () -> new SpooledRows(type, opener, memory.scratch()));
   }
 
-  /** The positions that a deletion vector hides. */
-  public RoaringBitmap vector(ContentFile vector) {
+  /**
+   * The positions that a position delete file or a vector hides, by the path of their data file.
+   */
+  public Map<String, RoaringBitmap> positions(ContentFile deletes, int bufferBytes) {
+    if (DeleteIndex.isVector(deletes)) {
+      return Map.of(String.valueOf(deletes.referencedDataFile()), vector(deletes));
+    }
+    Map<String, RoaringBitmap> byPath = new HashMap<>();
+    try (DataRows rows = open(deletes, POSITION_DELETE, bufferBytes)) {
+      rows.requireAllColumns()
+          .forEach(
+              row -> {
+                RowReader in = new RowReader(row);
+                in.readPresence();
+                String path = RowText.of(POSITION_DELETE.child(0), in);
+                if (path != null && in.readPresence()) {
+                  DataRows.addPosition(
+                      byPath.computeIfAbsent(path, absent -> new RoaringBitmap()), in.readLong());
+                }
+              });
+    }
+    byPath.values().forEach(RoaringBitmap::runOptimize);
+    return byPath;
+  }
+
+  private RoaringBitmap vector(ContentFile vector) {
     RangedFile stored = files.ranged(vector.path(), vector.sizeBytes());
     try {
       byte[] blob = new byte[(int) Math.min(vector.ownBytes(), MAX_VECTOR_BYTES)];

@@ -28,7 +28,9 @@ record DecodeFailures(String location, String format) {
 
   SnapfeedException explain(Throwable failure, BufferedFile file) {
     SnapfeedException explained = explain(failure);
-    return explained instanceof UndecodableException && isEncrypted(file)
+    return !(failure instanceof SnapfeedException)
+            && explained instanceof UndecodableFileException
+            && isEncrypted(file)
         ? encrypted(location)
         : explained;
   }
@@ -52,29 +54,29 @@ record DecodeFailures(String location, String format) {
               .formatted(location, root.getMessage()));
     }
     SnapfeedException undecodable =
-        new UndecodableException(
-            "Cannot read %s: it is damaged, or is not %s that this release can read (%s). %s"
-                .formatted(location, format, root.getClass().getSimpleName(), REMEDY));
+        corrupt(
+            location,
+            "it is damaged, or is not %s that this release can read (%s)"
+                .formatted(format, root.getClass().getSimpleName()));
     undecodable.setStackTrace(root.getStackTrace());
     return undecodable;
   }
 
   SnapfeedException unknownFormat() {
-    return new ActionRequiredException(
-        ("Cannot read %s: it has the format %s, and this release reads Parquet, ORC and Avro."
-                + " Upgrade snapfeed, or leave the table out of rows.tables.")
-            .formatted(location, format));
+    return new UndecodableFileException(
+        "Cannot read %s: it has the format %s, and this release reads Parquet, ORC and Avro."
+            .formatted(location, format),
+        "Upgrade snapfeed, or leave the table out of rows.tables.");
   }
 
   static SnapfeedException corrupt(String location, String why) {
-    return new ActionRequiredException("Cannot read %s: %s. %s".formatted(location, why, REMEDY));
+    return new UndecodableFileException("Cannot read %s: %s.".formatted(location, why), REMEDY);
   }
 
   static SnapfeedException encrypted(String location) {
-    return new ActionRequiredException(
-        ("Cannot read %s: it is encrypted, and snapfeed holds no keys. Leave the table out of"
-                + " rows.tables.")
-            .formatted(location));
+    return new UndecodableFileException(
+        "Cannot read %s: it is encrypted, and snapfeed holds no keys.".formatted(location),
+        "Leave the table out of rows.tables.");
   }
 
   private static boolean isEncrypted(BufferedFile file) {
@@ -89,12 +91,6 @@ record DecodeFailures(String location, String format) {
       return new String(magic, StandardCharsets.US_ASCII);
     } catch (EOFException tooShort) {
       return "";
-    }
-  }
-
-  private static final class UndecodableException extends ActionRequiredException {
-    UndecodableException(String message) {
-      super(message);
     }
   }
 }

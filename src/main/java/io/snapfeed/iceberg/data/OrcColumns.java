@@ -54,21 +54,7 @@ final class OrcColumns implements FileColumns {
   OrcColumns(BufferedFile bytes, RowField type, ImportedNames imported, DecoderMemory.Share memory)
       throws IOException {
     this.memory = memory;
-    // Hadoop's paths refuse much that a location may hold, and this one is never opened.
-    Path name = new Path("/data.orc");
-    var stream = new FSDataInputStream(FileWindow.narrow(bytes));
-    this.file =
-        OrcFile.createReader(
-            name,
-            OrcFile.readerOptions(ParquetColumns.HADOOP)
-                .useUTCTimestamp(true)
-                .maxLength(bytes.length())
-                .filesystem(
-                    new StreamWrapperFileSystem(
-                        stream, name, bytes.length(), ParquetColumns.HADOOP)));
-    if (file.getEncryptionVariants().length > 0) {
-      throw DecodeFailures.encrypted(bytes.location());
-    }
+    this.file = open(bytes);
     TypeDescription written = file.getSchema().clone();
     this.hasOwnIds = written.getChildren().stream().anyMatch(column -> idOf(column).isPresent());
     if (!hasOwnIds) {
@@ -80,6 +66,26 @@ final class OrcColumns implements FileColumns {
     this.projection = ORCSchemaUtil.buildOrcProjection(schema, wanted);
     this.decoder = GenericOrcReader.buildReader(schema, projection, NO_FIRST_ROW_ID);
     this.batch = projection.createRowBatch(BATCH_ROWS);
+  }
+
+  /** Reads the footer. */
+  static Reader open(BufferedFile bytes) throws IOException {
+    // Hadoop's paths refuse much that a location may hold, and this one is never opened.
+    Path name = new Path("/data.orc");
+    var stream = new FSDataInputStream(FileWindow.narrow(bytes));
+    Reader file =
+        OrcFile.createReader(
+            name,
+            OrcFile.readerOptions(ParquetColumns.HADOOP)
+                .useUTCTimestamp(true)
+                .maxLength(bytes.length())
+                .filesystem(
+                    new StreamWrapperFileSystem(
+                        stream, name, bytes.length(), ParquetColumns.HADOOP)));
+    if (file.getEncryptionVariants().length > 0) {
+      throw DecodeFailures.encrypted(bytes.location());
+    }
+    return file;
   }
 
   @Override
@@ -164,7 +170,7 @@ final class OrcColumns implements FileColumns {
     return selected;
   }
 
-  private static Optional<Integer> idOf(TypeDescription column) {
+  static Optional<Integer> idOf(TypeDescription column) {
     return Optional.ofNullable(column.getAttributeValue(ID)).map(Integer::valueOf);
   }
 

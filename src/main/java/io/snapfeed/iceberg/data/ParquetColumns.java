@@ -49,7 +49,7 @@ final class ParquetColumns implements FileColumns {
   ParquetColumns(
       BufferedFile file, RowField type, ImportedNames imported, DecoderMemory.Share memory)
       throws IOException {
-    ParquetMetadata footer = footer(file);
+    ParquetMetadata footer = footer(file, codecs);
     MessageType stored = footer.getFileMetaData().getSchema();
     MessageType written = ParquetTypes.modern(stored);
     this.laterGroups = footer.getBlocks().iterator();
@@ -128,7 +128,7 @@ final class ParquetColumns implements FileColumns {
     codecs.release();
   }
 
-  private ParquetMetadata footer(BufferedFile file) throws IOException {
+  static ParquetMetadata footer(BufferedFile file, CodecFactory codecs) throws IOException {
     InputFile input =
         new InputFile() {
           @Override

@@ -85,6 +85,11 @@ public final class FileDiff implements AutoCloseable {
     return manifests.written();
   }
 
+  /** As in {@link io.snapfeed.event.RestoreHints}. */
+  public @Nullable Long repeatedFiles() {
+    return manifests.repeatedFiles();
+  }
+
   /** Whether files that stay live have other row ids, which the lists do not show. */
   public boolean rowIdsDiffer() {
     return manifests.rowIdsDiffer() || matching.rowIdsDiffer();

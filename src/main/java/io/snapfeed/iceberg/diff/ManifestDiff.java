@@ -8,10 +8,13 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Two manifest lists, with the manifests that both have set aside.
@@ -19,12 +22,14 @@ import java.util.stream.IntStream;
  * @param written the paths of the manifests that the target snapshot wrote
  * @param rowIdsDiffer whether a manifest that both have hands out other row ids, as after an
  *     upgrade to format v3
+ * @param repeatedFiles as in {@link io.snapfeed.event.RestoreHints}
  */
 record ManifestDiff(
     List<Manifest> onlyInBase,
     List<Manifest> onlyInTarget,
     List<String> written,
-    boolean rowIdsDiffer) {
+    boolean rowIdsDiffer,
+    @Nullable Long repeatedFiles) {
 
   static ManifestDiff of(SnapshotPair pair, List<Manifest> base, List<Manifest> target) {
     Map<Manifest.Identity, Deque<Integer>> unpaired = new HashMap<>();
@@ -46,7 +51,21 @@ record ManifestDiff(
     }
     List<Manifest> onlyInBase =
         IntStream.range(0, base.size()).filter(i -> !paired.get(i)).mapToObj(base::get).toList();
-    return new ManifestDiff(onlyInBase, onlyInTarget, written(pair, onlyInTarget), rowIdsDiffer);
+    return new ManifestDiff(
+        onlyInBase,
+        onlyInTarget,
+        written(pair, onlyInTarget),
+        rowIdsDiffer,
+        target.isEmpty() ? null : repeatedFiles(target));
+  }
+
+  /** A manifest without counts is taken to hold one file, so that zero always means none. */
+  private static long repeatedFiles(List<Manifest> manifests) {
+    Set<String> paths = new HashSet<>();
+    return manifests.stream()
+        .filter(manifest -> !manifest.holdsDeletes() && !paths.add(manifest.path()))
+        .mapToLong(manifest -> Math.max(1, manifest.claimedLiveFiles()))
+        .sum();
   }
 
   boolean needsMatching() {

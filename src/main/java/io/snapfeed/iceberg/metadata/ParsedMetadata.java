@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.event.Ref;
 import io.snapfeed.event.RefType;
+import io.snapfeed.event.RestoreHints;
 import io.snapfeed.event.Retention;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.TableSchema;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Metadata that is parsed but not yet checked, since errors need its location. */
 public final class ParsedMetadata {
@@ -59,6 +61,9 @@ public final class ParsedMetadata {
             "table-uuid",
             "location",
             "last-updated-ms",
+            "last-column-id",
+            "last-partition-id",
+            "next-row-id",
             "current-schema-id",
             "default-spec-id",
             "default-sort-order-id",
@@ -88,11 +93,27 @@ public final class ParsedMetadata {
           snapshots,
           refs(),
           snapshotLog,
-          metadataLog);
+          metadataLog,
+          hints());
     } catch (IllegalArgumentException e) {
       throw new CorruptFileException(
           location, "it is not valid table metadata: " + e.getMessage(), e);
     }
+  }
+
+  /** The feed itself needs none of these, so one that is no number counts as absent. */
+  private @Nullable RestoreHints hints() {
+    JsonNode column = rest.path("last-column-id");
+    JsonNode partition = rest.path("last-partition-id");
+    JsonNode row = rest.path("next-row-id");
+    return !column.isInt()
+        ? null
+        : new RestoreHints(
+            column.intValue(),
+            partition.isInt() ? partition.intValue() : null,
+            row.isInt() || row.isLong() ? row.longValue() : null,
+            List.of(),
+            null);
   }
 
   private SortedMap<String, TableVersion.Head> refs() {

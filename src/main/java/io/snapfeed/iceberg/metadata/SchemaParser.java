@@ -11,12 +11,12 @@ import org.jspecify.annotations.Nullable;
  * Flattens an Iceberg schema. Types stay as written, so one that is newer than this release passes
  * through.
  */
-final class SchemaParser {
+public final class SchemaParser {
   private final List<Column> columns = new ArrayList<>();
 
   private SchemaParser() {}
 
-  static TableSchema parse(JsonNode schema) {
+  public static TableSchema parse(JsonNode schema) {
     SchemaParser parser = new SchemaParser();
     parser.addFields(schema, null);
     return new TableSchema(

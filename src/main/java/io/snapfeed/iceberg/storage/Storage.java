@@ -7,13 +7,18 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.aws.s3.S3FileIO;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.StorageCredential;
+import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 
 /**
  * Reads files with one set of properties and credentials. It chooses the {@code FileIO} by scheme,
@@ -102,6 +107,25 @@ public final class Storage implements AutoCloseable {
       return false;
     } catch (IOException e) {
       throw StorageErrors.explain("read", location, e);
+    }
+  }
+
+  /** The size of a file, by one request. Empty if there is definitely no such file. */
+  public OptionalLong size(String location) {
+    meter.count("storage", "head");
+    try {
+      if (Locations.isLocal(location)) {
+        BasicFileAttributes file =
+            Files.readAttributes(Locations.localPath(location), BasicFileAttributes.class);
+        return file.isRegularFile() ? OptionalLong.of(file.size()) : OptionalLong.empty();
+      }
+      try (FileIOPool.Lease lease = lease(location)) {
+        return OptionalLong.of(lease.io().newInputFile(location).getLength());
+      }
+    } catch (NoSuchFileException | NoSuchKeyException | NotFoundException e) {
+      return OptionalLong.empty();
+    } catch (IOException | RuntimeException e) {
+      throw StorageErrors.explain("find", location, e);
     }
   }
 

@@ -26,6 +26,7 @@ public record TableEvent(
     if (table != null) {
       items += table.schema().columns().size() + table.properties().size();
     }
+    items += details.restoreHints() == null ? 0 : details.restoreHints().droppedColumns().size();
     SnapshotInfo snapshot = details.snapshot();
     if (snapshot != null) {
       items += snapshot.summary().size() + snapshot.manifests().size();

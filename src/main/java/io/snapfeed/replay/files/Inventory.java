@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,11 @@ public final class Inventory {
   }
 
   public void apply(FeedRecord record) {
+    apply(record, UnaryOperator.identity());
+  }
+
+  /** The same, with a change to each file that becomes live. */
+  public void apply(FeedRecord record, UnaryOperator<ContentFile> change) {
     if (record.part().first() && FileFold.startsAfresh(record.envelope())) {
       files = new PackedList();
       removals.clear();
@@ -45,7 +51,7 @@ public final class Inventory {
     FileFold.apply(
         record.files(),
         (file, number) -> removals.add(new Removal(packer.pack(file), number, record.sequence())),
-        this::add);
+        file -> add(change.apply(file)));
     if (removals.size() > FEW_REMOVALS + files.size() / 8) {
       settle();
     }

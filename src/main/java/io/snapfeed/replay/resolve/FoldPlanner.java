@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.snapfeed.event.Details;
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.RefState;
+import io.snapfeed.event.RestoreHints;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.SnapshotPointer;
 import io.snapfeed.event.TableSchema;
@@ -31,7 +32,8 @@ final class FoldPlanner {
     private final long id;
     private final List<Edge> waiting = new ArrayList<>(0);
     private @Nullable String manifestList;
-    private @Nullable Integer schemaId;
+    private @Nullable SnapshotInfo snapshot;
+    private @Nullable Long repeatedFiles;
     private @Nullable Recipe recipe;
 
     private Node(long id) {
@@ -40,6 +42,19 @@ final class FoldPlanner {
 
     long id() {
       return id;
+    }
+
+    @Nullable SnapshotInfo snapshot() {
+      return snapshot;
+    }
+
+    /** As in {@link RestoreHints}. */
+    @Nullable Long repeatedFiles() {
+      return repeatedFiles;
+    }
+
+    private @Nullable Integer schemaId() {
+      return snapshot == null ? null : snapshot.schemaId();
     }
 
     boolean isReplayable() {
@@ -88,7 +103,11 @@ final class FoldPlanner {
     Long id = envelope.snapshotId();
     Node target = id == null ? null : node(id, snapshot == null ? null : snapshot.manifestList());
     if (target != null && snapshot != null) {
-      target.schemaId = snapshot.schemaId();
+      target.snapshot = snapshot;
+      RestoreHints hints = details.restoreHints();
+      if (hints != null && hints.repeatedFiles() != null) {
+        target.repeatedFiles = hints.repeatedFiles();
+      }
     }
     RefFold.apply(event.event(), byRef, this::restated, (ref, movedTo) -> target);
     if (target != null && FileFold.listsFiles(envelope)) {
@@ -107,12 +126,12 @@ final class FoldPlanner {
   }
 
   @Nullable TableSchema schemaOf(Node node) {
-    return node.schemaId == null ? null : schemas.get(node.schemaId);
+    return node.schemaId() == null ? null : schemas.get(node.schemaId());
   }
 
   /** Whether the snapshot names a schema that these events do not hold. */
   boolean lacksSchemaOf(Node node) {
-    return node.schemaId != null && schemaOf(node) == null;
+    return node.schemaId() != null && schemaOf(node) == null;
   }
 
   private void learnSchemas(Details details) {

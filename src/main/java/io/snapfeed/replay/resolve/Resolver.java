@@ -8,6 +8,7 @@ import io.snapfeed.event.EventType;
 import io.snapfeed.event.Ref;
 import io.snapfeed.event.RefState;
 import io.snapfeed.event.RefType;
+import io.snapfeed.event.RestoreHints;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.SnapshotPointer;
 import io.snapfeed.event.TableSchema;
@@ -37,7 +38,13 @@ public final class Resolver {
    * @param lacksSchema whether the snapshot's own schema might be in earlier events
    */
   public record Resolution(
-      ResolvedPoint position, List<LoggedEvent> recipe, Set<Long> holders, boolean lacksSchema) {}
+      ResolvedPoint position,
+      List<LoggedEvent> recipe,
+      Set<Long> holders,
+      boolean lacksSchema,
+      @Nullable SnapshotInfo snapshot,
+      @Nullable RestoreHints hints,
+      PromotedFloats promoted) {}
 
   private final Point point;
   private final TableOutline outline;
@@ -196,7 +203,15 @@ public final class Resolver {
             .filter(other -> !other.former() && node != null && node.equals(other.subject()))
             .map(other -> other.event().lastSequence())
             .collect(Collectors.toSet());
-    return new Resolution(position, recipe, holders, lacksSchema);
+    RestoreHints hints = moment.hints();
+    return new Resolution(
+        position,
+        recipe,
+        holders,
+        lacksSchema,
+        node == null ? null : node.snapshot(),
+        hints == null ? null : hints.withRepeatedFiles(node == null ? null : node.repeatedFiles()),
+        new PromotedFloats(position, moments));
   }
 
   /** By name. */

@@ -2,12 +2,14 @@ package io.snapfeed.replay.resolve;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.snapfeed.event.Details;
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.Event;
 import io.snapfeed.event.EventType;
 import io.snapfeed.event.Gap;
 import io.snapfeed.event.Reason;
 import io.snapfeed.event.Ref;
+import io.snapfeed.event.RestoreHints;
 import io.snapfeed.event.TableDescription;
 import io.snapfeed.log.RefFold;
 import io.snapfeed.replay.TimeSource;
@@ -44,6 +46,7 @@ final class Timeline {
    * @param subject the snapshot that the event leads to, on whichever ref
    * @param head where the ref stands; null if it does not exist
    * @param arrival the event that brought the ref there
+   * @param hints with the dropped columns that go with {@code metadata}
    */
   record Moment(
       int index,
@@ -55,7 +58,8 @@ final class Timeline {
       FoldPlanner.@Nullable Node subject,
       FoldPlanner.@Nullable Node head,
       LoggedEvent arrival,
-      @Nullable TableDescription metadata) {
+      @Nullable TableDescription metadata,
+      @Nullable RestoreHints hints) {
 
     long time(TimeSource clock) {
       return clock.of(event.envelope());
@@ -136,7 +140,19 @@ final class Timeline {
         subject,
         head,
         arrival,
-        metadata);
+        metadata,
+        hintsAfter(event.details(), before == null ? null : before.hints()));
+  }
+
+  /** An event that could have hints and has none outdates the earlier ones. */
+  private static @Nullable RestoreHints hintsAfter(Details details, @Nullable RestoreHints before) {
+    RestoreHints own = details.restoreHints();
+    if (details.metadata() != null) {
+      return own;
+    } else if (details.snapshot() == null) {
+      return before;
+    }
+    return own == null || before == null ? own : own.withDroppedColumns(before.droppedColumns());
   }
 
   /** A table keeps its snapshots through a rename, an absence and a hole in its log. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.snapfeed.codec.Json;
 import io.snapfeed.event.Content;
 import io.snapfeed.event.ContentFile;
+import io.snapfeed.iceberg.data.DeleteIndex;
 import io.snapfeed.iceberg.manifest.Manifest;
 import io.snapfeed.value.RowField;
 import io.snapfeed.value.RowReader;

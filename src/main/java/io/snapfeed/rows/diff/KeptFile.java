@@ -1,6 +1,7 @@
 package io.snapfeed.rows.diff;
 
 import io.snapfeed.event.ContentFile;
+import io.snapfeed.iceberg.data.DeleteIndex;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;

@@ -4,15 +4,11 @@ import io.snapfeed.event.Content;
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.iceberg.data.DataReader;
 import io.snapfeed.iceberg.data.DataRows;
+import io.snapfeed.iceberg.data.DeleteIndex;
 import io.snapfeed.value.RowField;
-import io.snapfeed.value.RowReader;
-import io.snapfeed.value.RowText;
-import io.snapfeed.value.ValueKind;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.MetadataColumns;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -20,13 +16,6 @@ import org.roaringbitmap.RoaringBitmap;
  * Reads the rows of one side, and finds those that its deletes hide. Safe for use by many threads.
  */
 final class SideReader {
-  private static final RowField POSITION_DELETE =
-      RowField.row(
-          List.of(
-              RowField.plain(
-                  MetadataColumns.DELETE_FILE_PATH.fieldId(), "file_path", ValueKind.STRING),
-              RowField.plain(MetadataColumns.DELETE_FILE_POS.fieldId(), "pos", ValueKind.LONG)));
-
   private final Side side;
   private final TableSide table;
   private final DataReader reader;
@@ -114,28 +103,9 @@ final class SideReader {
 
   private Map<String, RoaringBitmap> positions(ContentFile file, WorkBudget budget) {
     PositionsKey key = new PositionsKey(table.files().resolve(file.path()), file.contentOffset());
-    return cache.get(key, Positions.class, () -> readPositions(file, budget)).byPath();
-  }
-
-  private Positions readPositions(ContentFile file, WorkBudget budget) {
-    if (DeleteIndex.isVector(file)) {
-      return new Positions(Map.of(String.valueOf(file.referencedDataFile()), reader.vector(file)));
-    }
-    Map<String, RoaringBitmap> byPath = new HashMap<>();
-    try (DataRows rows = reader.open(file, POSITION_DELETE, budget.bufferBytes())) {
-      rows.requireAllColumns()
-          .forEach(
-              row -> {
-                RowReader in = new RowReader(row);
-                in.readPresence();
-                String path = RowText.of(POSITION_DELETE.child(0), in);
-                if (path != null && in.readPresence()) {
-                  DataRows.addPosition(
-                      byPath.computeIfAbsent(path, absent -> new RoaringBitmap()), in.readLong());
-                }
-              });
-    }
-    byPath.values().forEach(RoaringBitmap::runOptimize);
-    return new Positions(byPath);
+    return cache
+        .get(
+            key, Positions.class, () -> new Positions(reader.positions(file, budget.bufferBytes())))
+        .byPath();
   }
 }

@@ -1,4 +1,4 @@
-package io.snapfeed.rows.diff;
+package io.snapfeed.iceberg.data;
 
 import io.snapfeed.event.Content;
 import io.snapfeed.event.ContentFile;
@@ -15,14 +15,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the delete files that apply to a data file, by the rules of Iceberg's specification. */
-final class DeleteIndex {
+public final class DeleteIndex {
   private final Map<String, List<ContentFile>> byPath = new HashMap<>();
   private final Map<Scope, List<ContentFile>> byPartition = new HashMap<>();
   private final List<ContentFile> everywhere = new ArrayList<>();
 
   /** A partition by its values, since its fields may be renamed. */
-  record Scope(int specId, List<@Nullable String> values) {
-    static Scope of(ContentFile file) {
+  public record Scope(int specId, List<@Nullable String> values) {
+    public static Scope of(ContentFile file) {
       return new Scope(file.specId(), new ArrayList<>(file.partition().values()));
     }
   }
@@ -34,7 +34,7 @@ final class DeleteIndex {
     }
   }
 
-  DeleteIndex(Collection<ContentFile> deletes, TableTypes types) {
+  public DeleteIndex(Collection<ContentFile> deletes, TableTypes types) {
     for (ContentFile file : deletes) {
       boolean byEquality = file.content() == Content.EQUALITY_DELETES;
       if (!byEquality && file.referencedDataFile() != null) {
@@ -48,13 +48,13 @@ final class DeleteIndex {
   }
 
   /** The delete files of the first list that the second lacks. */
-  static List<ContentFile> minus(List<ContentFile> some, List<ContentFile> others) {
+  public static List<ContentFile> minus(List<ContentFile> some, List<ContentFile> others) {
     Set<Identity> known = others.stream().map(Identity::of).collect(Collectors.toSet());
     return some.stream().filter(file -> !known.contains(Identity.of(file))).toList();
   }
 
   /** A deletion vector holds all the positions of its data file, so it stands in for the others. */
-  List<ContentFile> of(ContentFile data) {
+  public List<ContentFile> of(ContentFile data) {
     List<ContentFile> deletes = candidates(data).toList();
     boolean hasVector = deletes.stream().anyMatch(DeleteIndex::isVector);
     return deletes.stream()
@@ -63,7 +63,7 @@ final class DeleteIndex {
   }
 
   /** All that are in the file's scope and new enough. */
-  Stream<ContentFile> candidates(ContentFile data) {
+  public Stream<ContentFile> candidates(ContentFile data) {
     return Stream.of(
             byPath.getOrDefault(data.path(), List.of()),
             byPartition.isEmpty()
@@ -78,7 +78,7 @@ final class DeleteIndex {
                     : data.dataSequenceNumber() <= file.dataSequenceNumber());
   }
 
-  static boolean isVector(ContentFile file) {
+  public static boolean isVector(ContentFile file) {
     return file.contentOffset() != null;
   }
 

@@ -1,0 +1,18 @@
+package io.snapfeed.iceberg.write;
+
+import io.snapfeed.event.TableDescription;
+import io.snapfeed.event.TableSchema;
+
+/**
+ * All of a new table but its files.
+ *
+ * @param widestSchema the description's schema, or an older one that also has the dropped columns
+ *     which a partition spec or an equality delete needs
+ */
+public record TableDefinition(
+    String uuid,
+    TableDescription description,
+    TableSchema widestSchema,
+    int lastColumnId,
+    int lastPartitionId,
+    long nextRowId) {}

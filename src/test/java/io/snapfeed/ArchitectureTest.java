@@ -46,6 +46,7 @@ class ArchitectureTest {
     "iceberg, error event concurrent memory settings history value",
     "feed, error event codec concurrent memory log history iceberg",
     "replay, error event codec concurrent log",
+    "restore, error event codec concurrent log settings iceberg replay",
     "archive, error event codec concurrent log replay",
     "kafka.shards, error codec concurrent kafka",
     "kafka.topics, error event codec concurrent replay kafka",
@@ -185,7 +186,11 @@ class ArchitectureTest {
   void theFeedAndReplayKnowNothingOfKafka() {
     noClasses()
         .that()
-        .resideInAnyPackage("io.snapfeed.feed..", "io.snapfeed.replay..", "io.snapfeed.iceberg..")
+        .resideInAnyPackage(
+            "io.snapfeed.feed..",
+            "io.snapfeed.replay..",
+            "io.snapfeed.restore..",
+            "io.snapfeed.iceberg..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.kafka..")

@@ -9,6 +9,7 @@ import io.snapfeed.cli.audit.KeygenCommand;
 import io.snapfeed.cli.audit.LogCommand;
 import io.snapfeed.cli.audit.RefsCommand;
 import io.snapfeed.cli.audit.ReplayCommand;
+import io.snapfeed.cli.audit.RestoreCommand;
 import io.snapfeed.cli.audit.TagCommand;
 import io.snapfeed.cli.audit.VerifyCommand;
 import io.snapfeed.cli.feed.BrokerCommand;
@@ -54,6 +55,7 @@ import picocli.CommandLine.ScopeType;
       ChangesCommand.class,
       BrokerCommand.class,
       ReplayCommand.class,
+      RestoreCommand.class,
       LogCommand.class,
       RefsCommand.class,
       DiffCommand.class,

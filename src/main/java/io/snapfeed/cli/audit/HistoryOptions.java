@@ -21,6 +21,10 @@ final class HistoryOptions {
 
   @Mixin private LogOptions log;
 
+  boolean allowsBroken() {
+    return allowBroken;
+  }
+
   LogSources open() {
     return log.open(/* archiveRequired= */ false);
   }

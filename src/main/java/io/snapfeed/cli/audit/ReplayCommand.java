@@ -1,12 +1,8 @@
 package io.snapfeed.cli.audit;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.snapfeed.cli.output.Field;
 import io.snapfeed.cli.output.OutputOptions;
 import io.snapfeed.cli.output.Terminal;
-import io.snapfeed.error.UsageException;
-import io.snapfeed.event.Ref;
 import io.snapfeed.event.TableSchema;
 import io.snapfeed.replay.Point;
 import io.snapfeed.replay.ReplayedTable;
@@ -17,7 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -41,33 +36,19 @@ public final class ReplayCommand implements Runnable {
   private String table = "";
 
   @Option(
-      names = "--snapshot",
-      paramLabel = "ID",
-      order = 1,
-      description = "A snapshot, even one that was staged, rolled back or expired.")
-  private @Nullable Long snapshotId;
-
-  @Option(
-      names = "--ref",
-      paramLabel = "NAME",
-      order = 2,
-      description = "A branch or tag, now or with --at or --sequence. Default: main.")
-  private @Nullable String ref;
-
-  @Option(
       names = "--summary",
       order = 29,
       description = "Print the point, its totals and its schema, without the files.")
   private boolean summary;
 
-  @Mixin private PointOptions points;
+  @Mixin private AnyPointOptions points;
   @Mixin private OutputOptions output;
   @Mixin private HistoryOptions options;
 
   @Override
   public void run() {
     output.check();
-    Point point = point();
+    Point point = points.point();
     try (LogSources sources = options.open()) {
       ReplayedTable state = options.history(sources, table).stateAt(point);
       ResolvedPoint position = state.position();
@@ -87,16 +68,6 @@ public final class ReplayCommand implements Runnable {
       }
       Terminal.flush();
     }
-  }
-
-  private Point point() {
-    if (snapshotId == null) {
-      return points.on(requireNonNullElse(ref, Ref.MAIN));
-    } else if (ref != null || points.isGiven()) {
-      throw new UsageException(
-          "--snapshot names a point by itself: leave out --ref, --at and --sequence.");
-    }
-    return new Point.Snapshot(snapshotId);
   }
 
   private List<Field<ReplayedTable>> summaryFields(Point point) {

@@ -35,7 +35,7 @@ import picocli.CommandLine.Parameters;
     name = "tag",
     header = "Keep a snapshot's data, with an Iceberg tag.",
     description =
-        "The only command that writes to a table. It needs the catalog's settings and the right to"
+        "The only command that changes a table. It needs the catalog's settings and the right to"
             + " commit, but no Kafka.",
     footer = {
       "snapfeed tag create lake.db.orders q1-close --at '2026-03-31 23:59:59' --retain 2555d"

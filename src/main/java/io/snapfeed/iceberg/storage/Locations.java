@@ -20,6 +20,7 @@ public final class Locations {
 
   private static final Pattern SCHEME =
       Pattern.compile("([A-Za-z][A-Za-z0-9+.-]+):/.*", Pattern.DOTALL);
+  private static final Pattern FILE_SCHEME = Pattern.compile("(?i)^file:(//(localhost)?(?=/))?");
   private static final Pattern METADATA_FILE = Pattern.compile(".*\\.metadata\\.json(\\.gz)?");
 
   private static final Pattern OUTER_PARTS =
@@ -46,7 +47,20 @@ public final class Locations {
 
   /** The file that a plain path or any of the {@code file:} forms names. */
   public static Path localPath(String location) {
-    return Path.of(location.replaceFirst("(?i)^file:(//(localhost)?(?=/))?", ""));
+    return Path.of(FILE_SCHEME.matcher(location).replaceFirst(""));
+  }
+
+  /** One spelling for a location that a writer named: no {@code file:}, and no alias of S3. */
+  public static String plainSpelling(String location) {
+    return isS3(location)
+        ? "s3" + location.substring(location.indexOf(':'))
+        : FILE_SCHEME.matcher(location).replaceFirst("");
+  }
+
+  /** Whether a location is this folder or lies below it, going by the text alone. */
+  public static boolean isWithin(String folder, String location) {
+    return (plainSpelling(location) + "/")
+        .startsWith(plainSpelling(folder).replaceFirst("/*$", "/"));
   }
 
   /**

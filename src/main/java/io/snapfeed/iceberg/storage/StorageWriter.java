@@ -42,6 +42,10 @@ public record StorageWriter(Storage storage) {
 
   /** A new file for Iceberg's writers, whose failures {@link #writing} explains. */
   public OutputFile outputFile(String location) {
+    if (Locations.isLocal(location)) {
+      // Iceberg's own way to make the folder fails if two threads try at once.
+      var unused = writing(location, () -> inExistingFolder(location));
+    }
     return storage.io(location).newOutputFile(location);
   }
 

@@ -5,12 +5,18 @@ import static java.util.Objects.requireNonNull;
 import io.snapfeed.event.Content;
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.iceberg.data.DeleteIndex;
+import java.nio.ByteBuffer;
+import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Types;
 
 /** The files of one partition spec, as Iceberg's manifest writers take them. For one thread. */
 final class Entries {
@@ -49,7 +55,7 @@ final class Entries {
             .withPath(file.path())
             .withFormat(file.format())
             .withFileSizeInBytes(file.sizeBytes())
-            .withMetrics(LoggedValues.metrics(file, spec.schema()))
+            .withMetrics(metricsOfDeletes(file))
             .withReferencedDataFile(file.referencedDataFile());
     if (spec.isPartitioned()) {
       deletes.withPartition(LoggedValues.partition(spec, file));
@@ -66,6 +72,18 @@ final class Entries {
           .withContentSizeInBytes(file.ownBytes());
     }
     return withCountOf(file, deletes.build());
+  }
+
+  /** Many readers know a position delete file's only data file by the bounds of its paths. */
+  private Metrics metricsOfDeletes(ContentFile file) {
+    if (file.referencedDataFile() == null || DeleteIndex.isVector(file)) {
+      return LoggedValues.metrics(file, spec.schema());
+    }
+    Map<Integer, ByteBuffer> bound =
+        Map.of(
+            MetadataColumns.DELETE_FILE_PATH.fieldId(),
+            Conversions.toByteBuffer(Types.StringType.get(), file.referencedDataFile()));
+    return new Metrics(Math.max(0, file.recordCount()), null, null, null, null, bound, bound);
   }
 
   /** The builders refuse an unknown count, and readers would skip a file that claims no rows. */

@@ -88,11 +88,6 @@ public final class NewTable {
     totals.merge(file.content(), Totals.of(file), Totals::plus);
   }
 
-  /** What was added. */
-  public Totals totals() {
-    return totals.values().stream().reduce(Totals.ZERO, Totals::plus);
-  }
-
   /** Writes the manifest list, and returns the contents of the metadata file. */
   public byte[] finish(long nowMs) {
     ObjectNode table = withoutSnapshot(nowMs);
@@ -158,7 +153,7 @@ public final class NewTable {
   }
 
   private ObjectNode summary() {
-    Totals all = totals();
+    Totals all = totals.values().stream().reduce(Totals.ZERO, Totals::plus);
     ObjectNode summary =
         JsonNodeFactory.instance
             .objectNode()

@@ -14,9 +14,11 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.deletes.BaseDVFileWriter;
+import org.apache.iceberg.deletes.DVFileWriter;
+import org.apache.iceberg.deletes.Deletes;
 import org.apache.iceberg.deletes.PositionDelete;
 import org.apache.iceberg.deletes.PositionDeleteWriter;
+import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Comparators;
 import org.jspecify.annotations.Nullable;
@@ -42,14 +44,16 @@ public record PositionWriter(StorageWriter storage) {
     SortedMap<String, RoaringBitmap> sorted = new TreeMap<>(Comparators.charSequences());
     sorted.putAll(positions.byPath());
     DeleteFile written = writing(location, () -> writeRows(location, sorted));
-    return replacing(positions.entry(), written, sorted.size() == 1 ? sorted.firstKey() : null);
+    boolean isOfOneFile = positions.entry().referencedDataFile() != null;
+    return replacing(positions.entry(), written, isOfOneFile ? sorted.firstKey() : null);
   }
 
   /** Writes one Puffin file, with a vector for each data file. */
   public List<ContentFile> writeVectors(String location, List<Positions> vectors) {
     Map<String, ContentFile> entries = new LinkedHashMap<>();
-    BaseDVFileWriter writer =
-        new BaseDVFileWriter(() -> storage.outputFile(location), path -> null);
+    DVFileWriter writer =
+        Deletes.writeDVs(
+            EncryptedFiles.plainAsEncryptedOutput(storage.outputFile(location)), path -> null);
     for (Positions vector : vectors) {
       vector
           .byPath()

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PromotedFloats {
   private final Map<Integer, PartitionSpec> specs = new HashMap<>();
-  private final Map<LoggedEvent, Set<Integer>> floatsByEvent = new IdentityHashMap<>();
+  private final IdentityHashMap<LoggedEvent, Set<Integer>> floatsByEvent = new IdentityHashMap<>();
 
   PromotedFloats(ResolvedPoint point, List<Moment> moments) {
     if (point.metadata() == null || point.schema() == null) {

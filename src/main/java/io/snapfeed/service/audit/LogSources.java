@@ -61,7 +61,7 @@ public final class LogSources implements AutoCloseable {
     this.store = ArchiveSettings.store(settings, ArchiveSettings.LOCATION);
   }
 
-  Settings settings() {
+  public Settings settings() {
     return settings;
   }
 

@@ -4,20 +4,30 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.snapfeed.codec.Json;
 import io.snapfeed.event.Column;
 import io.snapfeed.event.TableSchema;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.ByteBuffers;
+import org.apache.iceberg.variants.Variant;
+import org.apache.iceberg.variants.VariantArray;
+import org.apache.iceberg.variants.VariantObject;
+import org.apache.iceberg.variants.VariantValue;
 
 /**
  * Rows in a form in which a consumer's JSON and Iceberg's own records can be compared. A struct is
@@ -49,10 +59,27 @@ public final class RowValues {
               .collect(Collectors.toSet());
     } else if (value instanceof Float || value instanceof Double) {
       return Double.toString(((Number) value).doubleValue());
+    } else if (value instanceof Variant variant) {
+      return json(variant.value()).toString();
+    } else if (value instanceof ByteBuffer bytes) {
+      return HexFormat.of().formatHex(ByteBuffers.toByteArray(bytes));
     } else if (value instanceof OffsetDateTime time) {
       return time.toInstant().toString();
     }
     return value.toString();
+  }
+
+  private static JsonNode json(VariantValue value) {
+    if (value instanceof VariantObject object) {
+      ObjectNode fields = Json.MAPPER.createObjectNode();
+      object.fieldNames().forEach(name -> fields.set(name, json(object.get(name))));
+      return fields;
+    } else if (value instanceof VariantArray array) {
+      ArrayNode items = Json.MAPPER.createArrayNode();
+      IntStream.range(0, array.numElements()).forEach(i -> items.add(json(array.get(i))));
+      return items;
+    }
+    return Json.MAPPER.getNodeFactory().pojoNode(value.asPrimitive().get());
   }
 
   /**

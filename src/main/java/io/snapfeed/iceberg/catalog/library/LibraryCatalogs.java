@@ -21,6 +21,8 @@ import org.apache.iceberg.catalog.TableIdentifier;
 
 /** Opens catalogs with Iceberg's own clients, on the feed's choice of {@code FileIO}. */
 public final class LibraryCatalogs {
+  static final String INIT_JDBC_TABLES = "jdbc.init-catalog-tables";
+
   private LibraryCatalogs() {}
 
   public static boolean isInstalled(String className) {
@@ -59,7 +61,7 @@ public final class LibraryCatalogs {
       // Glue takes names, such as those with a hyphen, that the library would say do not exist.
       defaults.put(AwsProperties.GLUE_CATALOG_SKIP_NAME_VALIDATION, "true");
     } else if (config.type().equals("jdbc")) {
-      defaults.put("jdbc.init-catalog-tables", "false");
+      defaults.put(INIT_JDBC_TABLES, "false");
       // The library insists on a warehouse, but only new tables use it.
       defaults.put(CatalogProperties.WAREHOUSE_LOCATION, "unused");
     }

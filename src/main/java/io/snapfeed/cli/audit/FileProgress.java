@@ -1,0 +1,26 @@
+package io.snapfeed.cli.audit;
+
+import io.snapfeed.cli.output.Terminal;
+import io.snapfeed.restore.RestoreProgress;
+import io.snapfeed.service.Units;
+import java.time.Duration;
+import java.util.Locale;
+
+/** Says on standard error how far a long restore has come. A short one stays silent. */
+final class FileProgress implements RestoreProgress {
+  private static final Duration EVERY = Duration.ofSeconds(4);
+
+  private long dueAt = System.nanoTime() + EVERY.toNanos();
+
+  @Override
+  public void did(String activity, long files, long total) {
+    if (System.nanoTime() - dueAt > 0) {
+      dueAt = System.nanoTime() + EVERY.toNanos();
+      Terminal.note(
+          total == 0
+              ? activity + " " + Units.count(files, "file")
+              : String.format(
+                  Locale.ROOT, "%s %,d of %s", activity, files, Units.count(total, "file")));
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package io.snapfeed.restore;
+
+import io.snapfeed.event.TableDescription;
+import io.snapfeed.replay.ReplayedTable;
+import io.snapfeed.replay.ResolvedPoint;
+import io.snapfeed.replay.TableHistory;
+import java.util.List;
+
+/** A point whose files have been looked for. */
+public final class CheckedPoint {
+  private final TableHistory history;
+  private final ReplayedTable state;
+  private final TableDescription description;
+  private final FoundFiles found;
+  private final MissingFiles missing;
+
+  CheckedPoint(
+      TableHistory history, ReplayedTable state, TableDescription description, FoundFiles found) {
+    this.history = history;
+    this.state = state;
+    this.description = description;
+    this.found = found;
+    this.missing = MissingFiles.among(found);
+  }
+
+  public ReplayedTable state() {
+    return state;
+  }
+
+  public ResolvedPoint position() {
+    return state.position();
+  }
+
+  public MissingFiles missing() {
+    return missing;
+  }
+
+  /** Each {@code OLD} of the path map that no file of this point is under. */
+  public List<String> unusedMappings() {
+    return found.finder().map().unusedBy(state.files());
+  }
+
+  TableHistory history() {
+    return history;
+  }
+
+  TableDescription description() {
+    return description;
+  }
+
+  FoundFiles found() {
+    return found;
+  }
+}

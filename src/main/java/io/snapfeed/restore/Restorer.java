@@ -1,0 +1,167 @@
+package io.snapfeed.restore;
+
+import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.event.SnapshotInfo;
+import io.snapfeed.event.TableDescription;
+import io.snapfeed.iceberg.catalog.library.NewCatalogEntry;
+import io.snapfeed.iceberg.data.DecoderMemory;
+import io.snapfeed.iceberg.data.UndecodableFileException;
+import io.snapfeed.iceberg.storage.Locations;
+import io.snapfeed.iceberg.write.NewSnapshot;
+import io.snapfeed.iceberg.write.NewTable;
+import io.snapfeed.iceberg.write.TableDefinition;
+import io.snapfeed.replay.Point;
+import io.snapfeed.replay.ReplayedTable;
+import io.snapfeed.replay.TableHistory;
+import java.time.Clock;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Restores a point in two steps: {@link #check} looks for its files and writes nothing, and {@link
+ * #write} makes the table. For one thread.
+ */
+public final class Restorer implements AutoCloseable {
+  private static final String ENCRYPTION_KEY = "encryption.key-id";
+
+  private final RestoreOptions options;
+  private final RestoreStorage storage;
+  private final DecoderMemory memory;
+  private final Clock clock;
+  private final FileWorkers workers;
+
+  /** Closing this closes the storage. */
+  public Restorer(
+      RestoreOptions options,
+      RestoreStorage storage,
+      DecoderMemory memory,
+      Clock clock,
+      RestoreProgress progress) {
+    this.options = options;
+    this.storage = storage;
+    this.memory = memory;
+    this.clock = clock;
+    this.workers = new FileWorkers(options.threads(), progress);
+  }
+
+  /** Refuses a folder that is in use. It comes first, since the check may take long. */
+  public Destination destination(String typed) {
+    return new Destination(Locations.normalize(typed), storage.elsewhere());
+  }
+
+  /** Replays the point, and looks for each of its files. */
+  public CheckedPoint check(TableHistory history, Point point) {
+    ReplayedTable state = history.stateAt(point);
+    TableDescription description = state.position().metadata();
+    if (description == null) {
+      throw new ActionRequiredException(
+          "Cannot restore %s: the log no longer holds the table's schema at that point. Pass --archive for older history, or choose a point after the next baseline."
+              .formatted(point));
+    } else if (description.properties().containsKey(ENCRYPTION_KEY)) {
+      throw new ActionRequiredException(
+          "Cannot restore an encrypted table: the keys of its files are in its manifests, and never"
+              + " in the log. Get its metadata back from a backup.");
+    }
+    FileFinder finder = new FileFinder(state.position().metadataLocation(), options.map(), storage);
+    return new CheckedPoint(
+        history, state, description, new FoundFiles(state.files(), finder, workers));
+  }
+
+  /** The first later point that has files, and all of them. */
+  public LaterPoint nearestWhole(CheckedPoint point) {
+    return new WholePointSearch(point.history(), point.position(), point.found().finder(), workers)
+        .after(point.found());
+  }
+
+  /** Refuses a folder inside the source's or another table's. */
+  public void requireOutsideTables(CheckedPoint point, Destination destination) {
+    String source = point.description().location();
+    new FolderRules(storage.elsewhere())
+        .requireOutsideTables(
+            destination.location(),
+            Stream.concat(Stream.of(source), options.map().placesOf(source).stream()).toList());
+  }
+
+  /** Whatever can be refused is refused before the first write. */
+  public RestoredTable write(
+      CheckedPoint point, Destination destination, Optional<NewCatalogEntry> entry) {
+    if (!point.missing().isEmpty() && !options.allowMissing()) {
+      throw new IllegalStateException("The point is not whole.");
+    }
+    requireOutsideTables(point, destination);
+    IntStream unread =
+        new RepeatedFiles(point.found())
+            .unread(point.state(), point.history(), options.duplicates());
+    KeptFiles kept = new KeptFiles(point.found(), unread, point.description());
+    FileSurvey files = new FileSurvey(kept);
+    RestoredProperties properties = RestoredProperties.of(point, options, kept.lost());
+    entry.ifPresent(NewCatalogEntry::requireFree);
+
+    String metadata =
+        destination
+            .written(properties)
+            .orElseGet(
+                () -> writeTable(point, kept, files, properties, destination, entry.isPresent()));
+    entry.ifPresent(name -> name.register(metadata));
+    destination.release(metadata);
+    return new RestoredTable(
+        destination.location(),
+        metadata,
+        kept.totals(),
+        kept.lost(),
+        files.withoutBounds(),
+        properties.leftOut());
+  }
+
+  @Override
+  public void close() {
+    workers.close();
+    storage.close();
+  }
+
+  static ActionRequiredException unreadable(UndecodableFileException failure) {
+    return new ActionRequiredException(
+        failure.problem()
+            + " Give a sound copy of it with --map-path, or map it to a path where nothing is and"
+            + " pass --allow-missing.",
+        failure);
+  }
+
+  private String writeTable(
+      CheckedPoint point,
+      KeptFiles kept,
+      FileSurvey files,
+      RestoredProperties properties,
+      Destination destination,
+      boolean forCatalog) {
+    TableDefinition definition =
+        new Definer(point, kept, files)
+            .define(destination.location(), properties.values(), workers);
+    NewTable table =
+        new NewTable(
+            definition, snapshotOf(point, files), destination.writer(), destination::newManifest);
+    destination.claim(point.position());
+    FilePlacer placer = new FilePlacer(kept, options.copyFiles(), destination, workers, memory);
+    placer.place(definition.description(), table::add);
+    String metadata = destination.publish(table.finish(clock.millis()), forCatalog);
+    destination.removeLeftovers(placer.copied());
+    return metadata;
+  }
+
+  /** It keeps the source's id and time, so that a query can name it as it did there. */
+  private static @Nullable NewSnapshot snapshotOf(CheckedPoint point, FileSurvey files) {
+    Long id = point.position().snapshotId();
+    SnapshotInfo logged = point.state().snapshot();
+    if (id == null) {
+      return null;
+    }
+    return logged == null
+        ? new NewSnapshot(id, files.lastSequenceNumber(), point.position().changedAtMs())
+        : new NewSnapshot(
+            id,
+            Math.max(logged.sequenceNumber(), files.lastSequenceNumber()),
+            logged.timestampMs());
+  }
+}

@@ -10,10 +10,12 @@ import io.snapfeed.iceberg.manifest.TableTypes;
 import io.snapfeed.iceberg.storage.TableFiles;
 import io.snapfeed.iceberg.write.PositionWriter;
 import io.snapfeed.iceberg.write.PositionWriter.Positions;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -83,14 +85,19 @@ record DeleteRewriter(
     ContentFile file = kept.found().found(index);
     String only = file.referencedDataFile();
     Map<String, RoaringBitmap> byNewPath = new HashMap<>();
-    read(index, file)
-        .forEach(
-            (path, positions) -> {
-              if ((only == null || only.equals(path)) && !positions.isEmpty()) {
-                kept.dataAt(path).ifPresent(data -> byNewPath.put(newPath.apply(data), positions));
-              }
-            });
-    return new Positions(file, byNewPath);
+    List<DeleteIndex.Scope> partitions = new ArrayList<>();
+    for (Map.Entry<String, RoaringBitmap> hidden : read(index, file).entrySet()) {
+      OptionalInt data = kept.dataAt(hidden.getKey());
+      if (data.isPresent()
+          && !hidden.getValue().isEmpty()
+          && (only == null || only.equals(hidden.getKey()))) {
+        byNewPath.put(newPath.apply(data.getAsInt()), hidden.getValue());
+        partitions.add(DeleteIndex.Scope.of(kept.found().logged(data.getAsInt())));
+      }
+    }
+    // An entry that names its data file applies to it even in another partition.
+    return new Positions(
+        file, byNewPath, only != null || partitions.equals(List.of(DeleteIndex.Scope.of(file))));
   }
 
   private Map<String, RoaringBitmap> read(int index, ContentFile file) {

@@ -33,6 +33,7 @@ public final class Benchmarks {
               Map.entry("many-tables", new ManyTablesBenchmark()),
               Map.entry("metadata", new MetadataBenchmark()),
               Map.entry("replay", new ReplayBenchmark()),
+              Map.entry("restore", new RestoreBenchmark()),
               Map.entry("fail-over", new FailOverBenchmark()),
               Map.entry("rows-rewrite", new RewriteBenchmark()),
               Map.entry("rows-compaction", new CompactionBenchmark()),

@@ -24,11 +24,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
@@ -158,9 +156,7 @@ class RecordedRestoresIT {
         List<Recording> present =
             moving.stream().filter(recording -> recording.metadataAt(step) != null).toList();
         feed.catchUp(present.stream().map(one -> "lake." + one.table()).toArray(String[]::new));
-        Map<String, Long> ends =
-            TestKafka.stored(kafka).stream()
-                .collect(Collectors.groupingBy(ConsumerRecord::key, Collectors.counting()));
+        Map<String, Long> ends = Restores.endsOf(kafka);
         moving.forEach(recording -> recording.keys(step, "deleted").forEach(this::delete));
         present.stream()
             .filter(recording -> recording.hasRowsAt(step))

@@ -3,6 +3,7 @@ package io.snapfeed.restore;
 import io.snapfeed.codec.AnyFormatDecoder;
 import io.snapfeed.codec.RecordDecoder;
 import io.snapfeed.event.FeedRecord;
+import io.snapfeed.event.Ref;
 import io.snapfeed.iceberg.catalog.library.NewCatalogEntry;
 import io.snapfeed.iceberg.storage.SchemeFileIO;
 import io.snapfeed.kafka.KafkaAccess;
@@ -25,9 +26,12 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Restores points in the test's own process, as the command does, and reads the results. */
 public final class Restores implements AutoCloseable {
+  public static final Point LATEST = new Point.Latest(Ref.MAIN);
+
   private final Settings settings;
   private final SchemeFileIO io = new SchemeFileIO();
 
@@ -56,6 +60,12 @@ public final class Restores implements AutoCloseable {
     MemoryTopic topic = new MemoryTopic();
     TestKafka.stored(kafka).forEach(record -> topic.add(record.key(), List.of(record.value())));
     return topic;
+  }
+
+  /** Each table's last sequence. */
+  static Map<String, Long> endsOf(KafkaAccess kafka) {
+    return TestKafka.stored(kafka).stream()
+        .collect(Collectors.groupingBy(ConsumerRecord::key, Collectors.counting()));
   }
 
   /** The history as the first release logged it, which is without hints. */

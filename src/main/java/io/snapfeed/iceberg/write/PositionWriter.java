@@ -36,16 +36,18 @@ public record PositionWriter(StorageWriter storage) {
    * What an entry is to hide from now on.
    *
    * @param byPath the positions by their data file's new path; not empty
+   * @param isOfOneFile whether the entry is to name its data file, so that no other reads it
    */
-  public record Positions(ContentFile entry, Map<String, RoaringBitmap> byPath) {}
+  public record Positions(
+      ContentFile entry, Map<String, RoaringBitmap> byPath, boolean isOfOneFile) {}
 
   /** Writes one Parquet file, which every engine that knows position deletes can read. */
   public ContentFile writeFile(String location, Positions positions) {
     SortedMap<String, RoaringBitmap> sorted = new TreeMap<>(Comparators.charSequences());
     sorted.putAll(positions.byPath());
     DeleteFile written = writing(location, () -> writeRows(location, sorted));
-    boolean isOfOneFile = positions.entry().referencedDataFile() != null;
-    return replacing(positions.entry(), written, isOfOneFile ? sorted.firstKey() : null);
+    return replacing(
+        positions.entry(), written, positions.isOfOneFile() ? sorted.firstKey() : null);
   }
 
   /** Writes one Puffin file, with a vector for each data file. */

@@ -19,6 +19,7 @@ export function filesTab(table, params) {
     return [
       notes(at),
       h("section.card.summary", position("State at", at), ui.figures(page.totals)),
+      ui.card("Query this point", null, restoreCommand(table, at)),
       ui.card("Live files", downloads(path, pinned("", at)), fileList(page, (cursor) => get(path, { ...query, cursor }), "The table was empty at this point.")),
       at.schema && ui.card(`Schema v${at.schema.schema_id}`, null, schemaList(at.schema)),
     ];
@@ -115,6 +116,17 @@ const notes = (...positions) => [...new Set(positions.flatMap((at) => at.notes))
 function pinned(prefix, at) {
   return at.ref ? { [`${prefix}ref`]: at.ref, [`${prefix}sequence`]: at.sequence } : { [`${prefix}snapshot`]: at.snapshot_id };
 }
+
+/** The table's name follows `--` if it could be taken for a flag. */
+function restoreCommand(table, at) {
+  const flags = [...Object.entries(pinned("", at)).map(([name, value]) => `--${name}=${shellWord(value)}`), "--to=./restored"];
+  const words = table.startsWith("-") ? [...flags, "--", shellWord(table)] : [shellWord(table), ...flags];
+  return h("div.restore",
+    ui.copyable(`snapfeed restore ${words.join(" ")}`, "restore"),
+    h("span.muted", "This makes a real Iceberg table of it, if its files still exist. Add the feed's --config or --kafka."));
+}
+
+const shellWord = (value) => /^[\w./:-]+$/.test(value) ? value : `'${String(value).replaceAll("'", "'\\''")}'`;
 
 function downloads(path, point) {
   const button = (download, label) => h("a.button", { href: url(path, { ...point, download }), download: true }, label);

@@ -1,13 +1,18 @@
 package io.snapfeed.testing.log;
 
-import io.snapfeed.codec.SampleRecords;
+import io.snapfeed.event.Column;
 import io.snapfeed.event.Content;
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.Details;
 import io.snapfeed.event.Envelope;
 import io.snapfeed.event.EventType;
 import io.snapfeed.event.FileLists;
+import io.snapfeed.event.PartitionSpec;
 import io.snapfeed.event.Ref;
+import io.snapfeed.event.RestoreHints;
+import io.snapfeed.event.SortOrder;
+import io.snapfeed.event.TableDescription;
+import io.snapfeed.event.TableSchema;
 import io.snapfeed.event.Totals;
 import java.time.LocalDate;
 import java.util.AbstractList;
@@ -24,6 +29,26 @@ import java.util.function.Consumer;
 public final class LargeTable {
   public static final String NAME = "lake.db.large";
 
+  public static final long FILE_BYTES = 134_217_728;
+
+  private static final String LOCATION = "s3://company-lakehouse-production/warehouse/db/large";
+  private static final TableDescription DESCRIPTION =
+      new TableDescription(
+          2,
+          LOCATION,
+          new TableSchema(
+              0,
+              List.of(),
+              List.of(
+                  new Column(1, null, "id", "long", true, null, null, null),
+                  new Column(2, null, "event_day", "date", true, null, null, null))),
+          0,
+          List.of(
+              new PartitionSpec(
+                  0, List.of(new PartitionSpec.Field(1000, "event_day", "identity", List.of(2))))),
+          new SortOrder(0, List.of()),
+          Map.of(),
+          List.of());
   private static final int FILES_PER_PART = 700;
   private static final int FILES_PER_COMMIT = 10;
 
@@ -39,7 +64,9 @@ public final class LargeTable {
   public void baseline() {
     write(
         envelope(EventType.TABLE_BASELINE).reset(true),
-        Details.NONE.withMetadata(SampleRecords.description(Map.of())),
+        Details.NONE
+            .withMetadata(DESCRIPTION)
+            .withRestoreHints(new RestoreHints(2, 1000, null, List.of(), 0L)),
         new FileLists(files(oldest(), files), List.of(), List.of()));
   }
 
@@ -59,7 +86,7 @@ public final class LargeTable {
   }
 
   private void write(Envelope.Builder envelope, Details details, FileLists lists) {
-    Totals totals = new Totals(files, 0, files * 1_000_000L, 0, files * 134_217_728L);
+    Totals totals = new Totals(files, 0, files * 1_000_000L, 0, files * FILE_BYTES);
     log.event(
         NAME, envelope.build(), details, lists, totals, FILES_PER_PART, SyntheticLog.Ends.COMMIT);
   }
@@ -92,7 +119,8 @@ public final class LargeTable {
     Random random = new Random(number);
     String day = LocalDate.ofEpochDay(20_000 + random.nextInt(1000)).toString();
     String path =
-        "s3://company-lakehouse-production/warehouse/db/large/data/event_day="
+        LOCATION
+            + "/data/event_day="
             + day
             + "/00042-"
             + number
@@ -106,7 +134,7 @@ public final class LargeTable {
         0,
         Map.of("event_day", day),
         1_000_000,
-        134_217_728,
+        FILE_BYTES,
         number,
         number,
         null,

@@ -35,6 +35,8 @@ record DemoStory(DemoOrders orders, DemoClicks clicks) {
                 .rollbackTo(requireNonNull(table().currentSnapshot().parentId()))
                 .commit(),
         () -> orders.compact("us"),
+        // PyIceberg cannot read the table while it has the equality delete.
+        () -> orders.compact("eu"),
         this::tag,
         () -> {
           orders.addCoupons();

@@ -69,7 +69,7 @@ record DemoTable(DemoFiles files) {
   Optional<RewriteFiles> compact(String partition) {
     List<FileScanTask> tasks = tasks(partition);
     List<Record> rows = rows(partition).stream().map(LiveRow::row).toList();
-    if (tasks.size() < 2 || rows.isEmpty()) {
+    if (rows.isEmpty() || (tasks.size() == 1 && tasks.get(0).deletes().isEmpty())) {
       return Optional.empty();
     }
     RewriteFiles rewrite =

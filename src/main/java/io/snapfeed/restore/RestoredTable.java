@@ -17,4 +17,5 @@ public record RestoredTable(
     Totals totals,
     Totals lost,
     long filesWithoutBounds,
+    boolean hasEqualityDeletes,
     List<String> propertiesLeftOut) {}

@@ -112,6 +112,7 @@ public final class Restorer implements AutoCloseable {
         kept.totals(),
         kept.lost(),
         files.withoutBounds(),
+        !files.equalityIds().isEmpty(),
         properties.leftOut());
   }
 

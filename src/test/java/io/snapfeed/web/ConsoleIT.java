@@ -257,6 +257,8 @@ class ConsoleIT {
     browser.find("select[data-key=kind]").sendKeys("Snapshot");
     browser.find("input[data-key=snapshot]").sendKeys(Long.toString(story.expired()), Keys.ENTER);
     browser.awaitText(".summary", story.expired() + " ", "Files 2 Records 20");
+    assertThat(browser.text(".restore .copy"))
+        .isEqualTo("snapfeed restore %s --snapshot=%d --to=./restored", STORY, story.expired());
     browser.screenshot("time-travel");
 
     open(STORY, "diff?from_ref=v1");
@@ -287,6 +289,8 @@ class ConsoleIT {
     browser.click("a.row-link", name);
     showsAsText("h1", name);
     browser.awaitText(ROWS, Long.toString(ConsoleLake.head(table)));
+    browser.click("a", "Time travel");
+    showsAsText(".restore", "snapfeed restore 'demo.test." + name + "' --ref=main --sequence=");
 
     open(STORY, "history");
     showsAsText(ROWS, "comment = " + ConsoleLake.MARKUP);

@@ -123,6 +123,9 @@ final class RestoreReport {
           "The log has no column bounds for %s, so queries cannot skip files by column values, only by partition."
               .formatted(Units.count(restored.filesWithoutBounds(), "data file")));
     }
+    if (restored.hasEqualityDeletes()) {
+      note("The table has equality deletes, which PyIceberg 0.11 refuses to read.");
+    }
     if (!restored.propertiesLeftOut().isEmpty()) {
       note(
           "These properties are left out, since they are redacted or point at the source: "

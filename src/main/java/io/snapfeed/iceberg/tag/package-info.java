@@ -1,5 +1,5 @@
 /**
- * Creating, moving and dropping Iceberg tags: the only code that writes to a table. It uses
+ * Creating, moving and dropping Iceberg tags: the only code that changes a watched table. It uses
  * Iceberg's own library, so that other engines see what they would have written.
  */
 @NullMarked

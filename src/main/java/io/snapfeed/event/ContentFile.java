@@ -47,26 +47,31 @@ public record ContentFile(
   }
 
   public ContentFile withFirstRowId(@Nullable Long rowId) {
-    return with(path, partition, rowId, previousDataSequenceNumber);
+    return with(path, partition, rowId, referencedDataFile, previousDataSequenceNumber);
   }
 
   public ContentFile withPreviousDataSequenceNumber(@Nullable Long previous) {
-    return with(path, partition, firstRowId, previous);
+    return with(path, partition, firstRowId, referencedDataFile, previous);
   }
 
   public ContentFile withPartition(Map<String, @Nullable String> values) {
-    return with(path, values, firstRowId, previousDataSequenceNumber);
+    return with(path, values, firstRowId, referencedDataFile, previousDataSequenceNumber);
   }
 
   /** The same file in another place. */
   public ContentFile withPath(String location) {
-    return with(location, partition, firstRowId, previousDataSequenceNumber);
+    return with(location, partition, firstRowId, referencedDataFile, previousDataSequenceNumber);
+  }
+
+  public ContentFile withReferencedDataFile(String dataFile) {
+    return with(path, partition, firstRowId, dataFile, previousDataSequenceNumber);
   }
 
   private ContentFile with(
       String location,
       Map<String, @Nullable String> values,
       @Nullable Long rowId,
+      @Nullable String dataFile,
       @Nullable Long previous) {
     return new ContentFile(
         location,
@@ -80,7 +85,7 @@ public record ContentFile(
         fileSequenceNumber,
         rowId,
         equalityIds,
-        referencedDataFile,
+        dataFile,
         contentOffset,
         contentSizeBytes,
         previous,

@@ -22,18 +22,21 @@ record FilePlacer(
   /** Hands over each file's entry, with its path in the new table. */
   void place(TableDescription table, Consumer<ContentFile> sink) {
     FoundFiles found = kept.found();
-    boolean pathsChange = copyFiles || kept.data().anyMatch(found::hasMoved);
     if (copyFiles) {
       // The entries of a repeated file come one after the other, and need one copy.
       int[] files =
           unchanged().filter(i -> !found.hasPathOfPrevious(i) || !kept.has(i - 1)).toArray();
       workers.forEach("Copied", files, new FileCopier(found, destination)::copy, (copy, i) -> {});
     }
-    (pathsChange ? unchanged() : kept.all())
-        .forEach(i -> sink.accept(found.logged(i).withPath(pathOf(i))));
-    if (pathsChange) {
-      TableTypes types = new TableTypes(table, List.of(), Map.of());
-      new DeleteRewriter(kept, this::pathOf, destination, types, memory).rewrite(workers, sink);
+    unchanged().forEach(i -> sink.accept(found.logged(i).withPath(pathOf(i))));
+    PositionReader reader =
+        new PositionReader(kept, this::pathOf, new TableTypes(table, List.of(), Map.of()), memory);
+    if (copyFiles || kept.data().anyMatch(found::hasMoved)) {
+      new DeleteRewriter(kept, reader, destination).rewrite(workers, sink);
+    } else {
+      int[] deletes = kept.deletes(Content.POSITION_DELETES).toArray();
+      workers.forEach(
+          "Read the deletes of", deletes, reader::narrowed, (file, i) -> sink.accept(file));
     }
   }
 

@@ -4,7 +4,6 @@ import io.snapfeed.event.Column;
 import io.snapfeed.event.Content;
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.iceberg.data.FileFooter;
-import io.snapfeed.iceberg.data.UndecodableFileException;
 import io.snapfeed.iceberg.storage.RangedFile;
 import java.util.Collection;
 import java.util.HashMap;
@@ -52,14 +51,10 @@ final class FooterSurvey {
 
   private FileFooter read(int index) {
     ContentFile file = kept.found().found(index);
-    try {
-      return FileFooter.read(
-          new RangedFile(kept.found().storageOf(index), file.path(), file.sizeBytes()),
-          file.format(),
-          /* withSchema= */ !wanted.isEmpty());
-    } catch (UndecodableFileException e) {
-      throw Restorer.unreadable(e);
-    }
+    return FileFooter.read(
+        new RangedFile(kept.found().storageOf(index), file.path(), file.sizeBytes()),
+        file.format(),
+        /* withSchema= */ !wanted.isEmpty());
   }
 
   private void learn(FileFooter footer, int index) {

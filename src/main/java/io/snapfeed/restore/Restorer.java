@@ -122,14 +122,6 @@ public final class Restorer implements AutoCloseable {
     storage.close();
   }
 
-  static ActionRequiredException unreadable(UndecodableFileException failure) {
-    return new ActionRequiredException(
-        failure.problem()
-            + " Give a sound copy of it with --map-path, or map it to a path where nothing is and"
-            + " pass --allow-missing.",
-        failure);
-  }
-
   private String writeTable(
       CheckedPoint point,
       KeptFiles kept,
@@ -137,18 +129,26 @@ public final class Restorer implements AutoCloseable {
       RestoredProperties properties,
       Destination destination,
       boolean forCatalog) {
-    TableDefinition definition =
-        new Definer(point, kept, files)
-            .define(destination.location(), properties.values(), workers);
-    NewTable table =
-        new NewTable(
-            definition, snapshotOf(point, files), destination.writer(), destination::newManifest);
-    destination.claim(point.position());
-    FilePlacer placer = new FilePlacer(kept, options.copyFiles(), destination, workers, memory);
-    placer.place(definition.description(), table::add);
-    String metadata = destination.publish(table.finish(clock.millis()), forCatalog);
-    destination.removeLeftovers(placer.copied());
-    return metadata;
+    try {
+      TableDefinition definition =
+          new Definer(point, kept, files)
+              .define(destination.location(), properties.values(), workers);
+      NewTable table =
+          new NewTable(
+              definition, snapshotOf(point, files), destination.writer(), destination::newManifest);
+      destination.claim(point.position());
+      FilePlacer placer = new FilePlacer(kept, options.copyFiles(), destination, workers, memory);
+      placer.place(definition.description(), table::add);
+      String metadata = destination.publish(table.finish(clock.millis()), forCatalog);
+      destination.removeLeftovers(placer.copied());
+      return metadata;
+    } catch (UndecodableFileException e) {
+      throw new ActionRequiredException(
+          e.problem()
+              + " Give a sound copy of it with --map-path, or map it to a path where nothing is and"
+              + " pass --allow-missing.",
+          e);
+    }
   }
 
   /** It keeps the source's id and time, so that a query can name it as it did there. */

@@ -28,7 +28,6 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -72,9 +71,6 @@ class DestinationIT {
 
     Table table = LAKE.restores.open(restored);
     assertThat(rowsOf(table)).isEqualTo(rowsOf(rows.table()));
-    assertThat(new RowTable(table).tasks())
-        .flatMap(FileScanTask::deletes)
-        .allMatch(deletes -> deletes.referencedDataFile() != null);
     assertThat(copies)
         .filteredOn(copy -> copy.toFile().lastModified() == earlier.toMillis())
         .hasSize(4);

@@ -162,6 +162,21 @@ class RestoredDefinitionIT {
   }
 
   @Test
+  void aPositionDeleteFileIsReadOnlyForItsOwnDataFile() {
+    RowTable rows = LAKE.orders(2);
+    rows.append(rows.row(1L, "eu"), rows.row(2L, "eu"))
+        .append(rows.row(3L, "eu"), rows.row(4L, "eu"));
+    rows.deleteByPosition(row -> row.get(0, Long.class) % 2 == 0);
+
+    for (RestoreOptions options : List.of(inPlace(), copied())) {
+      RowTable restored = new RowTable(LAKE.restores.open(LAKE.restore(rows, options)));
+
+      assertThat(restored.tasks()).map(task -> task.deletes().size()).containsExactly(1, 1);
+      assertThat(restored.scan()).containsExactlyInAnyOrderElementsOf(rows.scan());
+    }
+  }
+
+  @Test
   void everyTypeKeepsItsValuesBoundsAndPartitions() {
     RowTable rows = ManyTypes.create(LAKE.lake, "db." + LAKE.newName());
     Table source = rows.table();

@@ -5,6 +5,7 @@ import io.snapfeed.event.RestoreHints;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.Totals;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,10 +15,13 @@ import org.jspecify.annotations.Nullable;
  *     when asked for it, so page through it and do not copy it
  * @param snapshot without its summary and manifests; null if the log does not describe it
  * @param hints those that hold for this point; null if the log has none
+ * @param retypedColumns those that had another type when some file was logged, so that their bounds
+ *     may be misspelled
  */
 public record ReplayedTable(
     ResolvedPoint position,
     Totals totals,
     List<ContentFile> files,
     @Nullable SnapshotInfo snapshot,
-    @Nullable RestoreHints hints) {}
+    @Nullable RestoreHints hints,
+    Set<Integer> retypedColumns) {}

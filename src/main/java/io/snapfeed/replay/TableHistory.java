@@ -55,7 +55,8 @@ public final class TableHistory {
         result.files().totals(),
         result.files().list(),
         result.found().snapshot(),
-        result.found().hints());
+        result.found().hints(),
+        result.found().retypedColumns());
   }
 
   /** The points may be in either order, and on different refs. */

@@ -1,10 +1,12 @@
 package io.snapfeed.restore;
 
 import io.snapfeed.event.TableDescription;
+import io.snapfeed.event.Totals;
 import io.snapfeed.replay.ReplayedTable;
 import io.snapfeed.replay.ResolvedPoint;
 import io.snapfeed.replay.TableHistory;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** A point whose files have been looked for. */
 public final class CheckedPoint {
@@ -33,6 +35,11 @@ public final class CheckedPoint {
 
   public MissingFiles missing() {
     return missing;
+  }
+
+  /** What a table of this point would lack: the missing files, and those that go with them. */
+  public Totals lost() {
+    return new KeptFiles(found, IntStream.empty(), description).lost();
   }
 
   /** Each {@code OLD} of the path map that no file of this point is under. */

@@ -34,6 +34,7 @@ final class Definer {
   private final TableSchema schema;
   private final @Nullable RestoreHints hints;
   private final @Nullable SnapshotInfo snapshot;
+  private final Set<Integer> retypedColumns;
   private final KeptFiles kept;
   private final FileSurvey files;
 
@@ -47,6 +48,7 @@ final class Definer {
     this.schema = requireNonNullElse(point.position().schema(), source.schema());
     this.hints = point.state().hints();
     this.snapshot = point.state().snapshot();
+    this.retypedColumns = point.state().retypedColumns();
     this.kept = kept;
     this.files = files;
     Stream.of(
@@ -100,7 +102,8 @@ final class Definer {
         widest,
         lastColumnId,
         lastPartitionId(),
-        nextRowId());
+        nextRowId(),
+        retypedColumns);
   }
 
   private void learnFrom(FooterSurvey footers, boolean isMappingLost) {

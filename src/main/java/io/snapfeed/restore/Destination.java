@@ -72,11 +72,30 @@ public final class Destination {
     return writer;
   }
 
-  void claim(ResolvedPoint source) {
-    byte[] owner = requireNonNullElse(source.tableUuid(), source.table()).getBytes(UTF_8);
-    if (!writer.create(inside(MARKER), owner)
-        && !(isResumed && Arrays.equals(owner, read(inside(MARKER))))) {
-      throw refusal(isResumed ? "an unfinished restore of another table" : "a running restore");
+  boolean isResumed() {
+    return isResumed;
+  }
+
+  /** The first write. The folder is looked at again, since the check may have taken long. */
+  void claim(ResolvedPoint source, boolean copiesFiles) {
+    String table = requireNonNullElse(source.tableUuid(), source.table());
+    String own = (copiesFiles ? "copy " : "share ") + table;
+    if (storage.size(inside(MARKER)).isEmpty()) {
+      requireEmpty();
+    }
+    if (writer.create(inside(MARKER), own.getBytes(UTF_8))) {
+      return;
+    }
+    String other = new String(read(inside(MARKER)), UTF_8);
+    if (!isResumed) {
+      throw refusal("a restore that was begun meanwhile");
+    } else if (!other.endsWith(" " + table)) {
+      throw refusal("an unfinished restore of another table");
+    } else if (!other.equals(own)) {
+      throw refusal(
+          "an unfinished restore that resumes only "
+              + (copiesFiles ? "without" : "with")
+              + " --copy-files");
     }
   }
 
@@ -89,7 +108,13 @@ public final class Destination {
           .path("properties")
           .forEachEntry((key, value) -> stored.put(key, value.asText()));
       if (!properties.describe(stored)) {
-        throw refusal("a restore of another point, or with other flags, at " + file.get());
+        throw new ActionRequiredException(
+            "Cannot restore to %s: it holds a restore of another point, or with other flags, which lacks only its last step. Finish that with its own flags%s, or choose a new folder."
+                .formatted(
+                    location,
+                    Optional.ofNullable(stored.get(RestoredProperties.SNAPSHOT_ID))
+                        .map(id -> " and --snapshot " + id)
+                        .orElse("")));
       }
     }
     return file;
@@ -122,13 +147,13 @@ public final class Destination {
    * Deletes what other attempts wrote and this one does not use. Only the attempt that has
    * published may, since another could still be running.
    *
-   * @param copied the logged paths of the files whose copies stay
+   * @param ofPoint the logged paths of the point's files, whose copies stay
    */
-  void removeLeftovers(Stream<String> copied) {
+  void removeLeftovers(Stream<String> ofPoint) {
     if (!isResumed) {
       return;
     }
-    long[] wanted = copied.mapToLong(path -> PathDigest.of(path).asLong()).sorted().toArray();
+    long[] wanted = ofPoint.mapToLong(path -> PathDigest.of(path).asLong()).sorted().toArray();
     Stream.concat(
             Stream.of(inside(Locations.METADATA_FOLDER)),
             storage.list(inside(DATA)).stream()

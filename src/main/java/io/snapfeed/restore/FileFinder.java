@@ -5,13 +5,16 @@ import io.snapfeed.event.ContentFile;
 import io.snapfeed.iceberg.storage.Locations;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks for logged files. Safe for use by many threads.
  *
  * @param home the location of the source's metadata
+ * @param resumed an unfinished copy, which may have files that the source has lost since
  */
-record FileFinder(String home, PathMap map, RestoreStorage storage) {
+record FileFinder(String home, PathMap map, RestoreStorage storage, @Nullable Destination resumed) {
   /**
    * What a search for one file came to.
    *
@@ -30,7 +33,10 @@ record FileFinder(String home, PathMap map, RestoreStorage storage) {
           "The table is in remote storage but names the local path %s, which restore does not open. If the file belongs to the table, say where it is with --map-path."
               .formatted(logged));
     }
-    return mapped.isEmpty() ? List.of(logged) : mapped;
+    List<String> places = mapped.isEmpty() ? List.of(logged) : mapped;
+    return resumed == null
+        ? places
+        : Stream.concat(places.stream(), Stream.of(resumed.copyOf(logged))).toList();
   }
 
   /** Makes one request for each place, until one has the file with its logged size. */

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Brings the kept files to where the new table will read them. */
 record FilePlacer(
@@ -38,11 +37,6 @@ record FilePlacer(
       workers.forEach(
           "Read the deletes of", deletes, reader::narrowed, (file, i) -> sink.accept(file));
     }
-  }
-
-  /** The logged paths of the files that have a copy. */
-  Stream<String> copied() {
-    return copyFiles ? unchanged().mapToObj(i -> kept.found().logged(i).path()) : Stream.empty();
   }
 
   /** The files that hold no paths. */

@@ -2,14 +2,32 @@ package io.snapfeed.restore;
 
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.SnapfeedException;
+import io.snapfeed.error.UsageException;
 import io.snapfeed.iceberg.storage.Locations;
 import io.snapfeed.iceberg.storage.Storage;
 import java.io.File;
 import java.io.IOException;
 import java.util.List;
+import java.util.regex.Pattern;
 
-/** Keeps a restore out of the folders of other tables, whose clean-up would delete its files. */
+/** Which folders a restore may use. Another table's clean-up would delete what is in its own. */
 record FolderRules(Storage storage) {
+  private static final Pattern HAS_SCHEME = Pattern.compile("(?is)(?!file:)[a-z][a-z0-9+.-]+:.*");
+
+  /** Iceberg's clients cut a key at {@code #} or {@code ?}, and would use another folder. */
+  private static final Pattern REMOTE = Pattern.compile("[^:]+://[^/#?][^#?]*");
+
+  /** One spelling of a location that a user gave to this flag. */
+  static String location(String flag, String typed) {
+    String location = Locations.normalize(typed);
+    if (HAS_SCHEME.matcher(typed.strip()).matches() && !REMOTE.matcher(location).matches()) {
+      throw new UsageException(
+          "Cannot use %s %s: a remote location looks like s3://bucket/folder, and has no # or ?. Start a local one with ./ if it has a colon."
+              .formatted(flag, typed));
+    }
+    return location;
+  }
+
   /**
    * The source's own folder is as good as any other once it is empty.
    *

@@ -86,10 +86,13 @@ public final class PathMap {
           "Cannot use --map-path: it takes OLD=NEW, such as s3://lake/orders=s3://replica/orders."
               + " If either has an = of its own, start NEW with /, ./ or its scheme.");
     }
-    return new Move(folder(sides[0]), folder(sides[1]));
+    return new Move(
+        prefix(Locations.normalize(sides[0])),
+        prefix(FolderRules.location("--map-path", sides[1])));
   }
 
-  private static String folder(String typed) {
-    return Locations.normalize(typed).replaceFirst("/$", "");
+  /** The root folder is the only one that ends in a slash. */
+  private static String prefix(String folder) {
+    return folder.replaceFirst("/$", "");
   }
 }

@@ -22,6 +22,9 @@ import java.util.TreeMap;
 record RestoredProperties(SortedMap<String, String> values, List<String> leftOut) {
   private static final String PREFIX = "snapfeed.restore.";
   private static final String SEQUENCE = PREFIX + "source-sequence";
+  private static final String PARTIAL = PREFIX + "partial";
+  private static final String ALLOW_BROKEN = PREFIX + "allow-broken";
+  static final String SNAPSHOT_ID = PREFIX + "source-snapshot-id";
   private static final String GC_ENABLED = "gc.enabled";
 
   /** These decide where writers put files, or where a catalog looks for the table. */
@@ -50,7 +53,7 @@ record RestoredProperties(SortedMap<String, String> values, List<String> leftOut
                   || PLACES.contains(key)
                   || Locations.isWithin(source.location(), value)) {
                 leftOut.add(key);
-              } else if (!key.startsWith(PREFIX) && !key.equals(GC_ENABLED)) {
+              } else if (isInherited(key)) {
                 values.put(key, value);
               }
             });
@@ -59,25 +62,36 @@ record RestoredProperties(SortedMap<String, String> values, List<String> leftOut
     Optional.ofNullable(position.tableUuid())
         .ifPresent(uuid -> values.put(PREFIX + "source-table-uuid", uuid));
     Optional.ofNullable(position.snapshotId())
-        .ifPresent(id -> values.put(PREFIX + "source-snapshot-id", id.toString()));
+        .ifPresent(id -> values.put(SNAPSHOT_ID, id.toString()));
     values.put(SEQUENCE, Long.toString(position.sequence()));
     values.put(PREFIX + "files", options.copyFiles() ? "copied" : "shared");
     if (!options.copyFiles()) {
       values.put(GC_ENABLED, "false");
     }
     if (lost.files() > 0) {
-      values.put(PREFIX + "partial", "true");
+      values.put(PARTIAL, "true");
       values.put(PREFIX + "left-out-data-files", Long.toString(lost.dataFiles()));
     }
     if (options.allowBroken()) {
-      values.put(PREFIX + "allow-broken", "true");
+      values.put(ALLOW_BROKEN, "true");
     }
     return new RestoredProperties(values, leftOut);
+  }
+
+  boolean isPartial() {
+    return values.containsKey(PARTIAL);
   }
 
   /** Whether a table with those properties is this same restore, whatever was logged since. */
   boolean describe(Map<String, String> others) {
     return origin(values).equals(origin(others));
+  }
+
+  /** A source that was itself restored passes on only its flaws. */
+  private static boolean isInherited(String key) {
+    return key.startsWith(PREFIX)
+        ? key.equals(PARTIAL) || key.equals(ALLOW_BROKEN)
+        : !key.equals(GC_ENABLED);
   }
 
   private static Map<String, String> origin(Map<String, String> properties) {

@@ -1,6 +1,8 @@
 package io.snapfeed.restore;
 
 import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.error.UsageException;
+import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.TableDescription;
 import io.snapfeed.iceberg.catalog.library.NewCatalogEntry;
@@ -13,8 +15,10 @@ import io.snapfeed.iceberg.write.TableDefinition;
 import io.snapfeed.replay.Point;
 import io.snapfeed.replay.ReplayedTable;
 import io.snapfeed.replay.TableHistory;
+import java.nio.file.Files;
 import java.time.Clock;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -48,11 +52,15 @@ public final class Restorer implements AutoCloseable {
 
   /** Refuses a folder that is in use. It comes first, since the check may take long. */
   public Destination destination(String typed) {
-    return new Destination(Locations.normalize(typed), storage.elsewhere());
+    String folder = FolderRules.location("--to", typed);
+    if (Locations.isLocal(folder) && Files.isRegularFile(Locations.localPath(folder))) {
+      throw new UsageException("Cannot restore to " + folder + ": it is a file. Name a folder.");
+    }
+    return new Destination(folder, storage.elsewhere());
   }
 
-  /** Replays the point, and looks for each of its files. */
-  public CheckedPoint check(TableHistory history, Point point) {
+  /** Replays the point and looks for each of its files. It refuses a folder inside any table's. */
+  public CheckedPoint check(TableHistory history, Point point, Optional<Destination> destination) {
     ReplayedTable state = history.stateAt(point);
     TableDescription description = state.position().metadata();
     if (description == null) {
@@ -64,7 +72,13 @@ public final class Restorer implements AutoCloseable {
           "Cannot restore an encrypted table: the keys of its files are in its manifests, and never"
               + " in the log. Get its metadata back from a backup.");
     }
-    FileFinder finder = new FileFinder(state.position().metadataLocation(), options.map(), storage);
+    destination.ifPresent(folder -> requireOutsideTables(description.location(), folder));
+    FileFinder finder =
+        new FileFinder(
+            state.position().metadataLocation(),
+            options.map(),
+            storage,
+            destination.filter(folder -> options.copyFiles() && folder.isResumed()).orElse(null));
     return new CheckedPoint(
         history, state, description, new FoundFiles(state.files(), finder, workers));
   }
@@ -75,22 +89,12 @@ public final class Restorer implements AutoCloseable {
         .after(point.found());
   }
 
-  /** Refuses a folder inside the source's or another table's. */
-  public void requireOutsideTables(CheckedPoint point, Destination destination) {
-    String source = point.description().location();
-    new FolderRules(storage.elsewhere())
-        .requireOutsideTables(
-            destination.location(),
-            Stream.concat(Stream.of(source), options.map().placesOf(source).stream()).toList());
-  }
-
-  /** Whatever can be refused is refused before the first write. */
+  /** Takes the destination that the point was checked with. */
   public RestoredTable write(
       CheckedPoint point, Destination destination, Optional<NewCatalogEntry> entry) {
     if (!point.missing().isEmpty() && !options.allowMissing()) {
       throw new IllegalStateException("The point is not whole.");
     }
-    requireOutsideTables(point, destination);
     IntStream unread =
         new RepeatedFiles(point.found())
             .unread(point.state(), point.history(), options.duplicates());
@@ -111,6 +115,7 @@ public final class Restorer implements AutoCloseable {
         metadata,
         kept.totals(),
         kept.lost(),
+        properties.isPartial(),
         files.withoutBounds(),
         !files.equalityIds().isEmpty(),
         properties.leftOut());
@@ -120,6 +125,13 @@ public final class Restorer implements AutoCloseable {
   public void close() {
     workers.close();
     storage.close();
+  }
+
+  private void requireOutsideTables(String source, Destination destination) {
+    new FolderRules(storage.elsewhere())
+        .requireOutsideTables(
+            destination.location(),
+            Stream.concat(Stream.of(source), options.map().placesOf(source).stream()).toList());
   }
 
   private String writeTable(
@@ -136,11 +148,11 @@ public final class Restorer implements AutoCloseable {
       NewTable table =
           new NewTable(
               definition, snapshotOf(point, files), destination.writer(), destination::newManifest);
-      destination.claim(point.position());
+      destination.claim(point.position(), options.copyFiles());
       FilePlacer placer = new FilePlacer(kept, options.copyFiles(), destination, workers, memory);
       placer.place(definition.description(), table::add);
       String metadata = destination.publish(table.finish(clock.millis()), forCatalog);
-      destination.removeLeftovers(placer.copied());
+      destination.removeLeftovers(point.state().files().stream().map(ContentFile::path));
       return metadata;
     } catch (UndecodableFileException e) {
       throw new ActionRequiredException(
@@ -151,18 +163,14 @@ public final class Restorer implements AutoCloseable {
     }
   }
 
-  /** It keeps the source's id and time, so that a query can name it as it did there. */
+  /** Its id is new: the source's must go on naming the original in a log that has them both. */
   private static @Nullable NewSnapshot snapshotOf(CheckedPoint point, FileSurvey files) {
-    Long id = point.position().snapshotId();
-    SnapshotInfo logged = point.state().snapshot();
-    if (id == null) {
+    if (point.position().snapshotId() == null) {
       return null;
     }
-    return logged == null
-        ? new NewSnapshot(id, files.lastSequenceNumber(), point.position().changedAtMs())
-        : new NewSnapshot(
-            id,
-            Math.max(logged.sequenceNumber(), files.lastSequenceNumber()),
-            logged.timestampMs());
+    SnapshotInfo logged = point.state().snapshot();
+    return new NewSnapshot(
+        ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE),
+        Math.max(logged == null ? 0 : logged.sequenceNumber(), files.lastSequenceNumber()));
   }
 }

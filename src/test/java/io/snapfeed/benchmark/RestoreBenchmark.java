@@ -11,6 +11,7 @@ import io.snapfeed.kafka.Topics;
 import io.snapfeed.kafka.topics.KafkaTableLog;
 import io.snapfeed.replay.TableHistory;
 import io.snapfeed.restore.CheckedPoint;
+import io.snapfeed.restore.Destination;
 import io.snapfeed.restore.PathMap;
 import io.snapfeed.restore.RestoreOptions;
 import io.snapfeed.restore.RestoreProgress;
@@ -103,12 +104,13 @@ final class RestoreBenchmark implements Benchmarks.Benchmark {
     RestoredTable restored;
     try (KafkaTableLog log = new KafkaTableLog(kafka, LargeTable.NAME);
         Restorer restorer = restores.restorer(options, RestoreProgress.NONE)) {
+      Destination to = restorer.destination(Files.createTempDirectory(folder, "table").toString());
       long began = System.nanoTime();
       CheckedPoint point =
-          restorer.check(new TableHistory(log, new AnyFormatDecoder()), Restores.LATEST);
+          restorer.check(
+              new TableHistory(log, new AnyFormatDecoder()), Restores.LATEST, Optional.of(to));
       long checked = System.nanoTime();
-      String to = Files.createTempDirectory(folder, "table").toString();
-      restored = restorer.write(point, restorer.destination(to), Optional.empty());
+      restored = restorer.write(point, to, Optional.empty());
       long written = System.nanoTime();
       Benchmarks.print(
           "%,d files, %d threads: replay and check %.1f s (%,d requests, up to %d at once), write"

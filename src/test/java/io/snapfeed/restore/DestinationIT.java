@@ -28,6 +28,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -91,6 +92,46 @@ class DestinationIT {
   }
 
   @Test
+  void aCopyOfAFileThatTheSourceHasLostSinceIsKeptAndUsed() throws IOException {
+    interruptAt("Rewrote the deletes of");
+    Map<Object, Long> expected = rowsOf(rows.table());
+    TableHistory history = LAKE.history(rows);
+
+    assertThatThrownBy(() -> LAKE.restores.restore(history, LATEST, to, inPlace()))
+        .hasMessageContaining("resumes only with --copy-files");
+    for (FileScanTask task : rows.tasks()) {
+      Files.delete(Path.of(task.file().location()));
+    }
+
+    assertThat(LAKE.rowsOf(LAKE.restores.restore(history, LATEST, to, copied())))
+        .isEqualTo(expected);
+  }
+
+  @Test
+  void aFolderThatBecameATableDuringTheCheckIsLeftAlone() {
+    TableHistory history = LAKE.history(rows);
+    try (Restorer slow = LAKE.restores.restorer(copied(), RestoreProgress.NONE)) {
+      Destination folder = slow.destination(to.toString());
+      CheckedPoint point = slow.check(history, LATEST, Optional.of(folder));
+      LAKE.restores.restore(history, LATEST, to, inPlace());
+      List<Path> before = filesIn(to);
+
+      assertThatThrownBy(() -> slow.write(point, folder, Optional.empty()))
+          .hasMessageContaining("it holds a table");
+      assertThat(filesIn(to)).isEqualTo(before);
+    }
+  }
+
+  @Test
+  void aMistypedRemoteFolderIsRefusedWithoutARequest() {
+    for (String typed :
+        List.of("s3://audit/q#1", "s3://audit/q?", "s3:/audit", "s3:audit", "s3://")) {
+      assertThatThrownBy(() -> FolderRules.location("--to", typed))
+          .hasMessageContaining("looks like s3://bucket/folder");
+    }
+  }
+
+  @Test
   void anotherTablesUnfinishedRestoreIsLeftAlone() {
     interruptAt("Rewrote the deletes of");
     TableHistory other = LAKE.history(LAKE.orders(2));
@@ -123,7 +164,7 @@ class DestinationIT {
             notes,
             "other files, such as notes.txt",
             notes.resolve("notes.txt"),
-            "notes.txt")
+            "it is a file")
         .forEach(
             (folder, why) ->
                 assertThatThrownBy(() -> LAKE.restores.restore(history, LATEST, folder, copied()))
@@ -151,7 +192,7 @@ class DestinationIT {
     assertThat(LAKE.lake.catalog().loadTable(TableIdentifier.parse(wanted)).snapshots()).isEmpty();
     Point earlier = new Point.Sequence(Ref.MAIN, 2);
     assertThatThrownBy(() -> register(history, earlier, "lake.a.b.free", RestoreProgress.NONE))
-        .hasMessageContaining("a restore of another point");
+        .hasMessageContaining("--snapshot " + rows.table().currentSnapshot().snapshotId());
 
     register(history, LATEST, "lake.a.b.free", RestoreProgress.NONE);
 

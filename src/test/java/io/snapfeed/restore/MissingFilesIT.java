@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -58,7 +59,7 @@ class MissingFilesIT {
 
     try (Restorer restorer = LAKE.restores.restorer(inPlace(), RestoreProgress.NONE)) {
       for (Point point : List.of(lost, new Point.Latest("q1"))) {
-        CheckedPoint checked = restorer.check(history, point);
+        CheckedPoint checked = restorer.check(history, point, Optional.empty());
 
         assertThat(checked.missing().files())
             .map(file -> file.location() + " " + file.foundBytes())
@@ -93,12 +94,15 @@ class MissingFilesIT {
     Files.delete(Path.of(stagedFile.location()));
 
     try (Restorer restorer = LAKE.restores.restorer(inPlace(), RestoreProgress.NONE)) {
-      assertThat(restorer.nearestWhole(restorer.check(LAKE.history(now), aside)).outcome())
+      assertThat(
+              restorer
+                  .nearestWhole(restorer.check(LAKE.history(now), aside, Optional.empty()))
+                  .outcome())
           .isEqualTo(LaterPoint.Outcome.NONE);
 
       delete(now, "eu");
 
-      assertThat(restorer.nearestWhole(restorer.check(LAKE.history(now), aside)))
+      assertThat(restorer.nearestWhole(restorer.check(LAKE.history(now), aside, Optional.empty())))
           .extracting(LaterPoint::table, LaterPoint::snapshotId)
           .containsExactly(now.table().name(), snapshotOf(now));
     }
@@ -158,6 +162,31 @@ class MissingFilesIT {
 
     assertThat(LAKE.rowsOf(restored)).hasSize(2).isEqualTo(expected);
     assertThat(filesIn(backup)).containsExactly(saved);
+  }
+
+  @Test
+  void aPartialTableUnderTheOldNameNeverPassesForTheOriginal() throws IOException {
+    RowTable rows = LAKE.orders(2);
+    rows.append(rows.row(1L, "eu"), rows.row(2L, "us"));
+    Point original = new Point.Snapshot(snapshotOf(rows));
+    TableHistory before = LAKE.history(rows);
+    String name = rows.table().name();
+    Path eu = dataIn(rows, "eu");
+    Path saved = Files.move(eu, LAKE.folder.resolve(LAKE.newName()));
+    LAKE.lake.catalog().dropTable(TableIdentifier.parse(name.substring(5)), false);
+    try (Restorer restorer =
+        LAKE.restores.restorer(allowingMissing(copied()), RestoreProgress.NONE)) {
+      Restores.restore(
+          restorer, before, original, LAKE.newFolder(), Optional.of(LAKE.restores.entry(name)));
+    }
+
+    RestoredTable whole =
+        LAKE.restores.restore(
+            LAKE.history(rows), original, LAKE.newFolder(), copied(eu + "=" + saved));
+
+    assertThat(LAKE.rowsOf(whole)).hasSize(2);
+    assertThat(whole.isPartial()).isFalse();
+    assertThat(LAKE.restore(rows, inPlace()).isPartial()).isTrue();
   }
 
   @Test

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
@@ -159,6 +160,40 @@ class RestoredDefinitionIT {
     assertThat(scan.planFiles()).hasSize(2);
     assertThat(scan.filter(Expressions.greaterThan("id", 10)).planFiles()).hasSize(1);
     assertThat(scan.filter(Expressions.equal("note", "a")).planFiles()).hasSize(1);
+  }
+
+  @Test
+  void boundsThatWereLoggedUnderAnotherTypeAreLeftOut() {
+    RowTable rows = LAKE.create(2, RowTable.ORDERS, PartitionSpec.unpartitioned());
+    Table source = rows.append(rows.row(1L, "eu", "17")).table();
+    source.manageSnapshots().createTag("old", source.currentSnapshot().snapshotId()).commit();
+    LAKE.now(rows);
+    LAKE.lake
+        .catalog()
+        .newReplaceTableTransaction(
+            TableIdentifier.parse(source.name().substring(5)),
+            new Schema(optional(1, "note", Types.IntegerType.get())),
+            false)
+        .commitTransaction();
+    LAKE.now(rows);
+    source.refresh();
+    ((BaseTable) source)
+        .operations()
+        .current()
+        .previousFiles()
+        .forEach(old -> source.io().deleteFile(old.file()));
+    KafkaAccess late = TestKafka.newFeed();
+    try (TestFeed feed =
+        new TestFeed(late, LAKE.lake, "tables=" + source.name(), "files.statistics=true")) {
+      feed.catchUp(source.name());
+    }
+
+    Table table =
+        LAKE.register(
+            Restores.logOf(late).history(source.name()), new Point.Latest("old"), inPlace());
+
+    assertThat(table.newScan().filter(Expressions.equal("note", "17")).planFiles()).hasSize(1);
+    assertThat(table.newScan().filter(Expressions.equal("region", "us")).planFiles()).isEmpty();
   }
 
   @Test

@@ -108,7 +108,8 @@ public final class Restores implements AutoCloseable {
       Object to,
       Optional<NewCatalogEntry> entry) {
     Destination destination = restorer.destination(to.toString());
-    return restorer.write(restorer.check(history, point), destination, entry);
+    return restorer.write(
+        restorer.check(history, point, Optional.of(destination)), destination, entry);
   }
 
   NewCatalogEntry entry(String name) {

@@ -120,15 +120,14 @@ public final class RestoreCommand implements Runnable {
           Optional.ofNullable(newName)
               .map(wanted -> RestoreWiring.catalogEntry(sources.settings(), wanted));
       Optional<Destination> destination = Optional.ofNullable(to).map(restorer::destination);
-      CheckedPoint checked = restorer.check(log.history(sources, table), point);
-      destination.ifPresent(folder -> restorer.requireOutsideTables(checked, folder));
+      CheckedPoint checked = restorer.check(log.history(sources, table), point, destination);
 
       RestoreReport report = new RestoreReport(name, point, checked, json);
       report.checked(sources.notes(checked.position().notes()));
       if (!checked.missing().isEmpty() && !allowMissing) {
         throw report.notWhole(restorer.nearestWhole(checked));
       } else if (dryRun) {
-        report.nothingWritten();
+        report.nothingWritten(checked.lost());
       } else {
         report.restored(
             restorer.write(checked, destination.orElseThrow(), entry), copyFiles, newName);

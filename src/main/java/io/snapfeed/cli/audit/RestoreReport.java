@@ -4,6 +4,7 @@ import io.snapfeed.cli.output.Field;
 import io.snapfeed.cli.output.Terminal;
 import io.snapfeed.codec.Json;
 import io.snapfeed.error.ActionRequiredException;
+import io.snapfeed.event.Totals;
 import io.snapfeed.replay.Point;
 import io.snapfeed.restore.CheckedPoint;
 import io.snapfeed.restore.LaterPoint;
@@ -71,9 +72,12 @@ final class RestoreReport {
                 sentence(later)));
   }
 
-  void nothingWritten() {
+  void nothingWritten(Totals lost) {
     say("Dry run:  nothing was written");
-    outcome(Map.of());
+    if (lost.files() > 0) {
+      warn("The table would lack " + describeLoss(lost));
+    }
+    outcome(Map.of("left_out", lost));
   }
 
   void restored(RestoredTable restored, boolean isCopy, @Nullable String registeredAs) {
@@ -91,7 +95,7 @@ final class RestoreReport {
     fields.put("metadata_location", restored.metadataLocation());
     fields.put("location", restored.location());
     fields.put("registered_as", registeredAs);
-    fields.put("partial", restored.lost().files() > 0);
+    fields.put("partial", restored.isPartial());
     fields.put("left_out", restored.lost());
     fields.put("totals", restored.totals());
     outcome(fields);
@@ -132,9 +136,9 @@ final class RestoreReport {
               + String.join(", ", restored.propertiesLeftOut()));
     }
     if (restored.lost().files() > 0) {
-      warn(
-          "The table is partial. It lacks %s: the missing files, and the data files whose rows a missing delete file may hide."
-              .formatted(AuditFields.describe(restored.lost())));
+      warn("The table is partial. It lacks " + describeLoss(restored.lost()));
+    } else if (restored.isPartial()) {
+      warn("The table is partial, since its source is a partial restore.");
     }
     if (!isCopy) {
       warn(
@@ -194,6 +198,11 @@ final class RestoreReport {
     fields.put("size_bytes", file.logged().sizeBytes());
     fields.put("found_bytes", file.foundBytes());
     return fields;
+  }
+
+  private static String describeLoss(Totals lost) {
+    return AuditFields.describe(lost)
+        + ": the missing files, and the data files whose rows a missing delete file may hide.";
   }
 
   private static String line(MissingFiles.MissingFile file) {

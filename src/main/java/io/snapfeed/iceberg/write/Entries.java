@@ -7,6 +7,7 @@ import io.snapfeed.event.ContentFile;
 import io.snapfeed.iceberg.data.DeleteIndex;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
@@ -21,12 +22,14 @@ import org.apache.iceberg.types.Types;
 /** The files of one partition spec, as Iceberg's manifest writers take them. For one thread. */
 final class Entries {
   private final PartitionSpec spec;
+  private final Set<Integer> columnsWithoutBounds;
   private final int recordCountPosition;
 
   /** A new builder for each file would translate the partition's type to Avro each time. */
   private final DataFiles.Builder data;
 
-  Entries(PartitionSpec spec) {
+  Entries(PartitionSpec spec, Set<Integer> columnsWithoutBounds) {
+    this.columnsWithoutBounds = columnsWithoutBounds;
     this.spec = spec;
     this.data = DataFiles.builder(spec);
     this.recordCountPosition =
@@ -41,7 +44,7 @@ final class Entries {
     data.withPath(file.path())
         .withFormat(file.format())
         .withFileSizeInBytes(file.sizeBytes())
-        .withMetrics(LoggedValues.metrics(file, spec.schema()))
+        .withMetrics(LoggedValues.metrics(file, spec.schema(), columnsWithoutBounds))
         .withFirstRowId(file.firstRowId());
     if (spec.isPartitioned()) {
       data.withPartition(LoggedValues.partition(spec, file));
@@ -77,7 +80,7 @@ final class Entries {
   /** Many readers know a position delete file's only data file by the bounds of its paths. */
   private Metrics metricsOfDeletes(ContentFile file) {
     if (file.referencedDataFile() == null || DeleteIndex.isVector(file)) {
-      return LoggedValues.metrics(file, spec.schema());
+      return LoggedValues.metrics(file, spec.schema(), columnsWithoutBounds);
     }
     Map<Integer, ByteBuffer> bound =
         Map.of(

@@ -17,6 +17,8 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.iceberg.Metrics;
@@ -58,7 +60,7 @@ final class LoggedValues {
   }
 
   /** Bounds only help to skip files, so one that is in any doubt is left out. */
-  static Metrics metrics(ContentFile file, Schema schema) {
+  static Metrics metrics(ContentFile file, Schema schema, Set<Integer> leftOut) {
     long rows = Math.max(0, file.recordCount());
     if (file.statistics() == null) {
       return new Metrics(rows, null, null, null, null);
@@ -66,6 +68,7 @@ final class LoggedValues {
     List<ColumnStatistics> columns =
         file.statistics().stream()
             .filter(column -> schema.findField(column.columnId()) != null)
+            .filter(column -> !leftOut.contains(column.columnId()))
             .toList();
     return new Metrics(
         rows,

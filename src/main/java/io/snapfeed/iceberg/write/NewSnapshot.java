@@ -5,4 +5,4 @@ package io.snapfeed.iceberg.write;
  *
  * @param sequenceNumber no lower than that of any of its files
  */
-public record NewSnapshot(long snapshotId, long sequenceNumber, long timestampMs) {}
+public record NewSnapshot(long snapshotId, long sequenceNumber) {}

@@ -68,7 +68,9 @@ public final class NewTable {
       for (var spec : definition.description().partitionSpecs()) {
         entriesBySpec.put(
             spec.specId(),
-            new Entries(PartitionSpecParser.fromJson(widest, DefinitionJson.of(spec))));
+            new Entries(
+                PartitionSpecParser.fromJson(widest, DefinitionJson.of(spec)),
+                definition.columnsWithoutBounds()));
       }
     } catch (RuntimeException e) {
       throw new ActionRequiredException(
@@ -92,16 +94,14 @@ public final class NewTable {
   public byte[] finish(long nowMs) {
     ObjectNode table = withoutSnapshot(nowMs);
     if (snapshot != null) {
-      // Iceberg refuses a table whose log is ahead of its last update.
-      long timestampMs = Math.min(snapshot.timestampMs(), nowMs);
       table.put("current-snapshot-id", snapshot.snapshotId());
       table.put("last-sequence-number", snapshot.sequenceNumber());
-      table.putArray("snapshots").add(describe(snapshot).put("timestamp-ms", timestampMs));
+      table.putArray("snapshots").add(describe(snapshot).put("timestamp-ms", nowMs));
       table
           .putArray("snapshot-log")
           .addObject()
           .put("snapshot-id", snapshot.snapshotId())
-          .put("timestamp-ms", timestampMs);
+          .put("timestamp-ms", nowMs);
     }
     return checked(table).getBytes(UTF_8);
   }

@@ -11,6 +11,7 @@ import io.snapfeed.event.RefType;
 import io.snapfeed.event.RestoreHints;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.SnapshotPointer;
+import io.snapfeed.event.TableDescription;
 import io.snapfeed.event.TableSchema;
 import io.snapfeed.log.RefFold;
 import io.snapfeed.replay.Point;
@@ -19,6 +20,8 @@ import io.snapfeed.replay.TimeSource;
 import io.snapfeed.replay.resolve.Timeline.Moment;
 import io.snapfeed.replay.source.LoggedEvent;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -44,7 +47,8 @@ public final class Resolver {
       boolean lacksSchema,
       @Nullable SnapshotInfo snapshot,
       @Nullable RestoreHints hints,
-      PromotedFloats promoted) {}
+      PromotedFloats promoted,
+      Set<Integer> retypedColumns) {}
 
   private final Point point;
   private final TableOutline outline;
@@ -211,7 +215,16 @@ public final class Resolver {
         lacksSchema,
         node == null ? null : node.snapshot(),
         hints == null ? null : hints.withRepeatedFiles(node == null ? null : node.repeatedFiles()),
-        new PromotedFloats(position, moments));
+        new PromotedFloats(position, moments),
+        RetypedColumns.of(position.schema(), descriptionsAt(recipe)));
+  }
+
+  private Stream<TableDescription> descriptionsAt(List<LoggedEvent> events) {
+    Set<LoggedEvent> wanted = Collections.newSetFromMap(new IdentityHashMap<>());
+    wanted.addAll(events);
+    return moments.stream()
+        .filter(moment -> wanted.contains(moment.event()))
+        .flatMap(moment -> Stream.ofNullable(moment.metadata()));
   }
 
   /** By name. */

@@ -10,6 +10,7 @@ import io.snapfeed.event.EventType;
 import io.snapfeed.event.TableName;
 import io.snapfeed.iceberg.catalog.library.LibraryFailedException;
 import io.snapfeed.iceberg.catalog.library.LibraryTables;
+import io.snapfeed.iceberg.catalog.library.NewCatalogEntry;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.OddMetadata;
 import io.snapfeed.testing.Snapfeed;
@@ -72,6 +73,25 @@ public abstract class CatalogContract {
         lake.catalog().createTable(TableIdentifier.of(parts), Lake.SCHEMA, Lake.BY_REGION);
     publish();
     return table;
+  }
+
+  /** For a catalog that takes new tables: what {@code restore --register} asks of it. */
+  protected void checkRegistering() throws Exception {
+    String metadata = Lake.metadataLocation(create("db", "orders"));
+    NewCatalogEntry entry =
+        new NewCatalogEntry(
+            TableName.parse("lake.audit.orders").orElseThrow(),
+            new CatalogConfig("lake", CatalogKeys.respell(properties())));
+
+    entry.requireFree();
+    entry.register(metadata);
+
+    assertThat(watching.catalog(properties()).lookup("lake.audit.orders", null))
+        .isInstanceOfSatisfying(
+            Lookup.Found.class,
+            found -> assertThat(found.version().location()).isEqualTo(metadata));
+    assertThatThrownBy(entry::requireFree).hasMessageContaining("never replaces");
+    assertThatThrownBy(() -> entry.register(metadata)).hasMessageContaining("already exists");
   }
 
   @Test

@@ -97,6 +97,12 @@ class GlueCatalogIT extends MetastoreContract {
   }
 
   @Test
+  void aRestoredTableIsRegisteredOnlyUnderAFreeName() throws Exception {
+    checkRegistering();
+    remove(TableIdentifier.of("audit", "orders"));
+  }
+
+  @Test
   void theLibraryFindsANameWithAHyphen() throws Exception {
     create("db", "old-orders");
 

@@ -73,6 +73,11 @@ class RestCatalogIT extends CatalogContract {
   }
 
   @Test
+  void aRestoredTableIsRegisteredOnlyUnderAFreeName() throws Exception {
+    checkRegistering();
+  }
+
+  @Test
   void anIdleTableIsAnsweredWithNotModified() throws Exception {
     create("db", "orders");
     TableSource source = watching.catalog(properties());

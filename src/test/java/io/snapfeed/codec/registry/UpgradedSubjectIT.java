@@ -60,13 +60,15 @@ class UpgradedSubjectIT {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void anOrdinaryRecordIsExactlyWhatTheOldSchemaDescribes(boolean registers) throws IOException {
+  void anOrdinaryRecordGoesWithoutItsHintsAsTheOldSchemaDescribesIt(boolean registers)
+      throws IOException {
     registry.becomeReadOnly();
 
     byte[] value = encoder(registers).encode(ORDINARY);
 
     assertThat(idOf(value)).isEqualTo(releasedId);
-    assertThat(new AnyFormatDecoder().decode(value)).isEqualTo(ORDINARY);
+    assertThat(new AnyFormatDecoder().decode(value))
+        .isEqualTo(with(NOT_RENAMED.withRestoreHints(null), Tally.NONE));
     BinaryDecoder in = DecoderFactory.get().binaryDecoder(value, 5, value.length - 5, null);
     Schema released = new Schema.Parser().parse(RELEASED.toFile());
     assertThat(new GenericDatumReader<GenericRecord>(released).read(null, in).get("sequence"))

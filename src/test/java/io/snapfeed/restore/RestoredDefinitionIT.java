@@ -24,6 +24,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
@@ -241,6 +242,30 @@ class RestoredDefinitionIT {
       assertThat(written.get(file.location()).upperBounds())
           .containsAllEntriesOf(file.upperBounds());
     }
+  }
+
+  @Test
+  void partitionsOfFixedBytesAndUuidsKeepTheirValues() {
+    Schema schema =
+        new Schema(
+            optional(1, "code", Types.FixedType.ofLength(3)),
+            optional(2, "key", Types.UUIDType.get()));
+    RowTable rows =
+        LAKE.create(
+            2, schema, PartitionSpec.builderFor(schema).identity("code").identity("key").build());
+    rows.append(rows.row(new byte[] {1, 0, -1}, UUID.randomUUID()));
+
+    Table table = LAKE.restores.open(LAKE.restore(rows, inPlace()));
+
+    assertThat(entries(table)).hasSize(1).isEqualTo(entries(rows.table()));
+  }
+
+  @Test
+  void anEncryptedTableIsRefused() {
+    RowTable rows = LAKE.orders(3);
+    rows.table().updateProperties().set("encryption.key-id", "master").commit();
+
+    assertThatThrownBy(() -> LAKE.restore(rows, inPlace())).hasMessageContaining("encrypted table");
   }
 
   @Test

@@ -72,13 +72,12 @@ final class Definer {
       learnFrom(new FooterSurvey(kept, unknown, workers), isMappingLost);
     }
     idsIn(mapping).forEach(this::raiseLastColumnId);
-    partitioning
-        .fields()
-        .forEach(
-            field ->
-                field
-                    .sourceIds()
-                    .forEach(id -> learn(List.of(WidestSchema.standIn(id, field.transform())))));
+    for (PartitionSpec.Field field : partitioning.fields().toList()) {
+      learn(
+          field.sourceIds().stream()
+              .map(id -> WidestSchema.standIn(id, field.transform()))
+              .toList());
+    }
     for (int id : files.equalityIds()) {
       if (!known.containsKey(id)) {
         throw new ActionRequiredException(

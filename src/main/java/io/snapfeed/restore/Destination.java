@@ -64,7 +64,7 @@ public final class Destination {
     }
   }
 
-  public String location() {
+  String location() {
     return location;
   }
 
@@ -213,11 +213,7 @@ public final class Destination {
   }
 
   private Optional<String> metadataFile() {
-    return storage.list(inside(Locations.METADATA_FOLDER)).stream()
-        .map(FolderEntry::name)
-        .filter(Locations::isMetadataFile)
-        .findFirst()
-        .map(name -> inside(Locations.METADATA_FOLDER, name));
+    return new FolderRules(storage).metadataFileOf(location);
   }
 
   private byte[] read(String file) {

@@ -5,8 +5,6 @@ import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.TableDescription;
 import io.snapfeed.iceberg.data.DecoderMemory;
 import io.snapfeed.iceberg.manifest.TableTypes;
-import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -28,8 +26,7 @@ record FilePlacer(
       workers.forEach("Copied", files, new FileCopier(found, destination)::copy, (copy, i) -> {});
     }
     unchanged().forEach(i -> sink.accept(found.logged(i).withPath(pathOf(i))));
-    PositionReader reader =
-        new PositionReader(kept, this::pathOf, new TableTypes(table, List.of(), Map.of()), memory);
+    PositionReader reader = new PositionReader(kept, this::pathOf, new TableTypes(table), memory);
     if (copyFiles || kept.data().anyMatch(found::hasMoved)) {
       new DeleteRewriter(kept, reader, destination).rewrite(workers, sink);
     } else {

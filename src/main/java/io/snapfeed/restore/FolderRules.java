@@ -3,11 +3,13 @@ package io.snapfeed.restore;
 import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.error.UsageException;
+import io.snapfeed.iceberg.storage.FolderEntry;
 import io.snapfeed.iceberg.storage.Locations;
 import io.snapfeed.iceberg.storage.Storage;
 import java.io.File;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Which folders a restore may use. Another table's clean-up would delete what is in its own. */
@@ -49,11 +51,20 @@ record FolderRules(Storage storage) {
     }
   }
 
+  /** Any one of the metadata files that make a folder a table. */
+  Optional<String> metadataFileOf(String folder) {
+    String metadata = folder + "/" + Locations.METADATA_FOLDER;
+    return storage.list(metadata).stream()
+        .map(FolderEntry::name)
+        .filter(Locations::isMetadataFile)
+        .findFirst()
+        .map(name -> metadata + "/" + name);
+  }
+
   /** The right to write a folder does not bring the right to list those above it. */
   private boolean holdsTable(String folder) {
     try {
-      return storage.list(folder + "/" + Locations.METADATA_FOLDER).stream()
-          .anyMatch(entry -> Locations.isMetadataFile(entry.name()));
+      return metadataFileOf(folder).isPresent();
     } catch (SnapfeedException e) {
       return false;
     }

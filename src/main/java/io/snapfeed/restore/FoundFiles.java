@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.snapfeed.error.UsageException;
 import io.snapfeed.event.Content;
 import io.snapfeed.event.ContentFile;
+import io.snapfeed.event.Totals;
 import io.snapfeed.iceberg.storage.Storage;
 import io.snapfeed.replay.files.LazyList;
 import java.util.Arrays;
@@ -86,6 +87,10 @@ final class FoundFiles {
   ContentFile found(int index) {
     ContentFile file = files.get(index);
     return file.withPath(finder.placesOf(file.path()).get(places[index]));
+  }
+
+  Totals totalsOf(IntStream indexes) {
+    return indexes.mapToObj(files::get).map(Totals::of).reduce(Totals.ZERO, Totals::plus);
   }
 
   /** Null if there is no file at that place. */

@@ -7,8 +7,6 @@ import io.snapfeed.iceberg.data.DeleteIndex;
 import io.snapfeed.iceberg.manifest.TableTypes;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.List;
-import java.util.Map;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
@@ -38,12 +36,12 @@ final class KeptFiles {
               Arrays.stream(deletes, from, Math.min(deletes.length, from + BATCH))
                   .mapToObj(found::logged)
                   .toList(),
-              new TableTypes(table, List.of(), Map.of()));
+              new TableTypes(table));
       data()
           .filter(i -> index.candidates(found.logged(i)).findAny().isPresent())
           .forEach(leftOut::set);
     }
-    this.lost = sum(leftOut.stream().filter(i -> !surplus.get(i)));
+    this.lost = found.totalsOf(leftOut.stream().filter(i -> !surplus.get(i)));
     leftOut.or(surplus);
   }
 
@@ -73,7 +71,7 @@ final class KeptFiles {
   }
 
   Totals totals() {
-    return sum(all());
+    return found.totalsOf(all());
   }
 
   /** What a whole table would have besides. */
@@ -86,9 +84,5 @@ final class KeptFiles {
     return !found.isData(index)
         && found.hasPathOfPrevious(index)
         && found.logged(index).equals(found.logged(index - 1));
-  }
-
-  private Totals sum(IntStream indexes) {
-    return indexes.mapToObj(found::logged).map(Totals::of).reduce(Totals.ZERO, Totals::plus);
   }
 }

@@ -34,7 +34,7 @@ public record MissingFiles(List<MissingFile> files, Totals totals, List<String> 
             });
     return new MissingFiles(
         files,
-        found.missing().mapToObj(found::logged).map(Totals::of).reduce(Totals.ZERO, Totals::plus),
+        found.totalsOf(found.missing()),
         found
             .missing()
             .mapToObj(index -> found.logged(index).partition())

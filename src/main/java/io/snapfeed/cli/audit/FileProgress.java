@@ -3,19 +3,15 @@ package io.snapfeed.cli.audit;
 import io.snapfeed.cli.output.Terminal;
 import io.snapfeed.restore.RestoreProgress;
 import io.snapfeed.service.Units;
-import java.time.Duration;
 import java.util.Locale;
 
 /** Says on standard error how far a long restore has come. A short one stays silent. */
 final class FileProgress implements RestoreProgress {
-  private static final Duration EVERY = Duration.ofSeconds(4);
-
-  private long dueAt = System.nanoTime() + EVERY.toNanos();
+  private final ProgressTimer timer = new ProgressTimer();
 
   @Override
   public void did(String activity, long files, long total) {
-    if (System.nanoTime() - dueAt > 0) {
-      dueAt = System.nanoTime() + EVERY.toNanos();
+    if (timer.takeTurn()) {
       Terminal.note(
           total == 0
               ? activity + " " + Units.count(files, "file")

@@ -3,14 +3,11 @@ package io.snapfeed.cli.audit;
 import io.snapfeed.cli.output.Terminal;
 import io.snapfeed.replay.source.StoredRecord;
 import io.snapfeed.service.Units;
-import java.time.Duration;
 import java.util.function.Consumer;
 
 /** Says on standard error how a long read is going. A short one stays silent. */
 final class ReadProgress implements Consumer<StoredRecord> {
-  private static final Duration EVERY = Duration.ofSeconds(4);
-
-  private long dueAt = System.nanoTime() + EVERY.toNanos();
+  private final ProgressTimer timer = new ProgressTimer();
   private long records;
   private long bytes;
 
@@ -18,8 +15,7 @@ final class ReadProgress implements Consumer<StoredRecord> {
   public void accept(StoredRecord record) {
     records++;
     bytes += record.value().length;
-    if (System.nanoTime() - dueAt > 0) {
-      dueAt = System.nanoTime() + EVERY.toNanos();
+    if (timer.takeTurn()) {
       Terminal.note(
           "Read %s (%s), now at record %d of %s"
               .formatted(

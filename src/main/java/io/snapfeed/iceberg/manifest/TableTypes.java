@@ -7,6 +7,7 @@ import io.snapfeed.event.TableDescription;
 import io.snapfeed.event.TableSchema;
 import io.snapfeed.history.TableVersion;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,6 +26,11 @@ public final class TableTypes {
 
   public TableTypes(TableVersion version) {
     this(version.description(), version.schemas().values(), version.snapshots());
+  }
+
+  /** For a table of which only the description is known. */
+  public TableTypes(TableDescription description) {
+    this(description, List.of(), Map.of());
   }
 
   public TableTypes(

@@ -26,22 +26,27 @@ final class RetypedColumns {
       return Set.of();
     }
     Map<Integer, String> types = new HashMap<>();
-    schema.columns().forEach(column -> types.put(column.id(), family(column)));
+    schema.columns().forEach(column -> types.put(column.id(), column.type()));
     Set<TableDescription> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     return logged
         .filter(seen::add)
         .flatMap(description -> description.schema().columns().stream())
-        .filter(column -> !types.getOrDefault(column.id(), family(column)).equals(family(column)))
+        .filter(column -> differ(column.type(), types.getOrDefault(column.id(), column.type())))
         .map(Column::id)
         .collect(Collectors.toSet());
   }
 
+  /** Every replay asks this of every column, and nearly all have kept their type. */
+  private static boolean differ(String one, String other) {
+    return !one.equals(other) && !family(one).equals(family(other));
+  }
+
   /** A promotion keeps the meaning of a bound. */
-  private static String family(Column column) {
-    return switch (column.type()) {
+  private static String family(String type) {
+    return switch (type) {
       case "int" -> "long";
       case "float" -> "double";
-      default -> column.type().replaceFirst("^decimal\\(\\s*\\d+,\\s*", "decimal(");
+      default -> type.replaceFirst("^decimal\\(\\s*\\d+,\\s*", "decimal(");
     };
   }
 }

@@ -27,6 +27,11 @@ public final class Prefetch<T> {
     return prefetch;
   }
 
+  /** Work that is done at most once, by the first thread that needs it. */
+  public static <T> Prefetch<T> onDemand(Supplier<T> work) {
+    return new Prefetch<>(work, unused -> {});
+  }
+
   /** The result, or the exception that the work threw. An interrupt cancels it. */
   public T get() {
     help();

@@ -2,6 +2,7 @@ package io.snapfeed.restore;
 
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.iceberg.data.DataReader;
+import io.snapfeed.iceberg.data.DataResources;
 import io.snapfeed.iceberg.data.DecoderMemory;
 import io.snapfeed.iceberg.data.DeleteIndex;
 import io.snapfeed.iceberg.manifest.TableTypes;
@@ -62,6 +63,6 @@ record PositionReader(
 
   private Map<String, RoaringBitmap> stored(int index, ContentFile file) {
     TableFiles files = TableFiles.asWritten(kept.found().storageOf(index), file.path());
-    return new DataReader(files, types, memory, bytes -> {}).positions(file, BUFFER_BYTES);
+    return new DataReader(files, types, DataResources.plain(memory)).positions(file, BUFFER_BYTES);
   }
 }

@@ -146,6 +146,10 @@ record ConsoleRows(
 
   private static RowDiffer ownDiffer(Service service) {
     return service.own(
-        MemoryBudget.rowDiffer(service.settings(), service.data().folder("scratch"), bytes -> {}));
+        MemoryBudget.rowDiffer(
+            service.settings(),
+            service.data().folder("scratch"),
+            /* cacheBytes= */ 0,
+            bytes -> {}));
   }
 }

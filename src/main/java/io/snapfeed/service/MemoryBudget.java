@@ -22,15 +22,18 @@ public final class MemoryBudget {
   /**
    * Compares rows within the settings' share of the pool. The listener hears the size of each read.
    */
-  static RowDiffer rowDiffer(Settings settings, Path scratch, LongConsumer bytesRead) {
+  static RowDiffer rowDiffer(
+      Settings settings, Path scratch, long cacheBytes, LongConsumer bytesRead) {
     return new RowDiffer(
         new RowMemory(POOL, RowSettings.memoryBytes(settings, POOL.heapBytes())),
         scratch,
+        cacheBytes,
         bytesRead);
   }
 
   /** The same for a command that has no data directory. */
   public static RowDiffer rowDiffer(Settings settings) {
-    return rowDiffer(settings, Path.of(System.getProperty("java.io.tmpdir")), bytes -> {});
+    return rowDiffer(
+        settings, Path.of(System.getProperty("java.io.tmpdir")), /* cacheBytes= */ 0, bytes -> {});
   }
 }

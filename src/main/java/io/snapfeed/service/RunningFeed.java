@@ -31,6 +31,7 @@ record RunningFeed(Feed feed, Publisher publisher) {
   static RunningFeed start(
       Service service, Function<SourceContext, List<TableSource>> sources, boolean once) {
     Settings settings = service.settings();
+    TableSources.warnings(settings).forEach(LOG::warn);
     FeedMetrics metrics = new FeedMetrics(service.metrics(), service.clock());
     SourceContext context = TableSources.context(settings, metrics);
     Engine engine =

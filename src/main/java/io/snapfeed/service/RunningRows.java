@@ -4,11 +4,14 @@ import io.snapfeed.codec.AnyFormatDecoder;
 import io.snapfeed.concurrent.Threads;
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.Ref;
+import io.snapfeed.iceberg.catalog.SourceContext;
 import io.snapfeed.iceberg.catalog.TableSource;
+import io.snapfeed.iceberg.storage.RequestMeter;
 import io.snapfeed.kafka.follow.StageOptions;
 import io.snapfeed.kafka.follow.StageRunner;
 import io.snapfeed.replay.NoAnswerException;
 import io.snapfeed.replay.Point;
+import io.snapfeed.rows.diff.RowDiffer;
 import io.snapfeed.rows.stage.RowMetrics;
 import io.snapfeed.rows.stage.RowStage;
 import io.snapfeed.service.settings.FeedSettings;
@@ -19,6 +22,7 @@ import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,20 +33,27 @@ record RunningRows(StageRunner runner, RowStage stage) {
   private static final long REFRESH_MS = 2_000;
 
   /** They have connections of their own to the catalogs, so that no poll waits for them. */
-  static RunningRows start(Service service) {
+  static RunningRows start(Service service, Function<SourceContext, List<TableSource>> opener) {
     Settings settings = service.settings();
     RowMetrics metrics =
         new RowMetrics(service.metrics(), service.clock(), settings.get(FeedSettings.TABLE_LABELS));
-    List<TableSource> sources = TableSources.of(settings);
+    List<TableSource> sources = opener.apply(TableSources.context(settings, RequestMeter.NONE));
     sources.forEach(service::own);
+    RowDiffer differ =
+        service.own(
+            MemoryBudget.rowDiffer(
+                settings,
+                service.data().folder("scratch"),
+                settings.get(RowSettings.CACHE_SIZE),
+                metrics::read));
+    metrics.watchCache(differ::cachedBytes);
     RowStage stage =
         new RowStage(
             RowSettings.options(settings),
             service.kafka(),
             sources,
             (table, sequence) -> inventory(service, table, sequence),
-            service.own(
-                MemoryBudget.rowDiffer(settings, service.data().folder("scratch"), metrics::read)),
+            differ,
             metrics,
             service.clock());
     StageOptions options =

@@ -112,7 +112,7 @@ public final class Service implements AutoCloseable {
    * Starts all that {@code run} does: the feed, its stages, the archive, the console and wake-ups.
    */
   public Feed start() {
-    return start(context -> TableSources.of(settings, context));
+    return start(this::sources);
   }
 
   /** The same, with these sources in place of those that the settings name. */
@@ -128,7 +128,7 @@ public final class Service implements AutoCloseable {
               clock));
     }
     if (RowSettings.areOn(settings)) {
-      rows = RunningRows.start(this);
+      rows = RunningRows.start(this, sources);
     }
     ConsoleWiring.serve(this, ConsoleWiring.startViews(this));
     startWakeUps();
@@ -141,7 +141,7 @@ public final class Service implements AutoCloseable {
       throw new UsageException(
           "No table is selected for row changes. Name some, as in --set 'rows.tables=*'.");
     }
-    RunningRows running = RunningRows.start(this);
+    RunningRows running = RunningRows.start(this, this::sources);
     rows = running;
     readyWhen(running.runner()::whyNotReady);
     ConsoleWiring.serveProbes(this);
@@ -175,9 +175,9 @@ public final class Service implements AutoCloseable {
    * says what it archived. Fails if a table is left behind.
    */
   public void runOnce(Consumer<String> report) {
-    RunningFeed feed =
-        RunningFeed.start(this, context -> TableSources.of(settings, context), /* once= */ true);
-    RunningRows running = RowSettings.areOn(settings) ? RunningRows.start(this) : null;
+    RunningFeed feed = RunningFeed.start(this, this::sources, /* once= */ true);
+    RunningRows running =
+        RowSettings.areOn(settings) ? RunningRows.start(this, this::sources) : null;
     rows = running;
     if (!awaitCaughtUp(feed, new RunningStages(this, feed), running)) {
       awaitEnd();
@@ -281,6 +281,10 @@ public final class Service implements AutoCloseable {
         LOG.warn("Cannot close {} cleanly: {}", name, SnapfeedException.rootMessage(e));
       }
     }
+  }
+
+  private List<TableSource> sources(SourceContext context) {
+    return TableSources.of(settings, context);
   }
 
   /** Whatever fails, all else is finished first. */

@@ -21,24 +21,15 @@ import io.snapfeed.settings.Settings;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Turns the settings into the places where tables are found. */
 public final class TableSources {
-  private static final Logger LOG = LoggerFactory.getLogger(TableSources.class);
 
   private TableSources() {}
 
   /** The catalogs, then the locations. Nothing is contacted yet. */
   public static List<TableSource> of(Settings settings) {
-    return open(settings, context(settings, RequestMeter.NONE));
-  }
-
-  /** The same for a feed that is starting, which logs the {@link #warnings}. */
-  public static List<TableSource> of(Settings settings, SourceContext context) {
-    warnings(settings).forEach(LOG::warn);
-    return open(settings, context);
+    return of(settings, context(settings, RequestMeter.NONE));
   }
 
   /** What the settings ask of a catalog or of storage, and the feed does not do. */
@@ -54,7 +45,8 @@ public final class TableSources {
         .toList();
   }
 
-  private static List<TableSource> open(Settings settings, SourceContext context) {
+  /** The same, with a meter of the caller's. */
+  public static List<TableSource> of(Settings settings, SourceContext context) {
     List<CatalogConfig> catalogs = TableSettings.catalogs(settings);
     List<String> locations = settings.get(TableSettings.LOCATIONS);
     if (catalogs.isEmpty() && locations.isEmpty()) {

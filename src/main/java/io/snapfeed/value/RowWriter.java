@@ -86,13 +86,44 @@ public final class RowWriter {
     writeBytes(value.unscaledValue().toByteArray());
   }
 
+  /** A decimal, by its unscaled value. */
+  public void writeUnscaled(long value) {
+    int length = (Long.SIZE - Long.numberOfLeadingZeros(value ^ (value >> 63))) / 8 + 1;
+    begin(1 + Long.BYTES);
+    bytes[size] = (byte) length;
+    LONGS.set(bytes, size + 1, value << (Long.SIZE - 8 * length));
+    size += 1 + length;
+  }
+
+  /** The same in two's complement, with the highest byte first and any padding. */
+  public void writeUnscaled(byte[] value, int from, int length) {
+    int first = from;
+    while (first < from + length - 1 && value[first] == value[first + 1] >> 7) {
+      first++;
+    }
+    writeBytes(value, first, from + length - first);
+  }
+
+  /** A string from its bytes. What is not UTF-8 is replaced, as Iceberg's readers do. */
+  public void writeUtf8(byte[] value, int from, int length) {
+    if (isAscii(value, from, from + length)) {
+      writeBytes(value, from, length);
+    } else {
+      writeString(new String(value, from, length, UTF_8));
+    }
+  }
+
   public void writeString(String value) {
     writeBytes(value.getBytes(UTF_8));
   }
 
   public void writeBytes(byte[] value) {
-    beginCollection(value.length);
-    append(value, 0, value.length);
+    writeBytes(value, 0, value.length);
+  }
+
+  public void writeBytes(byte[] value, int from, int length) {
+    beginCollection(length);
+    append(value, from, from + length);
   }
 
   /** Appends what is encoded already. */
@@ -117,6 +148,34 @@ public final class RowWriter {
     byte[] written = Arrays.copyOf(bytes, size);
     size = 0;
     return written;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  /** Holds what was written at its start, until more is. */
+  public byte[] array() {
+    return bytes;
+  }
+
+  public void clear() {
+    size = 0;
+  }
+
+  private static boolean isAscii(byte[] text, int from, int to) {
+    long bits = 0;
+    if (to - from >= Long.BYTES) {
+      for (int i = from; i < to - Long.BYTES; i += Long.BYTES) {
+        bits |= (long) LONGS.get(text, i);
+      }
+      bits |= (long) LONGS.get(text, to - Long.BYTES);
+    } else {
+      for (int i = from; i < to; i++) {
+        bits |= text[i];
+      }
+    }
+    return (bits & 0x8080808080808080L) == 0;
   }
 
   private void begin(int valueBytes) {

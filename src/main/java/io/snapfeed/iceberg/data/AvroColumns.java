@@ -43,14 +43,20 @@ final class AvroColumns implements FileColumns {
       throws IOException {
     this.location = file.location();
     this.claimedRows = claimedRows;
-    this.rows = open(file, new Decoding(FileColumns.topLevelIds(type), imported));
+    FileWindow in = window(file);
+    this.rows = new DataFileStream<>(in, new Decoding(FileColumns.topLevelIds(type), imported));
+    in.expect(List.of(new ByteRange(0, file.length())));
   }
 
   /** Reads the header. */
   static <T> DataFileStream<T> open(BufferedFile file, DatumReader<T> reader) throws IOException {
+    return new DataFileStream<>(window(file), reader);
+  }
+
+  private static FileWindow window(BufferedFile file) {
     FileWindow in = new FileWindow(file, 0, file.length(), file.bufferBytes());
     in.jump(0, 0);
-    return new DataFileStream<>(in, reader);
+    return in;
   }
 
   @Override

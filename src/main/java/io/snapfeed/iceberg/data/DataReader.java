@@ -17,8 +17,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.function.LongConsumer;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
@@ -47,17 +45,13 @@ public final class DataReader {
 
   private final TableFiles files;
   private final TableTypes types;
-  private final LongConsumer bytesRead;
-  private final DecoderMemory memory;
+  private final DataResources resources;
   private final ImportedNames imported;
 
-  /** The listener hears the size of every read from storage. */
-  public DataReader(
-      TableFiles files, TableTypes types, DecoderMemory memory, LongConsumer bytesRead) {
+  public DataReader(TableFiles files, TableTypes types, DataResources resources) {
     this.files = files;
     this.types = types;
-    this.bytesRead = bytesRead;
-    this.memory = memory;
+    this.resources = resources;
     this.imported = new ImportedNames(types.description());
   }
 
@@ -67,11 +61,13 @@ public final class DataReader {
   }
 
   /** Reads only the columns that the type names, and fetches at most so many bytes ahead. */
-  public DataRows open(ContentFile file, RowField type, int bufferBytes) {
-    BufferedFile bytes =
-        new BufferedFile(files.ranged(file.path(), file.sizeBytes()), bufferBytes, bytesRead);
-    Function<RowField, FileRows> opener = columns -> open(file, bytes, columns);
-    return new DataRows(opener.apply(type), () -> new SpooledRows(type, opener, memory.scratch()));
+  public DataRows open(ContentFile file, RowField type, RowSelection rows, int bufferBytes) {
+    return open(file, type, rows, bufferBytes, /* isCached= */ false);
+  }
+
+  /** The same through the cache, for a file that later commits may need again. */
+  public DataRows openCached(ContentFile file, RowField type, RowSelection rows, int bufferBytes) {
+    return open(file, type, rows, bufferBytes, /* isCached= */ true);
   }
 
   /**
@@ -82,7 +78,7 @@ public final class DataReader {
       return Map.of(String.valueOf(deletes.referencedDataFile()), vector(deletes));
     }
     Map<String, RoaringBitmap> byPath = new HashMap<>();
-    try (DataRows rows = open(deletes, POSITION_DELETE, bufferBytes)) {
+    try (DataRows rows = open(deletes, POSITION_DELETE, RowSelection.ALL, bufferBytes)) {
       rows.requireAllColumns()
           .forEach(
               row -> {
@@ -103,8 +99,7 @@ public final class DataReader {
     RangedFile stored = files.ranged(vector.path(), vector.sizeBytes());
     try {
       byte[] blob = new byte[(int) Math.min(vector.ownBytes(), MAX_VECTOR_BYTES)];
-      stored.read(requireNonNull(vector.contentOffset()), blob, 0, blob.length);
-      bytesRead.accept(blob.length);
+      counted(stored).read(requireNonNull(vector.contentOffset()), blob, 0, blob.length);
       RoaringBitmap positions = new RoaringBitmap();
       PositionDeleteIndex.deserialize(blob, described(vector))
           .forEach(position -> DataRows.addPosition(positions, position));
@@ -120,13 +115,41 @@ public final class DataReader {
     files.ranged(file.path(), file.sizeBytes()).read(0, new byte[1], 0, 1);
   }
 
-  private FileRows open(ContentFile file, BufferedFile bytes, RowField type) {
-    DecodeFailures failures = new DecodeFailures(bytes.location(), file.format());
-    DecoderMemory.Share share = memory.shareFor(bytes.location(), type);
+  private DataRows open(
+      ContentFile file, RowField type, RowSelection rows, int bufferBytes, boolean isCached) {
+    RangedFile stored = files.ranged(file.path(), file.sizeBytes());
+    BufferedFile bytes =
+        new BufferedFile(
+            stored,
+            isCached ? resources.cache().around(stored, counted(stored)) : counted(stored),
+            bufferBytes,
+            resources.helpers());
+    return new DataRows(
+        rows,
+        open(file, bytes, type, rows),
+        () ->
+            new SpooledRows(
+                type, columns -> open(file, bytes, columns, null), resources.memory().scratch()));
+  }
+
+  private BufferedFile.Source counted(RangedFile stored) {
+    return (position, into, offset, count) -> {
+      stored.read(position, into, offset, count);
+      resources.bytesRead().accept(count);
+    };
+  }
+
+  private FileRows open(
+      ContentFile file, BufferedFile bytes, RowField type, @Nullable RowSelection expected) {
+    DecodeFailures failures =
+        new DecodeFailures(
+            bytes.location(), file.format(), () -> resources.cache().forget(bytes.location()));
+    DecoderMemory.Share share = resources.memory().shareFor(bytes.location(), type);
     try {
       FileColumns columns =
           switch (file.format()) {
-            case "parquet" -> new ParquetColumns(bytes, type, imported, share);
+            case "parquet" ->
+                new ParquetColumns(bytes, type, expected, resources.decoding(), imported, share);
             case "orc" -> new OrcColumns(bytes, type, imported, share);
             case "avro" -> new AvroColumns(bytes, type, imported, file.recordCount());
             default -> throw failures.unknownFormat();

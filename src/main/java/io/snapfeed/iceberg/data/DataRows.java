@@ -1,5 +1,10 @@
 package io.snapfeed.iceberg.data;
 
+import static java.util.Objects.requireNonNull;
+
+import io.snapfeed.value.RowWriter;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -7,15 +12,33 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * The rows of one open file, as values of the type that was asked for. For one thread at a time.
+ * The selected rows of one open file, as values of the type that was asked for. For one thread at a
+ * time.
  */
 public final class DataRows implements AutoCloseable {
+  private static final int FIRST_BATCH_ROWS = 1024;
+  private static final int MAX_BATCH_ROWS = 8192;
+
+  private final RowSelection selection;
   private final FileRows whole;
   private final Supplier<SpooledRows> inPasses;
   private @Nullable SpooledRows spooled;
 
+  /** Of the next batch; negative at the end. */
+  private int nextPosition;
+
+  /** Of the rows that were decoded last; 0 before any. */
+  private volatile long bytesPerRow;
+
+  /** Takes a row that lies at the start of a writer, and is gone afterwards. */
+  public interface RowSink {
+    void accept(int position, RowWriter row);
+  }
+
   /** The passes take over if the file's columns turn out not to fit the heap together. */
-  DataRows(FileRows whole, Supplier<SpooledRows> inPasses) {
+  DataRows(RowSelection selection, FileRows whole, Supplier<SpooledRows> inPasses) {
+    this.selection = selection;
+    this.nextPosition = selection.next(0);
     this.whole = whole;
     this.inPasses = inPasses;
   }
@@ -27,25 +50,48 @@ public final class DataRows implements AutoCloseable {
     }
   }
 
-  /** The row at a later position than the last, counted from 0. Null if the file ends before it. */
-  public byte @Nullable [] rowAt(int position) {
-    if (spooled == null) {
-      try {
-        return whole.rowAt(position);
-      } catch (DecoderMemory.TooWideException e) {
-        whole.close();
-        spooled = inPasses.get();
-      }
-    }
-    return spooled.rowAt(position);
-  }
-
   /** Hands over every row. */
   public void forEach(Consumer<byte[]> sink) {
-    int position = 0;
-    for (byte[] row = rowAt(position); row != null; row = rowAt(++position)) {
-      sink.accept(row);
+    scan((position, row) -> sink.accept(row.take()));
+  }
+
+  /** The same without an array for each. */
+  public void scan(RowSink sink) {
+    RowWriter row = new RowWriter();
+    for (int at = nextPosition; at >= 0 && writeRow(at, row); at = selection.next(at + 1)) {
+      sink.accept(at, row);
+      row.clear();
     }
+  }
+
+  /**
+   * The next rows, of about so many bytes. Where it can, it leaves their decoding to the supplier,
+   * which any thread may call, even once this is closed. It closes itself after the last.
+   */
+  public Supplier<RowBatch> nextBatch(int maxBytes) {
+    RowRange range = nextRange();
+    if (range == null) {
+      RowBatch batch = decodeInTurn(maxBytes);
+      return () -> batch;
+    }
+    long fitting = bytesPerRow == 0 ? FIRST_BATCH_ROWS : maxBytes / bytesPerRow * 7 / 8;
+    int[] positions = new int[(int) Math.max(1, Math.min(MAX_BATCH_ROWS, fitting))];
+    int count = 0;
+    while (count < positions.length && nextPosition >= 0 && nextPosition < range.end()) {
+      positions[count++] = nextPosition;
+      nextPosition = selection.next(nextPosition + 1);
+    }
+    boolean isLast = nextPosition < 0 || !whole.has(nextPosition);
+    if (isLast) {
+      close();
+    }
+    int[] chosen = Arrays.copyOf(positions, count);
+    return () -> decode(range, chosen, maxBytes, isLast);
+  }
+
+  /** What the pages of one batch take on the heap, until it is decoded. */
+  public long pageBytes() {
+    return whole.heldBytes();
   }
 
   /**
@@ -64,9 +110,69 @@ public final class DataRows implements AutoCloseable {
 
   @Override
   public void close() {
+    nextPosition = -1;
     whole.close();
     if (spooled != null) {
       spooled.close();
     }
+  }
+
+  private @Nullable RowRange nextRange() {
+    try {
+      return spooled != null || nextPosition < 0 ? null : whole.rangeAt(nextPosition);
+    } catch (DecoderMemory.TooWideException e) {
+      goOnInPasses();
+      return null;
+    }
+  }
+
+  private RowBatch decode(RowRange range, int[] positions, int maxBytes, boolean isLast) {
+    List<byte[]> rows = range.decode(positions, maxBytes);
+    long bytes = 0;
+    for (byte[] row : rows) {
+      bytes += row.length;
+    }
+    bytesPerRow = bytes / rows.size();
+    int[] rest = Arrays.copyOfRange(positions, rows.size(), positions.length);
+    return new RowBatch(
+        rows,
+        positions,
+        rest.length == 0 ? null : () -> decode(range, rest, maxBytes, isLast),
+        isLast);
+  }
+
+  private RowBatch decodeInTurn(int maxBytes) {
+    List<byte[]> rows = new ArrayList<>();
+    int[] positions = new int[MAX_BATCH_ROWS];
+    RowWriter row = new RowWriter();
+    for (long bytes = 0; rows.size() < positions.length && bytes < maxBytes; ) {
+      if (nextPosition < 0 || !writeRow(nextPosition, row)) {
+        close();
+        break;
+      }
+      positions[rows.size()] = nextPosition;
+      bytes += row.size();
+      rows.add(row.take());
+      nextPosition = selection.next(nextPosition + 1);
+    }
+    return new RowBatch(rows, positions, null, nextPosition < 0);
+  }
+
+  /** False if the file ends before it. The writer must be empty. */
+  private boolean writeRow(int position, RowWriter row) {
+    if (spooled == null) {
+      try {
+        return whole.writeRow(position, row);
+      } catch (DecoderMemory.TooWideException e) {
+        row.clear();
+        goOnInPasses();
+      }
+    }
+    return requireNonNull(spooled).writeRow(position, row);
+  }
+
+  private void goOnInPasses() {
+    whole.close();
+    spooled = inPasses.get();
   }
 }

@@ -7,13 +7,16 @@ import java.io.EOFException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
 
 /**
  * Explains why a data or delete file cannot be decoded. A decoder's own message may quote a value,
  * so only the type of its failure and the place in the code are passed on.
+ *
+ * @param onDamage runs when the file's bytes are to blame
  */
-record DecodeFailures(String location, String format) {
+record DecodeFailures(String location, String format, Runnable onDamage) {
   private static final int MAX_CAUSES = 16;
   private static final int MAGIC_BYTES = 4;
   private static final String REMEDY =
@@ -26,6 +29,10 @@ record DecodeFailures(String location, String format) {
 
   private static final String ENCRYPTED_FOOTER = "PARE";
 
+  DecodeFailures(String location, String format) {
+    this(location, format, () -> {});
+  }
+
   SnapfeedException explain(Throwable failure, BufferedFile file) {
     SnapfeedException explained = explain(failure);
     return !(failure instanceof SnapfeedException)
@@ -35,7 +42,19 @@ record DecodeFailures(String location, String format) {
         : explained;
   }
 
+  /** A thread that was told to stop has found nothing wrong, so its failure is thrown as it is. */
   SnapfeedException explain(Throwable failure) {
+    if (failure instanceof CancellationException stopped) {
+      throw stopped;
+    }
+    SnapfeedException explained = describe(failure);
+    if (explained instanceof UndecodableFileException) {
+      onDamage.run();
+    }
+    return explained;
+  }
+
+  private SnapfeedException describe(Throwable failure) {
     List<Throwable> causes =
         Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
             .limit(MAX_CAUSES)

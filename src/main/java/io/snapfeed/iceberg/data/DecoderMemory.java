@@ -67,6 +67,10 @@ public final class DecoderMemory {
       }
     }
 
+    long heldBytes() {
+      return held;
+    }
+
     void giveBack(long bytes) {
       held -= bytes;
       freeBytes.addAndGet(bytes);

@@ -33,6 +33,16 @@ interface FileColumns extends Closeable {
   /** Goes to a later row than the last, counted from 0. False if the file ends before it. */
   boolean advanceTo(long position) throws IOException;
 
+  /** One column from that row on, as the wanted field. Null if it is only to be had by value. */
+  default @Nullable CellRange range(int column) throws IOException {
+    return null;
+  }
+
+  /** The position from which a column that had no {@link #range} may have one again. */
+  default long rangeEnd() {
+    return Long.MAX_VALUE;
+  }
+
   /** One column of that row, in Iceberg's generic model. Each is asked for at most once a row. */
   @Nullable Object value(int column) throws IOException;
 

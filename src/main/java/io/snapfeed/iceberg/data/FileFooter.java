@@ -17,7 +17,6 @@ import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.util.JsonUtil;
 import org.apache.orc.Reader;
 import org.apache.orc.TypeDescription;
-import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 
@@ -36,7 +35,7 @@ public record FileFooter(boolean hasIds, int highestFieldId, TableSchema schema)
 
   /** Translating the schema costs more than reading it, so it is done only on request. */
   public static FileFooter read(RangedFile file, String format, boolean withSchema) {
-    BufferedFile bytes = new BufferedFile(file, BUFFER_BYTES, read -> {});
+    BufferedFile bytes = new BufferedFile(file, file::read, BUFFER_BYTES, Runnable::run);
     DecodeFailures failures = new DecodeFailures(file.location(), format);
     try {
       Stored stored =
@@ -58,8 +57,7 @@ public record FileFooter(boolean hasIds, int highestFieldId, TableSchema schema)
   private record Stored(int width, IntStream ids, Supplier<Schema> schema) {}
 
   private static Stored parquet(BufferedFile bytes) throws IOException {
-    CodecFactory codecs = new CodecFactory(ParquetColumns.HADOOP, 0);
-    MessageType written = ParquetColumns.footer(bytes, codecs).getFileMetaData().getSchema();
+    MessageType written = ParquetColumns.footer(bytes).getFileMetaData().getSchema();
     return new Stored(
         written.getFieldCount(),
         written.getFields().stream().flatMapToInt(FileFooter::idsIn),

@@ -7,8 +7,10 @@ import io.snapfeed.iceberg.storage.Closeables;
 import io.snapfeed.value.RowField;
 import io.snapfeed.value.RowWriter;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,14 @@ final class FileRows implements AutoCloseable {
   private final boolean endsWithRowId;
   private final RowWriter out = new RowWriter();
 
+  /** For each field, what it has at the last position. Null where it is read value by value. */
+  private final @Nullable CellRange[] ranges;
+
+  private final @Nullable Cells[] cells;
+
+  /** Where the first of the ranges ends. */
+  private long rangesEnd;
+
   FileRows(
       FileColumns columns,
       DecoderMemory.Share memory,
@@ -41,32 +51,57 @@ final class FileRows implements AutoCloseable {
     ValueEncoders encoders = new ValueEncoders(failures.location(), identityValues, columns);
     this.fields = encoders.bind(type, columns.columns(), "");
     this.sources = encoders.sources();
+    this.ranges = new CellRange[fields.length];
+    this.cells = new Cells[fields.length];
   }
 
   byte @Nullable [] rowAt(int position) {
-    FileColumns open = requireNonNull(columns);
+    return writeRow(position, out) ? out.take() : null;
+  }
+
+  /** False, with nothing written, if the file ends before it. */
+  boolean writeRow(int position, RowWriter row) {
     try {
-      if (!open.advanceTo(position)) {
-        return null;
-      } else if (position == MAX_ROWS) {
-        throw DecodeFailures.corrupt(
-            failures.location(), "it has more than the limit of " + MAX_ROWS + " rows");
+      if (!advanceTo(position)) {
+        return false;
       }
-      out.beginStruct();
-      for (int i = 0; i < fields.length; i++) {
-        ValueEncoders.Bound field = fields[i];
-        Object value = field.isInFile() ? open.value(field.index()) : null;
-        boolean isRowId = endsWithRowId && i == fields.length - 1;
-        if (isRowId) {
-          out.writeLong(rowId(value, position));
-        } else {
-          field.encoder().write(value, out);
-        }
+      row.beginStruct();
+      for (int i = 0; i < cells.length; i++) {
+        Cells field = cells[i];
+        (field != null ? field : open(i)).write(position, row);
       }
-      return out.take();
+      return true;
     } catch (IOException | RuntimeException | NoClassDefFoundError e) {
       throw failures.explain(e);
     }
+  }
+
+  /**
+   * The rows from a position on that any thread can decode. Null if the file ends before it, or a
+   * field must be read in turn. That row may still be read here.
+   */
+  @Nullable RowRange rangeAt(int position) {
+    try {
+      return advanceTo(position) && Stream.of(ranges).allMatch(Objects::nonNull)
+          ? new RowRange(List.of(ranges), Math.min(rangesEnd, MAX_ROWS), failures)
+          : null;
+    } catch (IOException | RuntimeException | NoClassDefFoundError e) {
+      throw failures.explain(e);
+    }
+  }
+
+  /** Whether the file goes on to this position. After it no earlier row can be read. */
+  boolean has(int position) {
+    try {
+      return requireNonNull(columns).advanceTo(position);
+    } catch (IOException | RuntimeException e) {
+      throw failures.explain(e);
+    }
+  }
+
+  /** What its pages and dictionaries take on the heap. */
+  long heldBytes() {
+    return memory.heldBytes();
   }
 
   List<String> sources() {
@@ -86,15 +121,61 @@ final class FileRows implements AutoCloseable {
     if (columns != null) {
       Closeables.closeQuietly(columns);
       columns = null;
+      Arrays.fill(ranges, null);
+      Arrays.fill(cells, null);
       memory.close();
     }
   }
 
-  /** A row that was carried over has its id in the file; any other inherits one. */
-  private long rowId(@Nullable Object written, int position) {
-    if (firstRowId == null) {
-      return -1;
+  private boolean advanceTo(int position) throws IOException {
+    FileColumns open = requireNonNull(columns);
+    if (!open.advanceTo(position)) {
+      return false;
+    } else if (position == MAX_ROWS) {
+      throw DecodeFailures.corrupt(
+          failures.location(), "it has more than the limit of " + MAX_ROWS + " rows");
+    } else if (position >= rangesEnd) {
+      rangesEnd = open.rangeEnd();
+      for (int i = 0; i < ranges.length; i++) {
+        CellRange range = ranges[i];
+        if (range == null || range.end() <= position) {
+          range = rangeOf(i, open);
+          ranges[i] = range;
+          cells[i] = null;
+        }
+        rangesEnd = Math.min(rangesEnd, range == null ? rangesEnd : range.end());
+      }
     }
-    return written instanceof Long id && id >= 0 ? id : firstRowId + position;
+    return true;
+  }
+
+  private @Nullable CellRange rangeOf(int index, FileColumns open) throws IOException {
+    ValueEncoders.Bound field = fields[index];
+    if (isRowId(index) && firstRowId == null) {
+      return CellRange.endless((position, row) -> row.writeLong(-1));
+    }
+    CellRange range =
+        field.isInFile()
+            ? open.range(field.index())
+            : CellRange.endless((position, row) -> field.encoder().write(null, row));
+    return range != null && isRowId(index) ? new RowIds(range, requireNonNull(firstRowId)) : range;
+  }
+
+  private Cells open(int index) {
+    CellRange range = ranges[index];
+    Cells opened = range != null ? range.open() : byValue(index);
+    cells[index] = opened;
+    return opened;
+  }
+
+  private Cells byValue(int index) {
+    ValueEncoders.Bound field = fields[index];
+    FileColumns open = requireNonNull(columns);
+    Cells stored = (position, row) -> field.encoder().write(open.value(field.index()), row);
+    return isRowId(index) ? RowIds.inheriting(stored, requireNonNull(firstRowId)) : stored;
+  }
+
+  private boolean isRowId(int index) {
+    return endsWithRowId && index == fields.length - 1;
   }
 }

@@ -1,14 +1,15 @@
 package io.snapfeed.iceberg.data;
 
-import static java.util.Objects.requireNonNull;
-
 import io.snapfeed.value.RowField;
 import io.snapfeed.value.ValueKind;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.Schema;
@@ -19,6 +20,7 @@ import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.InputFile;
@@ -35,21 +37,31 @@ final class ParquetColumns implements FileColumns {
   /** Without Hadoop's default files, which would be parsed for each data file. */
   static final Configuration HADOOP = new Configuration(/* loadDefaults= */ false);
 
-  private final CodecFactory codecs = new CodecFactory(HADOOP, 0);
+  private final BufferedFile file;
+  private final DecoderMemory.Share memory;
+  private final @Nullable RowSelection expected;
   private final List<Types.NestedField> fields = new ArrayList<>();
   private final List<ParquetColumn> columns = new ArrayList<>();
   private final Iterator<BlockMetaData> laterGroups;
   private final boolean hasOwnIds;
   private final Set<Integer> unsignedIds;
-  private @Nullable BlockMetaData group;
-  private long groupStart;
+  private @Nullable ParquetGroup group;
   private long groupEnd;
   private long position;
 
+  /** The rows that are expected, if any, are fetched ahead. */
   ParquetColumns(
-      BufferedFile file, RowField type, ImportedNames imported, DecoderMemory.Share memory)
+      BufferedFile file,
+      RowField type,
+      @Nullable RowSelection expected,
+      ParquetDecoding decoding,
+      ImportedNames imported,
+      DecoderMemory.Share memory)
       throws IOException {
-    ParquetMetadata footer = footer(file, codecs);
+    this.file = file;
+    this.memory = memory;
+    this.expected = expected;
+    ParquetMetadata footer = footer(file);
     MessageType stored = footer.getFileMetaData().getSchema();
     MessageType written = ParquetTypes.modern(stored);
     this.laterGroups = footer.getBlocks().iterator();
@@ -62,32 +74,25 @@ final class ParquetColumns implements FileColumns {
                 imported.mappingFor(
                     file.location(), written.getFields().stream().map(Type::getName).toList()));
     this.unsignedIds = ParquetTypes.unsignedIds(numbered);
-    Set<Integer> wanted = FileColumns.topLevelIds(type);
+    Map<Integer, RowField> wanted = new HashMap<>();
+    type.children().forEach(field -> wanted.put(field.id(), field));
     Set<Integer> variants =
         type.withDescendants()
             .filter(field -> field.kind() == ValueKind.VARIANT)
             .map(RowField::id)
             .collect(Collectors.toSet());
-    List<MessageType> alone =
-        numbered.getFields().stream()
-            .filter(field -> ParquetTypes.hasIdIn(wanted, field))
-            .map(
-                field ->
-                    new MessageType(
-                        written.getName(), ParquetTypes.inIcebergsTerms(field, variants)))
-            .toList();
-    int leaves = alone.stream().mapToInt(column -> column.getColumns().size()).sum();
-    for (MessageType column : alone) {
-      Schema schema = ParquetSchemaUtil.convertAndPrune(column);
-      if (!schema.columns().isEmpty()) {
-        fields.add(schema.columns().get(0));
-        columns.add(
-            new ParquetColumn(
-                schema,
-                column,
-                new MessageType("", stored.getType(column.getFieldName(0))).getPaths(),
-                chunk ->
-                    new ParquetPages(file, chunk, codecs, file.bufferBytes() / leaves, memory)));
+    for (Type field : numbered.getFields()) {
+      RowField asked = field.getId() == null ? null : wanted.get(field.getId().intValue());
+      if (asked != null) {
+        MessageType alone =
+            new MessageType(written.getName(), ParquetTypes.inIcebergsTerms(field, variants));
+        Type asStored = stored.getType(field.getName());
+        add(
+            alone,
+            asStored,
+            decoding == ParquetDecoding.DIRECT && asStored.isPrimitive() && field.isPrimitive()
+                ? PlainType.of(asStored.asPrimitiveType(), asked).orElse(null)
+                : null);
       }
     }
   }
@@ -108,27 +113,69 @@ final class ParquetColumns implements FileColumns {
   }
 
   @Override
-  public boolean advanceTo(long target) {
+  public boolean advanceTo(long target) throws IOException {
     position = target;
     while (position >= groupEnd && laterGroups.hasNext()) {
-      group = laterGroups.next();
-      groupStart = groupEnd;
-      groupEnd += group.getRowCount();
+      BlockMetaData next = laterGroups.next();
+      long start = groupEnd;
+      groupEnd += next.getRowCount();
+      if (position < groupEnd) {
+        enter(next, start);
+      }
     }
     return position < groupEnd;
   }
 
   @Override
+  public @Nullable CellRange range(int column) throws IOException {
+    return columns.get(column).pageOf(position);
+  }
+
+  @Override
+  public long rangeEnd() {
+    return groupEnd;
+  }
+
+  @Override
   public @Nullable Object value(int column) throws IOException {
-    return columns.get(column).read(requireNonNull(group), position - groupStart);
+    return columns.get(column).read(position);
   }
 
   @Override
   public void close() {
-    codecs.release();
+    if (group != null) {
+      group.close();
+    }
   }
 
-  static ParquetMetadata footer(BufferedFile file, CodecFactory codecs) throws IOException {
+  private void add(MessageType alone, Type asStored, @Nullable PlainType plainType) {
+    Schema schema = ParquetSchemaUtil.convertAndPrune(alone);
+    if (!schema.columns().isEmpty()) {
+      List<ColumnPath> paths =
+          new MessageType("", asStored).getPaths().stream().map(ColumnPath::get).toList();
+      fields.add(schema.columns().get(0));
+      columns.add(new ParquetColumn(schema, alone, paths, plainType));
+    }
+  }
+
+  private void enter(BlockMetaData next, long start) throws IOException {
+    close();
+    ParquetGroup entered = new ParquetGroup(next, start, leavesOf(column -> true), file, memory);
+    group = entered;
+    if (expected != null) {
+      entered.fetchAhead(expected, leavesOf(ParquetColumn::hasOneValueARow));
+    }
+    columns.forEach(column -> column.enter(entered));
+  }
+
+  private Set<ColumnPath> leavesOf(Predicate<ParquetColumn> which) {
+    return columns.stream()
+        .filter(which)
+        .flatMap(column -> column.storedPaths().stream())
+        .collect(Collectors.toSet());
+  }
+
+  static ParquetMetadata footer(BufferedFile file) throws IOException {
     InputFile input =
         new InputFile() {
           @Override
@@ -154,7 +201,7 @@ final class ParquetColumns implements FileColumns {
         };
     ParquetReadOptions options =
         ParquetReadOptions.builder(new PlainParquetConfiguration())
-            .withCodecFactory(codecs)
+            .withCodecFactory(new CodecFactory(HADOOP, 0))
             .build();
     return ParquetFileReader.readFooter(input, options, input.newStream());
   }

@@ -4,11 +4,11 @@ import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.zip.CRC32;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.DataPage;
@@ -18,48 +18,85 @@ import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageLocation;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Util;
-import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.internal.hadoop.metadata.IndexReference;
 import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
 
-/** The pages of one column chunk, fetched and decompressed as they are needed. */
+/** The pages of one column chunk, fetched as they are needed. For one thread at a time. */
 final class ParquetPages implements PageReader {
   /** Parquet keeps an object for each entry of a dictionary of strings or bytes. */
   private static final int BINARY_ENTRY_BYTES = 40;
 
+  /** Fetching so many bytes that are not needed costs less than another request. */
+  private static final int MAX_GAP_BYTES = 64 << 10;
+
   private final BufferedFile file;
   private final DecoderMemory.Share memory;
   private final ColumnChunkMetaData chunk;
-  private final CodecFactory codecs;
   private final FileWindow in;
   private final long end;
   private @Nullable List<PageLocation> index;
+  private @Nullable StoredPage storedDictionary;
   private @Nullable DictionaryPage dictionary;
   private boolean hasBegun;
   private long dictionaryBytes;
   private long pageBytes;
 
   ParquetPages(
-      BufferedFile file,
-      ColumnChunkMetaData chunk,
-      CodecFactory codecs,
-      int bufferBytes,
-      DecoderMemory.Share memory) {
+      BufferedFile file, ColumnChunkMetaData chunk, int bufferBytes, DecoderMemory.Share memory) {
     if (chunk.isEncrypted()) {
       throw DecodeFailures.encrypted(file.location());
     }
     this.file = file;
     this.chunk = chunk;
     this.memory = memory;
-    this.codecs = codecs;
     this.end = chunk.getStartingPos() + chunk.getTotalSize();
     this.in = new FileWindow(file, chunk.getStartingPos(), end, bufferBytes);
+  }
+
+  /** All the bytes of the chunk. */
+  ByteRange whole() {
+    return new ByteRange(chunk.getStartingPos(), end);
+  }
+
+  /**
+   * The dictionary, and the pages that hold the selected rows of a row group between these
+   * positions. It is the whole chunk if the file has no page index.
+   */
+  List<ByteRange> rangesOf(RowSelection rows, long groupStart, long groupEnd) throws IOException {
+    List<PageLocation> pages = index();
+    if (pages.isEmpty()) {
+      return List.of(whole());
+    }
+    List<ByteRange> ranges = new ArrayList<>();
+    ByteRange last = new ByteRange(chunk.getStartingPos(), pages.get(0).getOffset());
+    for (int i = 0; i < pages.size(); i++) {
+      PageLocation page = pages.get(i);
+      long to =
+          i + 1 < pages.size() ? groupStart + pages.get(i + 1).getFirst_row_index() : groupEnd;
+      if (rows.touches(groupStart + page.getFirst_row_index(), to)) {
+        boolean joins = page.getOffset() - last.end() <= MAX_GAP_BYTES;
+        if (!joins) {
+          ranges.add(last);
+        }
+        last =
+            new ByteRange(
+                joins ? last.start() : page.getOffset(),
+                page.getOffset() + page.getCompressed_page_size());
+      }
+    }
+    ranges.add(last);
+    return ranges;
+  }
+
+  void fetchAhead(List<ByteRange> ranges) {
+    in.expect(ranges);
   }
 
   /**
@@ -77,19 +114,47 @@ final class ParquetPages implements PageReader {
     if (holder < 0 || pages.get(holder).getFirst_row_index() <= dueRow) {
       return OptionalLong.empty();
     }
-    if (!hasBegun) {
+    if (!hasBegun && pages.get(0).getOffset() > in.getPos()) {
       in.jump(in.getPos(), (int) (pages.get(0).getOffset() - in.getPos()));
       begin();
     }
+    hasBegun = true;
     in.jump(pages.get(holder).getOffset(), pages.get(holder).getCompressed_page_size());
     return OptionalLong.of(pages.get(holder).getFirst_row_index());
+  }
+
+  /** Gives the dictionary once, if there is one. */
+  @Nullable StoredPage takeDictionary() throws IOException {
+    if (!hasBegun) {
+      begin();
+    }
+    StoredPage taken = storedDictionary;
+    storedDictionary = null;
+    return taken;
+  }
+
+  /** Null at the end. */
+  @Nullable StoredPage nextDataPage() throws IOException {
+    while (in.getPos() < end) {
+      StoredPage page = stored(Util.readPageHeader(in));
+      if (page.header().getType() == PageType.DATA_PAGE || page.isSecondVersion()) {
+        return page;
+      }
+    }
+    return null;
   }
 
   @Override
   public @Nullable DictionaryPage readDictionaryPage() {
     try {
-      if (!hasBegun) {
-        begin();
+      StoredPage page = takeDictionary();
+      if (page != null) {
+        DictionaryPageHeader header = page.header().getDictionary_page_header();
+        dictionary =
+            new DictionaryPage(
+                BytesInput.from(page.decompress(), 0, page.size()),
+                header.getNum_values(),
+                encoding(header.getEncoding()));
       }
       return dictionary;
     } catch (IOException e) {
@@ -105,24 +170,21 @@ final class ParquetPages implements PageReader {
   @Override
   public @Nullable DataPage readPage() {
     try {
-      while (in.getPos() < end) {
-        PageHeader header = Util.readPageHeader(in);
-        byte[] body = body(header);
-        if (header.getType() == PageType.DATA_PAGE) {
-          return firstVersion(header, body);
-        } else if (header.getType() == PageType.DATA_PAGE_V2) {
-          return secondVersion(header, body);
-        }
-      }
-      return null;
+      StoredPage page = nextDataPage();
+      return page == null
+          ? null
+          : page.isSecondVersion() ? secondVersion(page) : firstVersion(page);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  /** Says that its dictionary and page are no longer used. */
+  /** Says that its dictionary and pages are no longer used. */
   void release() {
+    in.close();
     memory.giveBack(dictionaryBytes + pageBytes);
+    dictionaryBytes = 0;
+    pageBytes = 0;
   }
 
   /** Only the first page can tell whether there is a dictionary: writers misstate its offset. */
@@ -130,11 +192,7 @@ final class ParquetPages implements PageReader {
     hasBegun = true;
     PageHeader header = Util.readPageHeader(in);
     if (header.getType() == PageType.DICTIONARY_PAGE) {
-      dictionary =
-          new DictionaryPage(
-              decompress(BytesInput.from(body(header)), header.getUncompressed_page_size()),
-              header.getDictionary_page_header().getNum_values(),
-              encoding(header.getDictionary_page_header().getEncoding()));
+      storedDictionary = stored(header);
     } else {
       in.seek(chunk.getStartingPos());
     }
@@ -148,13 +206,13 @@ final class ParquetPages implements PageReader {
               ? List.of()
               : Util.readOffsetIndex(
                       new FileWindow(
-                          file, at.getOffset(), at.getOffset() + at.getLength(), at.getLength()))
+                          file, at.getOffset(), at.getOffset() + at.getLength(), Integer.MAX_VALUE))
                   .getPage_locations();
     }
     return index;
   }
 
-  private byte[] body(PageHeader header) throws IOException {
+  private StoredPage stored(PageHeader header) throws IOException {
     int length = header.getCompressed_page_size();
     if (length > file.length() - in.getPos()) {
       throw new EOFException();
@@ -162,14 +220,7 @@ final class ParquetPages implements PageReader {
     takeMemory(header);
     byte[] body = new byte[length];
     new DataInputStream(in).readFully(body);
-    if (header.isSetCrc()) {
-      CRC32 crc = new CRC32();
-      crc.update(body);
-      if ((int) crc.getValue() != header.getCrc()) {
-        throw DecodeFailures.corrupt(file.location(), "a page does not have its checksum");
-      }
-    }
-    return body;
+    return new StoredPage(file.location(), chunk.getCodec(), header, body);
   }
 
   private void takeMemory(PageHeader header) {
@@ -186,43 +237,32 @@ final class ParquetPages implements PageReader {
     }
   }
 
-  private DataPage firstVersion(PageHeader header, byte[] body) throws IOException {
-    DataPageHeader page = header.getData_page_header();
+  private static DataPage firstVersion(StoredPage stored) {
+    DataPageHeader page = stored.header().getData_page_header();
     return new DataPageV1(
-        decompress(BytesInput.from(body), header.getUncompressed_page_size()),
+        BytesInput.from(stored.decompress(), 0, stored.size()),
         page.getNum_values(),
-        header.getUncompressed_page_size(),
+        stored.size(),
         /* statistics= */ null,
         encoding(page.getRepetition_level_encoding()),
         encoding(page.getDefinition_level_encoding()),
         encoding(page.getEncoding()));
   }
 
-  private DataPage secondVersion(PageHeader header, byte[] body) throws IOException {
-    DataPageHeaderV2 page = header.getData_page_header_v2();
+  private static DataPage secondVersion(StoredPage stored) {
+    DataPageHeaderV2 page = stored.header().getData_page_header_v2();
+    byte[] plain = stored.decompress();
     int repetitions = page.getRepetition_levels_byte_length();
-    int levels = repetitions + page.getDefinition_levels_byte_length();
-    BytesInput values = BytesInput.from(body, levels, body.length - levels);
+    int levels = stored.levelBytes();
     return DataPageV2.uncompressed(
         page.getNum_rows(),
         page.getNum_nulls(),
         page.getNum_values(),
-        BytesInput.from(body, 0, repetitions),
-        BytesInput.from(body, repetitions, levels - repetitions),
+        BytesInput.from(plain, 0, repetitions),
+        BytesInput.from(plain, repetitions, levels - repetitions),
         encoding(page.getEncoding()),
-        page.isIs_compressed() && values.size() > 0
-            ? decompress(values, header.getUncompressed_page_size() - levels)
-            : values,
+        BytesInput.from(plain, levels, stored.size() - levels),
         /* statistics= */ null);
-  }
-
-  /** A codec's result is lazy, and shares its state with the other columns. */
-  private BytesInput decompress(BytesInput compressed, int size) throws IOException {
-    byte[] plain = new byte[size];
-    new DataInputStream(
-            codecs.getDecompressor(chunk.getCodec()).decompress(compressed, size).toInputStream())
-        .readFully(plain);
-    return BytesInput.from(plain);
   }
 
   private static Encoding encoding(org.apache.parquet.format.Encoding written) {

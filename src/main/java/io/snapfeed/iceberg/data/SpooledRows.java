@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of a file whose columns do not fit the heap together. A window of rows is decoded some
@@ -26,7 +25,6 @@ final class SpooledRows implements AutoCloseable {
   private final Path scratch;
   private final List<List<RowField>> groups;
   private final List<Spool> spools = new ArrayList<>();
-  private final RowWriter out = new RowWriter();
   private List<Spool.Reader> readers = List.of();
   private int windowRows = FIRST_WINDOW_ROWS;
   private long nextPosition;
@@ -39,8 +37,8 @@ final class SpooledRows implements AutoCloseable {
     halve(0);
   }
 
-  /** As {@link DataRows#rowAt}. */
-  byte @Nullable [] rowAt(int position) {
+  /** As {@link FileRows#writeRow}. */
+  boolean writeRow(int position, RowWriter out) {
     if (position >= windowEnd) {
       decodeWindow(position);
     }
@@ -50,14 +48,14 @@ final class SpooledRows implements AutoCloseable {
     nextPosition++;
     byte[] first = readers.get(0).nextRecord();
     if (first == null) {
-      return null;
+      return false;
     }
     out.append(first);
     for (Spool.Reader reader : readers.subList(1, readers.size())) {
       byte[] part = requireNonNull(reader.nextRecord());
       out.append(part, 1, part.length); // Without the byte that begins a struct.
     }
-    return out.take();
+    return true;
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.TableSchema;
 import io.snapfeed.iceberg.data.DataReader;
 import io.snapfeed.iceberg.data.DataRows;
+import io.snapfeed.iceberg.data.RowSelection;
 import io.snapfeed.value.Columns;
 import io.snapfeed.value.RowField;
 import io.snapfeed.value.ValueKind;
@@ -87,7 +88,7 @@ final class EqualityDeletes {
 
   private void streamKeys(
       ContentFile file, RowField type, WorkBudget budget, Consumer<ByteKey> sink) {
-    try (DataRows rows = reader.open(file, type, budget.bufferBytes())) {
+    try (DataRows rows = reader.open(file, type, RowSelection.ALL, budget.bufferBytes())) {
       rows.requireAllColumns().forEach(key -> sink.accept(new ByteKey(key)));
     }
   }
@@ -157,15 +158,15 @@ final class EqualityDeletes {
       if (keys.isEmpty()) {
         return;
       }
-      try (DataRows file = reader.open(data, type, budget.bufferBytes())) {
-        for (int position = rows.next(0); position >= 0; position = rows.next(position + 1)) {
-          byte[] key = file.rowAt(position);
-          if (key == null) {
-            break;
-          } else if (keys.contains(new ByteKey(key))) {
-            matches.add(position);
-          }
-        }
+      KeyFilter filter = new KeyFilter(keys);
+      try (DataRows file = reader.openCached(data, type, rows, budget.bufferBytes())) {
+        file.scan(
+            (position, key) -> {
+              if (filter.mayHold(key.array(), key.size())
+                  && keys.contains(new ByteKey(key.take()))) {
+                matches.add(position);
+              }
+            });
       }
       keys.clear();
       keyBytes = 0;

@@ -23,24 +23,28 @@ final class FileReads implements AutoCloseable {
   private final CRC32C checksum = new CRC32C();
   private long count;
   private long bytes;
+  private long rows;
 
-  /** Without positions it is every row that the side's deletes leave. */
-  record Read(ContentFile file, @Nullable RoaringBitmap positions) {}
+  /**
+   * @param positions null for every row that the side's deletes leave
+   * @param isKept whether both sides have the file, so that the next commit may need it too
+   */
+  record Read(ContentFile file, @Nullable RoaringBitmap positions, boolean isKept) {}
 
   FileReads(Path scratch) {
     this.spool = new Spool(scratch, MEMORY_BYTES);
   }
 
   void add(ContentFile file) {
-    add(file, new byte[0]);
+    add(file, new byte[0], /* isKept= */ false);
   }
 
   /** A read of no position is left out. */
-  void add(ContentFile file, RoaringBitmap positions) {
+  void add(ContentFile file, RoaringBitmap positions, boolean isKept) {
     if (!positions.isEmpty()) {
       ByteBuffer serialized = ByteBuffer.allocate(positions.serializedSizeInBytes());
       positions.serialize(serialized);
-      add(file, serialized.array());
+      add(file, serialized.array(), isKept);
       checksum.update(positions.getCardinality());
     }
   }
@@ -58,6 +62,11 @@ final class FileReads implements AutoCloseable {
     return bytes;
   }
 
+  /** The rows that the files claim to have. */
+  long rows() {
+    return rows;
+  }
+
   /** Differs if other files are read, or in another order. */
   long checksum() {
     return checksum.getValue();
@@ -68,9 +77,11 @@ final class FileReads implements AutoCloseable {
     Spool.Reader reader = spool.reader();
     return () -> {
       byte[] file = reader.nextRecord();
-      return file == null
-          ? null
-          : new Read(decode(file), bitmap(requireNonNull(reader.nextRecord())));
+      if (file == null) {
+        return null;
+      }
+      RoaringBitmap positions = bitmap(requireNonNull(reader.nextRecord()));
+      return new Read(decode(file), positions, reader.next(1).get() == 1);
     };
   }
 
@@ -94,12 +105,14 @@ final class FileReads implements AutoCloseable {
     return Json.read(encoded, ContentFile.class, "A scratch file");
   }
 
-  private void add(ContentFile file, byte[] positions) {
+  private void add(ContentFile file, byte[] positions, boolean isKept) {
     spool.addRecord(encode(file));
     spool.addRecord(positions);
+    spool.reserve(1).put((byte) (isKept ? 1 : 0));
     checksum.update(file.path().getBytes(UTF_8));
     count++;
     bytes += file.sizeBytes();
+    rows += Math.max(0, file.recordCount());
   }
 
   private static @Nullable RoaringBitmap bitmap(byte[] serialized) {

@@ -50,8 +50,8 @@ record KeptFile(
       removed.add(inBase);
       added.add(inTarget);
     } else {
-      removed.add(inBase, hidden);
-      added.add(inTarget, shown);
+      removed.add(inBase, hidden, /* isKept= */ true);
+      added.add(inTarget, shown, /* isKept= */ true);
     }
   }
 }

@@ -71,6 +71,11 @@ final class Netting implements AutoCloseable {
     return cancels;
   }
 
+  /** Whether it has spilled, or soon may. */
+  boolean isCrowded() {
+    return !runs.isEmpty() || heldBytes > budgetBytes / 2;
+  }
+
   /** What has not cancelled. Nothing may be added afterwards. */
   Residue finish() {
     Residue residue = new Residue(scratch);

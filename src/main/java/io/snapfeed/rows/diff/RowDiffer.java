@@ -4,9 +4,13 @@ import io.snapfeed.concurrent.Threads;
 import io.snapfeed.event.Content;
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.SnapshotPointer;
+import io.snapfeed.iceberg.data.BlockCache;
 import io.snapfeed.iceberg.data.DataReader;
+import io.snapfeed.iceberg.data.DataResources;
 import io.snapfeed.iceberg.data.DataRows;
 import io.snapfeed.iceberg.data.DecoderMemory;
+import io.snapfeed.iceberg.data.ParquetDecoding;
+import io.snapfeed.iceberg.data.RowSelection;
 import io.snapfeed.iceberg.diff.SnapshotDiffer;
 import io.snapfeed.iceberg.manifest.Manifest;
 import io.snapfeed.iceberg.manifest.ManifestScan;
@@ -25,6 +29,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** What the differences of all tables share: threads, caches and scratch space. */
 public final class RowDiffer implements AutoCloseable {
@@ -33,11 +38,10 @@ public final class RowDiffer implements AutoCloseable {
 
   private final RowMemory memory;
   private final Path scratch;
-  private final LongConsumer bytesRead;
   private final ExecutorService helpers = Threads.pool("rows-read", HELPERS);
   private final SnapshotDiffer snapshots;
   private final DeleteCache cache;
-  private final DecoderMemory decoders;
+  private final DataResources data;
 
   /**
    * What to compare.
@@ -49,15 +53,27 @@ public final class RowDiffer implements AutoCloseable {
   public record Request(
       TableSide base, TableSide target, @Nullable RowField key, boolean mayRebind) {}
 
-  /** The listener hears the size of every read of a data or delete file. */
-  public RowDiffer(RowMemory memory, Path scratch, LongConsumer bytesRead) {
+  /**
+   * @param cacheBytes the most that it keeps of data files in the scratch folder
+   * @param bytesRead hears the size of every read of a data or delete file from storage
+   */
+  public RowDiffer(RowMemory memory, Path scratch, long cacheBytes, LongConsumer bytesRead) {
     this.memory = memory;
     this.scratch = scratch;
-    this.bytesRead = bytesRead;
-    this.decoders =
-        new DecoderMemory(memory.decoderBytes(), memory.pool().heapBytes() / 4, scratch);
+    this.data =
+        new DataResources(
+            new DecoderMemory(memory.decoderBytes(), memory.pool().heapBytes() / 4, scratch),
+            helpers,
+            new BlockCache(scratch, cacheBytes),
+            ParquetDecoding.DIRECT,
+            bytesRead);
     this.snapshots = new SnapshotDiffer(manifestResources(/* withStatistics= */ false), scratch);
     this.cache = new DeleteCache(Math.min(MAX_CACHE_BYTES, memory.pool().heapBytes() / 16));
+  }
+
+  /** What the cache of data files takes on disk. */
+  public long cachedBytes() {
+    return data.cache().bytes();
   }
 
   public RowMemory memory() {
@@ -104,8 +120,13 @@ public final class RowDiffer implements AutoCloseable {
     }
     for (ContentFile file : first) {
       try (DataRows rows =
-          reader(side).open(file, side.row(), memory.smallBudget().bufferBytes())) {
-        var unused = rows.rowAt(0);
+          reader(side)
+              .open(
+                  file,
+                  side.row(),
+                  RowSelection.only(RoaringBitmap.bitmapOf(0)),
+                  memory.smallBudget().bufferBytes())) {
+        rows.forEach(row -> {});
       }
     }
     return first.stream().findFirst().map(ContentFile::format);
@@ -114,6 +135,7 @@ public final class RowDiffer implements AutoCloseable {
   @Override
   public void close() {
     helpers.shutdownNow();
+    data.cache().close();
   }
 
   List<Manifest> manifests(TableSide side, SnapshotPointer snapshot) {
@@ -129,6 +151,10 @@ public final class RowDiffer implements AutoCloseable {
     return new Netting(scratch, budget.nettingBytes());
   }
 
+  Path scratch() {
+    return scratch;
+  }
+
   Executor helpers() {
     return helpers;
   }
@@ -138,7 +164,7 @@ public final class RowDiffer implements AutoCloseable {
   }
 
   private DataReader reader(TableSide side) {
-    return new DataReader(side.files(), side.types(), decoders, bytesRead);
+    return new DataReader(side.files(), side.types(), data);
   }
 
   /** The log cannot tell a file that is live twice from one whose manifest is listed twice. */

@@ -4,14 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.concurrent.OrderedWork;
 import io.snapfeed.event.ContentFile;
-import io.snapfeed.iceberg.data.DataReader;
 import io.snapfeed.memory.MemoryPool;
 import io.snapfeed.rows.RowChange;
 import io.snapfeed.value.RowField;
 import io.snapfeed.value.RowProjection;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -125,30 +122,17 @@ public final class RowDifference implements AutoCloseable {
    * no change is expected.
    */
   public boolean cancelsOut(WorkBudget budget) {
-    if (files.removed.isEmpty() || files.added.isEmpty()) {
-      return false;
-    }
-    RowSum before = new RowSum();
-    RowSum after = new RowSum();
-    WorkBudget half = budget.dividedBy(2);
-    try (RowStream removed = stream(base, base.row(), files.removed, Bookmark.START, half);
-        RowStream added = stream(target, target.row(), files.added, Bookmark.START, half)) {
-      // The sides take turns, so that both are decoded at once.
-      for (long count = 1; before.addNext(removed) && after.addNext(added); count++) {
-        if (count % ROWS_PER_REPORT == 0) {
-          report(removed.bytesDone() + added.bytesDone());
-        }
-      }
-      return added.next() == null && before.sameAs(after);
-    }
+    return !files.removed.isEmpty()
+        && !files.added.isEmpty()
+        && comparison(budget).areEqual(files.removed, files.added);
   }
 
   /** The changes from a bookmark on. Where both sides have rows, it reads them all first. */
   public ChangeStream read(WorkBudget budget, Bookmark from) {
     if (files.removed.isEmpty()) {
-      return new OneSide(stream(target, target.row(), files.added, from, budget), Side.TARGET);
+      return new OneSide(stream(target, files.added, from, budget), Side.TARGET);
     } else if (files.added.isEmpty()) {
-      return new OneSide(stream(base, base.row(), files.removed, from, budget), Side.BASE);
+      return new OneSide(stream(base, files.removed, from, budget), Side.BASE);
     }
     RowField key = request.key();
     boolean byRowId =
@@ -158,14 +142,8 @@ public final class RowDifference implements AutoCloseable {
             key == null ? null : new RowProjection(target.row(), key),
             byRowId,
             () -> differ.netting(budget));
-    WorkBudget half = budget.dividedBy(2);
-    try (RowStream removed =
-            stream(base, typeOf(base, byRowId), files.removed, Bookmark.START, half);
-        RowStream added =
-            stream(target, typeOf(target, byRowId), files.added, Bookmark.START, half)) {
-      Runnable report = () -> report(removed.bytesDone() + added.bytesDone());
-      return new BothSides(matching, matching.match(removed, added, report), from.row());
-    }
+    return new BothSides(
+        matching, comparison(budget).match(files.removed, files.added, matching), from.row());
   }
 
   @Override
@@ -174,21 +152,12 @@ public final class RowDifference implements AutoCloseable {
     listed.close();
   }
 
-  private RowStream stream(
-      SideReader side, RowField type, FileReads reads, Bookmark from, WorkBudget budget) {
-    return new RowStream(side, type, reads, from, budget, differ.helpers());
+  private RowStream stream(SideReader side, FileReads reads, Bookmark from, WorkBudget budget) {
+    return new RowStream(side, side.row(), reads, from, budget, differ.helpers());
   }
 
-  private void report(long bytesDone) {
-    progress = (double) bytesDone / Math.max(1, files.removed.bytes() + files.added.bytes());
-  }
-
-  private static RowField typeOf(SideReader side, boolean withRowId) {
-    List<RowField> fields = new ArrayList<>(side.row().children());
-    if (withRowId) {
-      fields.add(DataReader.ROW_ID);
-    }
-    return RowField.row(fields);
+  private SideComparison comparison(WorkBudget budget) {
+    return new SideComparison(differ, base, target, budget, done -> progress = done);
   }
 
   private final class OneSide implements ChangeStream {
@@ -207,7 +176,8 @@ public final class RowDifference implements AutoCloseable {
       if (row == null) {
         return null;
       } else if (++count % ROWS_PER_REPORT == 0) {
-        report(rows.bytesDone());
+        progress =
+            (double) rows.bytesDone() / Math.max(1, files.removed.bytes() + files.added.bytes());
       }
 
       return side == Side.BASE ? RowChange.between(row, null) : RowChange.between(null, row);

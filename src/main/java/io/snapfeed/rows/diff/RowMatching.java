@@ -7,6 +7,7 @@ import io.snapfeed.value.RowProjection;
 import io.snapfeed.value.RowReader;
 import io.snapfeed.value.RowWriter;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class RowMatching {
   /** Rows that are read with their id end in it. */
   private static final int ROW_ID_BYTES = 1 + Long.BYTES;
+
+  private static final int STEPS = 4096;
 
   private final @Nullable RowProjection key;
   private final boolean byRowId;
@@ -29,13 +32,32 @@ final class RowMatching {
     this.nettings = nettings;
   }
 
-  /** Reads both sides to their ends. {@link #change} makes a change of each pair of the result. */
-  Residue match(RowStream base, RowStream target, Runnable progress) {
+  /**
+   * Reads both sides to their ends. {@link #change} makes a change of each pair of the result.
+   *
+   * @param onlyInOrder whether to give up, with an empty result, once rows that do not cancel at
+   *     once are filling the memory
+   */
+  Optional<Residue> match(
+      RowStream base, RowStream target, boolean onlyInOrder, Runnable progress) {
     try (Netting netting = nettings.get()) {
-      merge(new Head(base, Side.BASE), new Head(target, Side.TARGET), netting, progress);
+      Head removed = new Head(base, Side.BASE);
+      Head added = new Head(target, Side.TARGET);
+      while (removed.row != null || added.row != null) {
+        int misses = merge(removed, added, netting);
+        progress.run();
+        if (onlyInOrder && misses > STEPS / 4 && netting.isCrowded()) {
+          return Optional.empty();
+        }
+      }
       Residue residue = netting.finish();
-      return byRowId ? regroupByRowId(residue) : residue;
+      return Optional.of(byRowId ? regroupByRowId(residue) : residue);
     }
+  }
+
+  /** Whether the rows must be read with their ids. */
+  boolean needsRowIds() {
+    return byRowId;
   }
 
   RowChange change(Residue.Pair pair) {
@@ -46,20 +68,22 @@ final class RowMatching {
   /**
    * Files that were rewritten keep most rows in order, so equal heads are dropped without a look at
    * the netting. After an insert or a delete one side waits until the other has caught up.
+   *
+   * @return how many of its {@link #STEPS} cancelled nothing
    */
-  private static void merge(Head base, Head target, Netting netting, Runnable progress) {
-    for (int steps = 0; base.row != null || target.row != null; steps++) {
+  private static int merge(Head base, Head target, Netting netting) {
+    int misses = 0;
+    for (int step = 0; step < STEPS && (base.row != null || target.row != null); step++) {
       if (Arrays.equals(base.row, target.row)) {
         base.advance();
         target.advance();
       } else if (!base.cancelIn(netting) && !target.cancelIn(netting)) {
         base.addTo(netting);
         target.addTo(netting);
-      }
-      if (steps % 4096 == 0) {
-        progress.run();
+        misses++;
       }
     }
+    return misses;
   }
 
   /** So far only rows with equal ids have cancelled. Those that differ in nothing else do now. */

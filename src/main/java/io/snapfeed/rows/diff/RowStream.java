@@ -1,11 +1,9 @@
 package io.snapfeed.rows.diff;
 
-import io.snapfeed.concurrent.Prefetch;
 import io.snapfeed.event.ContentFile;
-import io.snapfeed.iceberg.data.DataRows;
+import io.snapfeed.iceberg.data.RowBatch;
 import io.snapfeed.value.RowField;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -14,12 +12,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One side's rows, in the order of its files. Other threads decode the next batch, and open the
+ * One side's rows, in the order of its files. Other threads decode the next batches, and open the
  * next few files if those are small. For one thread.
  */
 final class RowStream implements AutoCloseable {
   private static final int MAX_FILES_AHEAD = 8;
-  private static final int BATCH_ROWS = 4096;
+  private static final RowBatch NO_BATCH = new RowBatch(List.of(), new int[0], null, false);
 
   private final SideReader side;
   private final RowField type;
@@ -28,16 +26,11 @@ final class RowStream implements AutoCloseable {
   private final Executor helpers;
   private final Deque<OpenFile> open = new ArrayDeque<>();
   private FileReads.@Nullable Read nextRead;
-  private Batch batch = Batch.EMPTY;
+  private RowBatch batch = NO_BATCH;
   private int index;
   private long filesDone;
   private int nextPosition;
   private long bytesDone;
-
-  @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
-  private record Batch(List<byte[]> rows, int[] positions, boolean isLast) {
-    static final Batch EMPTY = new Batch(List.of(), new int[0], false);
-  }
 
   RowStream(
       SideReader side,
@@ -65,13 +58,13 @@ final class RowStream implements AutoCloseable {
     while (index == batch.rows().size()) {
       if (Thread.currentThread().isInterrupted()) {
         throw new CancellationException("Interrupted");
-      } else if (batch.isLast()) {
-        finished(open.removeFirst().read.file());
+      } else if (batch.isLast() && batch.rest() == null) {
+        finished(open.removeFirst().file());
         nextPosition = 0;
         openMore();
       }
       index = 0;
-      batch = Batch.EMPTY;
+      batch = NO_BATCH;
       if (open.isEmpty()) {
         return null;
       }
@@ -89,10 +82,10 @@ final class RowStream implements AutoCloseable {
   /** The size of the files that are done, and the share of the current one by its rows. */
   long bytesDone() {
     OpenFile current = open.peekFirst();
-    if (current == null || current.read.file().recordCount() <= 0) {
+    if (current == null || current.file().recordCount() <= 0) {
       return bytesDone;
     }
-    ContentFile file = current.read.file();
+    ContentFile file = current.file();
     return bytesDone
         + (long) (file.sizeBytes() * Math.min(1.0, (double) nextPosition / file.recordCount()));
   }
@@ -113,84 +106,13 @@ final class RowStream implements AutoCloseable {
         && (open.isEmpty()
             || (open.size() <= MAX_FILES_AHEAD && nextRead.file().sizeBytes() <= smallBytes))) {
       boolean isFirst = open.isEmpty();
+      FileReads.Read read = nextRead;
+      int first = isFirst ? nextPosition : 0;
+      WorkBudget own = isFirst ? budget : budget.withFewerKeys(MAX_FILES_AHEAD);
       open.add(
           new OpenFile(
-              nextRead,
-              isFirst ? nextPosition : 0,
-              isFirst ? budget : budget.withFewerKeys(MAX_FILES_AHEAD)));
+              read.file(), side.side(), () -> side.open(read, first, type, own), own, helpers));
       nextRead = reads.get();
-    }
-  }
-
-  private final class OpenFile {
-    private final FileReads.Read read;
-    private final WorkBudget own;
-    private Prefetch<Batch> ahead;
-    private RowSelection selection = RowSelection.ALL;
-    private @Nullable DataRows rows;
-    private int position;
-    private boolean isClosed;
-
-    OpenFile(FileReads.Read read, int firstPosition, WorkBudget own) {
-      this.read = read;
-      this.own = own;
-      this.position = firstPosition;
-      this.ahead = prefetch();
-    }
-
-    Batch take() {
-      Batch taken = ahead.get();
-      if (!taken.isLast()) {
-        ahead = prefetch();
-      }
-      return taken;
-    }
-
-    void close() {
-      ahead.cancel();
-      release();
-    }
-
-    private Prefetch<Batch> prefetch() {
-      return Prefetch.start(helpers, () -> side.side().reading(this::decode), unused -> {});
-    }
-
-    private synchronized Batch decode() {
-      if (isClosed) {
-        return Batch.EMPTY;
-      } else if (rows == null) {
-        selection = select();
-        rows = side.open(read.file(), type, own);
-      }
-      List<byte[]> decoded = new ArrayList<>();
-      int[] positions = new int[BATCH_ROWS];
-      for (long bytes = 0; decoded.size() < BATCH_ROWS && bytes < own.batchBytes(); position++) {
-        position = selection.next(position);
-        byte[] row = position < 0 ? null : rows.rowAt(position);
-        if (row == null) {
-          release();
-          return new Batch(decoded, positions, /* isLast= */ true);
-        }
-        positions[decoded.size()] = position;
-        decoded.add(row);
-        bytes += row.length;
-      }
-      return new Batch(decoded, positions, /* isLast= */ false);
-    }
-
-    private RowSelection select() {
-      ContentFile file = read.file();
-      return read.positions() != null
-          ? RowSelection.only(read.positions())
-          : RowSelection.allBut(side.hidden(file, side.deletesOf(file), null, own));
-    }
-
-    private synchronized void release() {
-      isClosed = true;
-      if (rows != null) {
-        rows.close();
-        rows = null;
-      }
     }
   }
 }

@@ -1,6 +1,6 @@
 package io.snapfeed.rows.diff;
 
-import org.apache.commons.codec.digest.MurmurHash3;
+import com.dynatrace.hash4j.hashing.HashValue128;
 
 /** The sum of some rows' 128-bit hashes, which is the same in any order. For one thread. */
 final class RowSum {
@@ -12,10 +12,10 @@ final class RowSum {
   boolean addNext(RowStream stream) {
     byte[] row = stream.next();
     if (row != null) {
-      long[] hash = MurmurHash3.hash128x64(row);
+      HashValue128 hash = RowHash.of(row, row.length);
       rows++;
-      high += hash[0];
-      low += hash[1];
+      high += hash.getMostSignificantBits();
+      low += hash.getLeastSignificantBits();
     }
     return row != null;
   }

@@ -5,6 +5,7 @@ import io.snapfeed.event.ContentFile;
 import io.snapfeed.iceberg.data.DataReader;
 import io.snapfeed.iceberg.data.DataRows;
 import io.snapfeed.iceberg.data.DeleteIndex;
+import io.snapfeed.iceberg.data.RowSelection;
 import io.snapfeed.value.RowField;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,14 +58,26 @@ final class SideReader {
     return deletes.of(data);
   }
 
-  /** Reading the rows may fail as opening does, which {@link Side#reading} must explain. */
-  DataRows open(ContentFile data, RowField type, WorkBudget budget) {
-    return side.reading(() -> reader.open(data, type, budget.bufferBytes()));
+  /**
+   * The read's rows from a position on. Opening and reading them may fail in ways that {@link
+   * Side#reading} must explain.
+   */
+  DataRows open(FileReads.Read read, int first, RowField type, WorkBudget budget) {
+    ContentFile data = read.file();
+    RowSelection rows =
+        read.positions() != null
+            ? RowSelection.only(read.positions())
+            : RowSelection.allBut(hidden(data, deletesOf(data), null, budget));
+    return read.isKept()
+        ? reader.openCached(data, type, rows.from(first), budget.bufferBytes())
+        : reader.open(data, type, rows.from(first), budget.bufferBytes());
   }
 
   /** Where each field of the file's rows comes from. */
   List<String> sourcesOf(ContentFile data, WorkBudget budget) {
-    try (DataRows rows = open(data, table.row(), budget)) {
+    try (DataRows rows =
+        side.reading(
+            () -> reader.open(data, table.row(), RowSelection.ALL, budget.bufferBytes()))) {
       return rows.sources();
     }
   }

@@ -17,6 +17,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -74,6 +75,13 @@ public final class RowMetrics {
 
   public void read(long bytes) {
     bytesRead.increment((double) bytes);
+  }
+
+  public void watchCache(Supplier<Number> bytes) {
+    Gauge.builder("snapfeed.rows.cache", bytes)
+        .description("What the cache of data files takes on disk")
+        .baseUnit("bytes")
+        .register(registry);
   }
 
   /** Takes this instance's statuses, and whether something keeps it from all or some shards. */

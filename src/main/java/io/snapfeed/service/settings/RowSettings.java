@@ -116,6 +116,14 @@ public final class RowSettings {
           Values.size(1 << 20, 1L << 40),
           "The heap for comparing rows; the rest spills to the data directory. Without it, and at"
               + " most, a quarter of the heap.");
+  public static final Setting<Long> CACHE_SIZE =
+      new Setting<>(
+          "rows.cache-size",
+          "1GiB",
+          Values.size(0, 1L << 40),
+          "The most that is kept in the data directory of the files that deletes touch, so that a"
+              + " stream of upserts does not fetch them for each commit. `0` keeps nothing.");
+
   public static final Setting<Integer> WORKERS =
       new Setting<>(
           "rows.workers",
@@ -138,6 +146,7 @@ public final class RowSettings {
           MASK,
           MASK_SECRET,
           MEMORY,
+          CACHE_SIZE,
           WORKERS);
 
   private static final int MIN_SECRET_LENGTH = 16;

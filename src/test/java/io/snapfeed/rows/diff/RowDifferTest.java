@@ -227,7 +227,7 @@ class RowDifferTest {
     Bookmark bookmark = Bookmark.START;
     RowMemory memory = new RowMemory(MemoryBudget.pool(), memoryBytes);
     for (int count = perRead; count == perRead; ) {
-      try (RowDiffer differ = new RowDiffer(memory, scratch, bytesRead::addAndGet);
+      try (RowDiffer differ = new RowDiffer(memory, scratch, 0, bytesRead::addAndGet);
           RowDifference difference =
               differ.compare(new RowDiffer.Request(base, target, layout.keyOf(row), false));
           RowMemory.Lease lease = memory.lease(difference.bytes()).orElseThrow()) {

@@ -1,0 +1,105 @@
+package io.snapfeed.rows.diff;
+
+import io.snapfeed.iceberg.data.DataReader;
+import io.snapfeed.value.RowField;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.DoubleConsumer;
+
+/** Compares the rows of two sides that both have some. For one thread. */
+final class SideComparison {
+  private static final int ROWS_PER_REPORT = 4096;
+
+  private final RowDiffer differ;
+  private final SideReader base;
+  private final SideReader target;
+  private final WorkBudget budget;
+  private final DoubleConsumer progress;
+
+  /** One reading of both sides. */
+  private interface Pass<T> {
+    T run(RowStream removed, RowStream added, Runnable report);
+  }
+
+  /** The listener hears how much of each pass is done, from 0 to 1. */
+  SideComparison(
+      RowDiffer differ,
+      SideReader base,
+      SideReader target,
+      WorkBudget budget,
+      DoubleConsumer progress) {
+    this.differ = differ;
+    this.base = base;
+    this.target = target;
+    this.budget = budget;
+    this.progress = progress;
+  }
+
+  /** By a sum of their hashes, which takes no memory or disk in whatever order they are. */
+  boolean areEqual(FileReads removed, FileReads added) {
+    return pass(removed, added, /* withRowId= */ false, SideComparison::haveEqualSums);
+  }
+
+  /**
+   * Rows in one order are compared in one pass. In any other, sorting them all would cost ten times
+   * as much as reading them, so a pass over their hashes first finds those that differ.
+   */
+  Residue match(FileReads removed, FileReads added, RowMatching matching) {
+    return match(removed, added, matching, RowSieve.fits(removed, added, budget))
+        .orElseGet(
+            () -> {
+              RowSieve sieve = pass(removed, added, /* withRowId= */ false, this::sift);
+              try (FileReads onlyRemoved = sieve.narrowed(Side.BASE, removed, differ.scratch());
+                  FileReads onlyAdded = sieve.narrowed(Side.TARGET, added, differ.scratch())) {
+                return match(onlyRemoved, onlyAdded, matching, /* onlyInOrder= */ false)
+                    .orElseThrow();
+              }
+            });
+  }
+
+  private Optional<Residue> match(
+      FileReads removed, FileReads added, RowMatching matching, boolean onlyInOrder) {
+    return pass(
+        removed,
+        added,
+        matching.needsRowIds(),
+        (before, after, report) -> matching.match(before, after, onlyInOrder, report));
+  }
+
+  private RowSieve sift(RowStream removed, RowStream added, Runnable report) {
+    try (HashTally tally = new HashTally(differ.scratch(), budget.nettingBytes())) {
+      return new RowSieve(removed, added, tally, report);
+    }
+  }
+
+  /** The sides take turns, so that both are decoded at once. */
+  private static boolean haveEqualSums(RowStream removed, RowStream added, Runnable report) {
+    RowSum before = new RowSum();
+    RowSum after = new RowSum();
+    for (long count = 1; before.addNext(removed) && after.addNext(added); count++) {
+      if (count % ROWS_PER_REPORT == 0) {
+        report.run();
+      }
+    }
+    return added.next() == null && before.sameAs(after);
+  }
+
+  private <T> T pass(FileReads removed, FileReads added, boolean withRowId, Pass<T> pass) {
+    double bytes = Math.max(1, removed.bytes() + added.bytes());
+    try (RowStream before = stream(base, removed, withRowId);
+        RowStream after = stream(target, added, withRowId)) {
+      return pass.run(
+          before, after, () -> progress.accept((before.bytesDone() + after.bytesDone()) / bytes));
+    }
+  }
+
+  private RowStream stream(SideReader side, FileReads reads, boolean withRowId) {
+    List<RowField> fields = new ArrayList<>(side.row().children());
+    if (withRowId) {
+      fields.add(DataReader.ROW_ID);
+    }
+    return new RowStream(
+        side, RowField.row(fields), reads, Bookmark.START, budget.dividedBy(2), differ.helpers());
+  }
+}

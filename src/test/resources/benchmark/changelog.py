@@ -1,6 +1,7 @@
-"""Answers each line "TABLE FROM TO" with the changes between two snapshots, by Spark.
+"""Has Spark answer each line of the input with one of JSON. The first line says that Spark is up.
 
-An answer is a JSON array of [change type, id, revision]. The first line says that Spark is up.
+changes TABLE FROM TO   the changes between two snapshots, each as [change type, id, revision]
+merge TABLE SOURCE      deletes the rows with an even id of the source, and updates the others
 """
 
 import json
@@ -28,14 +29,30 @@ spark = (
 spark.sparkContext.setLogLevel("ERROR")
 print("ready", flush=True)
 
-for line in sys.stdin:
-    table, start, end = line.split()
+
+def named(table):
+    return f"`{os.path.basename(warehouse)}`.`{table}`"
+
+
+def changes(table, start, end):
     spark.sql(
         f"""CALL lake.system.create_changelog_view(
-              table => '`{os.path.basename(warehouse)}`.`{table}`',
+              table => '{named(table)}',
               options => map('start-snapshot-id', '{start}', 'end-snapshot-id', '{end}'),
               changelog_view => 'changes',
               compute_updates => true)"""
     )
-    rows = spark.table("changes").collect()
-    print(json.dumps([[row["_change_type"], row.id, row.revision] for row in rows]), flush=True)
+    return [[row["_change_type"], row.id, row.revision] for row in spark.table("changes").collect()]
+
+
+def merge(table, source):
+    spark.sql(
+        f"""MERGE INTO lake.{named(table)} t USING lake.{named(source)} s ON t.id = s.id
+            WHEN MATCHED AND t.id % 2 = 0 THEN DELETE
+            WHEN MATCHED THEN UPDATE SET *"""
+    )
+
+
+for line in sys.stdin:
+    verb, *arguments = line.split()
+    print(json.dumps({"changes": changes, "merge": merge}[verb](*arguments)), flush=True)

@@ -1,5 +1,6 @@
 package io.snapfeed.benchmark;
 
+import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -31,7 +32,7 @@ final class AppendBenchmark implements Benchmarks.Benchmark {
   private record Delivery(Cost cost, double brokerCpu, long checksum) {}
 
   private interface Publisher {
-    void publish() throws IOException;
+    void publish() throws Exception;
   }
 
   @Override
@@ -75,6 +76,12 @@ final class AppendBenchmark implements Benchmarks.Benchmark {
         peer.cost().printBeside("The generic reader, Jackson and a producer", ours.cost());
         Benchmarks.print(
             "  The broker took %.1f and %.1f CPU-seconds more", ours.brokerCpu(), peer.brokerCpu());
+        Decompression.printShare(Decompression.ofVersions(table, 2), ours.cost());
+        String remote = table + "-remote";
+        rows.add(remote, table, 1);
+        List<RowBed.Measured> late = new ArrayList<>();
+        deliver(rows.bed, rows.topicOf(remote), size, () -> late.add(rows.measure(remote, table, 2, RowBed.REMOTE_MS)));
+        late.get(0).print(RowBed.title(RowBed.REMOTE_MS) + ", with its consumer");
       }
     }
   }

@@ -1,24 +1,27 @@
 package io.snapfeed.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
-
-import io.snapfeed.rows.stage.RowCommit;
-import java.util.ArrayList;
-import java.util.List;
-
 /** Measures the step from a table's version 2 to its version 3, beside reading both once. */
 final class BothSides {
   private BothSides() {}
 
-  /** The commit must change no row. Prints both costs, and returns the feed's. */
-  static Cost compareUnchanged(RowBed rows, String table) throws Exception {
-    rows.add(table, 2);
-    List<RowCommit> commits = new ArrayList<>();
-    Cost ours = Cost.of(() -> commits.add(rows.commit(table, table, 3)));
-    ours.print("snapfeed");
-    assertThat(commits.get(0).position()).as("changes").isZero();
-    scan(table, RowDigest.EMPTY, ours);
+  /** The commit must have so many changes. Prints the costs, and returns the feed's. */
+  static Cost compare(RowBed rows, String table, long changes) throws Exception {
+    Cost ours = publish(rows, table, table, changes, 0);
+    RowDigest difference = changes == 0 ? RowDigest.EMPTY : rows.digestOf(table, changes);
+    Decompression.printShare(Decompression.ofVersions(table, 2, 3), ours);
+    scan(table, difference, ours);
+    publish(rows, table + "-remote", table, changes, RowBed.REMOTE_MS);
     return ours;
+  }
+
+  /** Has the feed publish the step under a name that is new to it, and prints the cost. */
+  static Cost publish(RowBed rows, String name, String table, long changes, long delayMs) throws Exception {
+    rows.add(name, table, 2);
+    RowBed.Measured measured = rows.measure(name, table, 3, delayMs);
+    assertThat(measured.commit().position()).as("changes").isEqualTo(changes);
+    measured.print(RowBed.title(delayMs));
+    return measured.cost();
   }
 
   /** Prints the cost of Iceberg's reader, and fails unless it finds this difference. */

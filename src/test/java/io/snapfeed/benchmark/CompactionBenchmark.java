@@ -44,7 +44,7 @@ final class CompactionBenchmark implements Benchmarks.Benchmark {
     try (RowBed rows = new RowBed("now")) {
       for (long size : SIZES) {
         Benchmarks.print("A compaction of %d files and %,d rows", FILES, size);
-        BothSides.compareUnchanged(rows, name(size));
+        BothSides.compare(rows, name(size), 0);
       }
     }
   }

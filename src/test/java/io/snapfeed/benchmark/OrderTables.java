@@ -61,11 +61,11 @@ final class OrderTables {
     return files("rows-ordered", rows, id -> Orders.row(id, 0));
   }
 
-  /** The same rows, of which no two neighbours stay close. */
-  static List<DataFile> scattered(long rows) {
+  /** The same rows, of which no two neighbours stay close. One in so many is updated. */
+  static List<DataFile> scattered(long rows, long updatedEvery) {
     // A prime above half of the count shares no factor with it, so every id comes once.
     long stride = BigInteger.valueOf(rows * 5 / 8).nextProbablePrime().longValue();
-    return files("rows-scattered-" + rows, rows, index -> Orders.row(index * stride % rows, 0));
+    return files("rows-shuffled-" + rows, rows, index -> Orders.row(index * stride % rows, index % updatedEvery == 0 ? 1 : 0));
   }
 
   /** One file that is not yet committed. */

@@ -5,9 +5,11 @@ import java.util.List;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.OverwriteFiles;
 
-/** An overwrite with the same rows in another order, in a heap that cannot hold them. */
+/** An overwrite with the rows in another order and a few updated, in a heap that cannot hold them. */
 final class OverwriteBenchmark implements Benchmarks.Benchmark {
   private static final long ROWS = OrderTables.scaled(20_000_000);
+
+  private static final int UPDATES = 1000;
 
   /** A warm-up, and the two sizes that are compared. */
   private static final List<Long> SIZES = List.of(ROWS / 100, ROWS / 10, ROWS);
@@ -23,7 +25,7 @@ final class OverwriteBenchmark implements Benchmarks.Benchmark {
             OrderTables.append(table, ordered);
             OverwriteFiles overwrite = table.newOverwrite();
             ordered.forEach(overwrite::deleteFile);
-            OrderTables.scattered(size).forEach(overwrite::addFile);
+            OrderTables.scattered(size, size / UPDATES).forEach(overwrite::addFile);
             overwrite.commit();
           });
     }
@@ -40,13 +42,13 @@ final class OverwriteBenchmark implements Benchmarks.Benchmark {
       List<Cost> costs = new ArrayList<>();
       for (long size : SIZES) {
         Benchmarks.print("An overwrite of %,d rows in another order, -Xmx%s", size, heap);
-        costs.add(BothSides.compareUnchanged(rows, name(size)));
+        costs.add(BothSides.compare(rows, name(size), UPDATES));
       }
       costs.get(2).printBeside("snapfeed, against a tenth of the rows", costs.get(1));
     }
   }
 
   private static String name(long size) {
-    return "rows-overwrite-" + size;
+    return "rows-reordered-" + size;
   }
 }

@@ -1,5 +1,6 @@
 package io.snapfeed.benchmark;
 
+import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -31,12 +32,23 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 final class RowBed implements AutoCloseable {
   static final Duration PATIENCE = Duration.ofMinutes(30);
 
+  /** What a request to remote storage is taken to cost. */
+  static final long REMOTE_MS = 30;
+
   final Bed bed = new Bed();
 
   private final RowTopics topics = new RowTopics(bed.kafka.topics());
   private final TopicReader commits = new TopicReader(bed.kafka, topics.commits());
   private final Map<String, CompletableFuture<RowCommit>> arrivals = new ConcurrentHashMap<>();
   private final Feed feed;
+
+  /** What a commit took, with the requests of the whole service and the bytes of data files. */
+  record Measured(RowCommit commit, Cost cost, long requests, long bytes) {
+    void print(String name) {
+      cost.print(name);
+      Benchmarks.print("    in %,d requests for %,d bytes", requests, bytes);
+    }
+  }
 
   /** A table that is added later begins as this value of {@code rows.start} says. */
   RowBed(String rowStart) throws IOException, SQLException {
@@ -79,6 +91,25 @@ final class RowBed implements AutoCloseable {
     CompletableFuture<RowCommit> arrival = expect(name, table, version);
     move(name, table, version).join();
     return arrival.join();
+  }
+
+  /** The same with its cost, when each request takes so long. */
+  Measured measure(String name, String table, int version, long delayMs) throws Exception {
+    long requests = bed.requests.sum();
+    long bytes = bytesRead();
+    List<RowCommit> commits = new ArrayList<>();
+    bed.requestDelayMs = delayMs;
+    Cost cost = Cost.of(() -> commits.add(commit(name, table, version)));
+    bed.requestDelayMs = 0;
+    return new Measured(commits.get(0), cost, bed.requests.sum() - requests, bytesRead() - bytes);
+  }
+
+  long cachedBytes() {
+    return (long) bed.service().metrics().get("snapfeed.rows.cache").gauge().value();
+  }
+
+  static String title(long delayMs) {
+    return delayMs == 0 ? "snapfeed" : "snapfeed, at " + delayMs + " ms a request";
   }
 
   String topicOf(String name) {

@@ -1,12 +1,11 @@
 package io.snapfeed.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.IntStream;
+import io.snapfeed.testing.rows.RowLog;
 import org.apache.iceberg.DataFile;
-
+import java.util.List;
+import org.roaringbitmap.RoaringBitmap;
 /**
  * Measures small commits to a large table, beside one scan of it. Version 2 of the table has {@link
  * OrderTables#ordered} rows, and each later one has {@link #CHANGES} changes.
@@ -17,28 +16,41 @@ final class SmallCommits {
 
   private SmallCommits() {}
 
-  static void compare(RowBed rows, String table, long size, int commits) throws Exception {
-    rows.add(table, 2);
+  /** Each run has a service of its own, so that it starts with an empty cache. */
+  static void compare(String table, long size, int commits) throws Exception {
     int last = 2 + commits;
-    List<Cost> costs = new ArrayList<>();
-    List<Double> bytes = new ArrayList<>();
-    for (int version : IntStream.rangeClosed(3, last).toArray()) {
-      long before = rows.bytesRead();
-      costs.add(Cost.of(() -> rows.commit(table, table, version)));
-      bytes.add((double) (rows.bytesRead() - before));
-    }
-    RowDigest expected =
-        RowDigest.ofOrdered(size).plus(rows.digestOf(table, (long) commits * CHANGES));
-    Cost ours = Cost.median(costs);
-    ours.print("snapfeed, the median of " + commits + " commits");
-    costs.get(0).printBeside("The first of them", ours);
-    costs.get(commits - 1).printBeside("The last of them", ours);
-    Cost.of(() -> assertThat(RowPeer.scan(table, last)).isEqualTo(expected))
-        .printBeside("Iceberg's generic reader, one scan", ours);
     long tableBytes = OrderTables.ordered(size).stream().mapToLong(DataFile::fileSizeInBytes).sum();
-    double read = Race.percentile(bytes, 50);
-    Benchmarks.print(
-        "  A commit reads %,.0f of the table's %,d bytes: %.1f%%",
-        read, tableBytes, 100 * read / tableBytes);
+    for (long delayMs : List.of(0L, RowBed.REMOTE_MS)) {
+      try (RowBed rows = new RowBed("now")) {
+        rows.add(table, 2);
+        List<RowBed.Measured> all = new ArrayList<>();
+        for (int version = 3; version <= last; version++) {
+          all.add(rows.measure(table, table, version, delayMs));
+        }
+        Cost ours = Cost.median(all.stream().map(RowBed.Measured::cost).toList());
+        ours.print(RowBed.title(delayMs) + ", median of " + commits);
+        all.get(0).print("The first of them");
+        all.get(commits - 1).print("The last of them");
+        double read = Race.percentile(all.stream().map(one -> (double) one.bytes()).toList(), 50);
+        Benchmarks.print(
+            "  The median fetches %.2f%% of the table's %,d bytes, and the cache holds %,d",
+            100 * read / tableBytes, tableBytes, rows.cachedBytes());
+        RowDigest expected =
+            RowDigest.ofOrdered(size).plus(rows.digestOf(table, (long) commits * CHANGES));
+        if (delayMs == 0) {
+          Decompression.printShare(Decompression.ofIds(size, lastIds(rows, table)), ours);
+          Cost.of(() -> assertThat(RowPeer.scan(table, last)).isEqualTo(expected))
+              .printBeside("Iceberg's generic reader, one scan", ours);
+        }
+      }
+    }
+  }
+
+  private static RoaringBitmap lastIds(RowBed rows, String table) {
+    List<RowLog.Change> changes = RowLog.read(rows.bed.kafka, "lake.db." + table).numbered();
+    return RoaringBitmap.bitmapOfUnordered(
+        changes.subList(changes.size() - CHANGES, changes.size()).stream()
+            .mapToInt(change -> change.value().get("before").get("id").asInt())
+            .toArray());
   }
 }

@@ -50,14 +50,17 @@ final class SparkPeer implements AutoCloseable {
     return PYTHON != null && RUNTIME != null;
   }
 
+  /** Deletes the rows that have an even id of the source, and updates those with its others. */
+  void merge(String table, String source) throws IOException {
+    ask("merge " + table + " " + source);
+    answer();
+  }
+
   /** Of the changes of a version's current snapshot. */
   RowDigest changes(String table, int version) throws IOException {
     Snapshot snapshot =
         Peer.load(WideTable.location(table, version), new LocalFileIO()).currentSnapshot();
-    process
-        .outputWriter(UTF_8)
-        .append(table + " " + snapshot.parentId() + " " + snapshot.snapshotId() + "\n")
-        .flush();
+    ask("changes " + table + " " + snapshot.parentId() + " " + snapshot.snapshotId());
     RowDigest digest = RowDigest.EMPTY;
     for (JsonNode change : Json.read(answer().getBytes(UTF_8), JsonNode.class, "Spark's answer")) {
       RowDigest row = RowDigest.of(change.get(1).asLong(), change.get(2).asInt());
@@ -79,6 +82,10 @@ final class SparkPeer implements AutoCloseable {
         .forEach(ProcessHandle::destroyForcibly);
     process.onExit().join();
     Scratch.delete(folder);
+  }
+
+  private void ask(String line) throws IOException {
+    process.outputWriter(UTF_8).append(line).append('\n').flush();
   }
 
   private String answer() throws IOException {

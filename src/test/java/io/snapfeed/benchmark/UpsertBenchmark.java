@@ -8,7 +8,7 @@ import org.apache.iceberg.data.Record;
 
 /** Upserts of random keys as Flink commits them: an equality delete, and a file of new rows. */
 final class UpsertBenchmark implements Benchmarks.Benchmark {
-  private static final int COMMITS = 7;
+  private static final int COMMITS = 15;
 
   @Override
   public void prepare() {
@@ -40,15 +40,13 @@ final class UpsertBenchmark implements Benchmarks.Benchmark {
 
   @Override
   public void measure(String heap) throws Exception {
-    try (RowBed rows = new RowBed("now")) {
       for (long size : SmallCommits.SIZES) {
         Benchmarks.print("Upserts of %,d random keys of %,d", SmallCommits.CHANGES, size);
-        SmallCommits.compare(rows, name(size), size, COMMITS);
-      }
+        SmallCommits.compare(name(size), size, COMMITS);
     }
   }
 
   private static String name(long size) {
-    return "rows-upserts-" + size;
+    return "rows-upsert-" + size;
   }
 }

@@ -37,12 +37,10 @@ final class VectorBenchmark implements Benchmarks.Benchmark {
 
   @Override
   public void measure(String heap) throws Exception {
-    try (RowBed rows = new RowBed("now")) {
       for (long size : SmallCommits.SIZES) {
         Benchmarks.print(
             "A deletion vector for %,d neighbouring rows of %,d", SmallCommits.CHANGES, size);
-        SmallCommits.compare(rows, name(size), size, COMMITS);
-      }
+        SmallCommits.compare(name(size), size, COMMITS);
     }
   }
 

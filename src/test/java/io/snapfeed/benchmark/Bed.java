@@ -58,6 +58,9 @@ final class Bed implements AutoCloseable {
       Pattern.compile("\"metadata_location\":\"([^\"]*)\".*?\"end_of_commit\":true");
   private static final int ENVELOPE_BYTES = 1024;
 
+  /** {@code -Dbenchmark.set.KEY=VALUE} gives the service a setting. */
+  private static final String SETTING = "benchmark.set.";
+
   final KafkaAccess kafka;
   final LongAdder requests = new LongAdder();
   final LongAdder bytes = new LongAdder();
@@ -104,6 +107,8 @@ final class Bed implements AutoCloseable {
   /** The same, with more settings. */
   Feed start(Duration pollInterval, Start.Mode start, Map<String, String> more) {
     Map<String, String> given = new HashMap<>(more);
+    System.getProperties().stringPropertyNames().stream().filter(key -> key.startsWith(SETTING))
+        .forEach(key -> given.put(key.substring(SETTING.length()), System.getProperty(key)));
     given.put("catalog.lake.uri", uri());
     given.put("poll.interval", pollInterval.toString());
     given.put("start", start.name());

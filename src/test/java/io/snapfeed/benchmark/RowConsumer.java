@@ -1,5 +1,6 @@
 package io.snapfeed.benchmark;
 
+import java.util.stream.IntStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.snapfeed.concurrent.Threads;
@@ -15,13 +16,16 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 /** A {@code read_committed} consumer of one topic of row changes, on a thread of its own. */
 final class RowConsumer implements AutoCloseable {
   /** What follows an envelope's rows. From there on it differs between publishers. */
-  private static final byte[] AFTER_ROWS = ",\"ts_ms\"".getBytes(UTF_8);
+  private static final byte[] AFTER_ROWS = "},\"ts_ms\"".getBytes(UTF_8);
 
   private final TopicReader reader;
   private final Thread thread;
   private volatile long changes;
   private volatile long checksum;
   private volatile Expected expected = new Expected(0, new CompletableFuture<>());
+
+  /** From the end of the last rows on. It seldom changes, so a search is seldom needed. */
+  private int tailBytes;
 
   private record Expected(long changes, CompletableFuture<Long> arrival) {}
 
@@ -64,16 +68,19 @@ final class RowConsumer implements AutoCloseable {
   @SuppressWarnings("NonAtomicVolatileUpdate") // Only the consumer's thread writes.
   private void note(ConsumerRecord<String, byte[]> record) {
     byte[] value = record.value();
-    int end = 0;
-    while (value[end] != AFTER_ROWS[0]
-        || !Arrays.equals(value, end, end + AFTER_ROWS.length, AFTER_ROWS, 0, AFTER_ROWS.length)) {
-      end++;
+    if (!isEndOfRows(value, value.length - tailBytes)) {
+      tailBytes = IntStream.range(0, value.length).filter(at -> isEndOfRows(value, at)).map(at -> value.length - at).findFirst().orElseThrow();
     }
+    int end = value.length - tailBytes;
     CRC32C rows = new CRC32C();
     rows.update(value, 0, end);
     checksum += rows.getValue() * record.key().hashCode();
     if (++changes == expected.changes()) {
       expected.arrival().complete(System.nanoTime());
     }
+  }
+
+  private static boolean isEndOfRows(byte[] value, int at) {
+    return at >= 0 && at + AFTER_ROWS.length <= value.length && Arrays.equals(value, at, at + AFTER_ROWS.length, AFTER_ROWS, 0, AFTER_ROWS.length);
   }
 }

@@ -27,8 +27,8 @@ public final class ConnectRowFormat implements RowFormat {
     Consumer<RowField> onNaN = field -> warnOfNaN(source.identifier(), field.name());
     JsonEnvelope payloads =
         new JsonEnvelope(
-            new ConnectValues(row, onNaN),
-            key == null ? null : new ConnectValues(key, onNaN),
+            new ConnectValues(row, onNaN).spelled(),
+            key == null ? null : new ConnectValues(key, onNaN).spelled(),
             source);
     byte[] keyStart = key == null ? new byte[0] : start(ConnectSchemas.key(topic, key));
     byte[] valueStart = start(ConnectSchemas.envelope(topic, row));

@@ -1,5 +1,8 @@
 package io.snapfeed.rows.format;
 
+import java.io.UncheckedIOException;
+import java.io.ByteArrayOutputStream;
+import io.snapfeed.value.RowJson;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -12,7 +15,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 
 /** Writes the values of one field, or whole rows, as {@link ConnectSchemas} declares them. */
-final class ConnectValues implements JsonEnvelope.Spelled {
+final class ConnectValues {
   private static final long NEGATIVE_ZERO = Double.doubleToRawLongBits(-0.0);
 
   private final RowField field;
@@ -34,8 +37,21 @@ final class ConnectValues implements JsonEnvelope.Spelled {
     this.onNaN = onNaN;
   }
 
-  @Override
-  public void write(RowReader in, JsonGenerator json) throws IOException {
+  /** For one thread. */
+  JsonEnvelope.Spelled spelled() {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    return (in, out) -> {
+      bytes.reset();
+      try (JsonGenerator json = RowJson.FACTORY.createGenerator(bytes)) {
+        write(in, json);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      out.add(bytes.toByteArray());
+    };
+  }
+
+  private void write(RowReader in, JsonGenerator json) throws IOException {
     if (!in.readPresence()) {
       json.writeNull();
       return;

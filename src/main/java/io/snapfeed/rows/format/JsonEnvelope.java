@@ -1,5 +1,12 @@
 package io.snapfeed.rows.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import io.snapfeed.value.JsonBytes;
+import java.util.stream.Stream;
+import java.util.EnumMap;
+import io.snapfeed.rows.RowOp;
+import java.util.stream.Collectors;
+import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -18,59 +25,46 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes Debezium's envelope as JSON, around rows that are spelled in any way. For one thread. */
 final class JsonEnvelope implements ChangeEncoder {
+
+  private static final byte[] NULL = "null".getBytes(UTF_8);
+  private static final byte[] AFTER = ",\"after\":".getBytes(UTF_8);
+  private static final byte[] TIME = ",\"ts_ms\":".getBytes(UTF_8);
+
+  /** For each op, an envelope, open where the row before goes. */
+  private static final Map<RowOp, byte[]> STARTS =
+ Stream.of(RowOp.values()).collect(Collectors.toMap(op -> op, op -> ("{\"op\":\"" + op + "\",\"before\":").getBytes(UTF_8)));
+
   private final Spelled rows;
   private final @Nullable Spelled keys;
 
   /** The source's object, open where its position goes. */
-  private final SerializedString sourceStart;
+  private final byte[] sourceStart;
 
-  private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-  private final JsonGenerator json;
+  private final JsonBytes json = new JsonBytes();
 
   /** Reads one value and writes it. */
   interface Spelled {
-    void write(RowReader in, JsonGenerator json) throws IOException;
+    void write(RowReader in, JsonBytes json);
   }
 
   JsonEnvelope(Spelled rows, @Nullable Spelled keys, ChangeSource source) {
     this.rows = rows;
     this.keys = keys;
     String object = fieldsOf(source).toString();
-    this.sourceStart =
-        new SerializedString(
-            ",\"source\":" + object.substring(0, object.length() - 1) + ",\"position\":");
-    try {
-      this.json = RowJson.FACTORY.createGenerator(bytes).setRootValueSeparator(null);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    this.sourceStart = (",\"source\":" + object.substring(0, object.length() - 1) + ",\"position\":").getBytes(UTF_8);
   }
 
   @Override
   public byte[] key(byte[] key) {
-    try {
-      requireNonNull(keys).write(new RowReader(key), json);
-      return take();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    requireNonNull(keys).write(new RowReader(key), json);
+    return json.take();
   }
 
   @Override
   public byte[] value(RowChange change, long position, long nowMs) {
-    try {
-      json.writeStartObject();
-      json.writeStringField("op", change.op().toString());
-      writeRow("before", change.before());
-      writeRow("after", change.after());
-      json.writeNumberField("ts_ms", nowMs);
-      json.writeRaw(sourceStart);
-      json.writeRaw(position + "}");
-      json.writeEndObject();
-      return take();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    writeRow(requireNonNull(STARTS.get(change.op())), change.before());
+    writeRow(AFTER, change.after());
+    return json.add(TIME).addNumber(nowMs).add(sourceStart).addNumber(position).add('}').add('}').take();
   }
 
   /** The fields of {@link EnvelopeTypes#SOURCE}, but for the position. */
@@ -90,19 +84,13 @@ final class JsonEnvelope implements ChangeEncoder {
         .put("ts_ms", source.changedAtMs());
   }
 
-  private void writeRow(String name, byte @Nullable [] row) throws IOException {
-    json.writeFieldName(name);
+
+  private void writeRow(byte[] label, byte @Nullable [] row) {
+    json.add(label);
     if (row == null) {
-      json.writeNull();
+      json.add(NULL);
     } else {
       rows.write(new RowReader(row), json);
     }
-  }
-
-  private byte[] take() throws IOException {
-    json.flush();
-    byte[] written = bytes.toByteArray();
-    bytes.reset();
-    return written;
   }
 }

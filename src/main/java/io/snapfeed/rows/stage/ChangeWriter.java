@@ -42,8 +42,8 @@ final class ChangeWriter {
   private final Map<RowOp, Long> countedInMetrics;
   private final boolean beganHere;
   private final long requestedAtMs;
+  private final long earlierDuplicates;
   private long position;
-  private long duplicateKeys;
 
   /** It goes on after a position, and from the counts of the open commit if there is one. */
   ChangeWriter(
@@ -65,8 +65,8 @@ final class ChangeWriter {
     RowField keyType = layout.keyOf(row);
     this.key = keyType == null ? null : new RowProjection(row, keyType);
     this.encoder = stage.options().format().encoder(destination().name(), row, keyType, source);
+    this.earlierDuplicates = open == null ? 0 : open.duplicateKeys();
     if (open != null) {
-      duplicateKeys = open.duplicateKeys();
       for (RowOp op : RowOp.values()) {
         counts.put(op, open.counts().getOrDefault(op.toString(), 0L));
       }
@@ -93,7 +93,7 @@ final class ChangeWriter {
       return;
     }
     byte[] plainKey = key.apply(change.row(), buffer);
-    duplicateKeys += seenKeys.add(plainKey) ? 0 : 1;
+    seenKeys.add(plainKey);
     int partitions = destination().partitions();
     int partition =
         partitions == 1 ? 0 : Math.floorMod(hash(key.type(), new RowReader(plainKey)), partitions);
@@ -146,7 +146,7 @@ final class ChangeWriter {
   }
 
   long duplicateKeys() {
-    return duplicateKeys;
+    return earlierDuplicates + seenKeys.repeats();
   }
 
   private long count(RowOp op) {

@@ -4,7 +4,7 @@ import java.util.stream.LongStream;
 import org.apache.commons.codec.digest.MurmurHash3;
 
 /**
- * Notices a key that one commit changes twice, in bounded memory. It always does where the two are
+ * Counts the keys that one commit changes twice, in bounded memory. It always does where the two are
  * neighbours, as they are in sorted changes, and otherwise unless a later key has taken the first's
  * slot.
  */
@@ -12,17 +12,40 @@ final class SeenKeys {
   private static final int MAX_SLOTS = 1 << 17;
   private static final int SLOTS_PER_KEY = 16;
 
+
   private long[] slots = new long[256];
   private long count;
+  private long repeats;
 
-  /** False if the key was seen before. */
-  boolean add(byte[] key) {
-    if (++count * SLOTS_PER_KEY > slots.length && slots.length < MAX_SLOTS) {
+  /** The processor fetches their slots side by side if they are looked up together. */
+  private final long[] waiting = new long[64];
+
+  private int waitingCount;
+
+  void add(byte[] key) {
+    waiting[waitingCount++] = MurmurHash3.hash128x64(key)[0] | Long.MIN_VALUE;
+    if (waitingCount == waiting.length) {
+      lookUp();
+    }
+  }
+
+  /** How many keys had been seen before they were added. */
+  long repeats() {
+    lookUp();
+    return repeats;
+  }
+
+  private void lookUp() {
+    count += waitingCount;
+    while (count * SLOTS_PER_KEY > slots.length && slots.length < MAX_SLOTS) {
       long[] old = slots;
       slots = new long[2 * old.length];
       LongStream.of(old).filter(hash -> hash != 0).forEach(this::put);
     }
-    return put(MurmurHash3.hash128x64(key)[0] | Long.MIN_VALUE);
+    for (int i = 0; i < waitingCount; i++) {
+      repeats += put(waiting[i]) ? 0 : 1;
+    }
+    waitingCount = 0;
   }
 
   private boolean put(long hash) {

@@ -122,14 +122,23 @@ public final class RowWriter {
   }
 
   public void writeBytes(byte[] value, int from, int length) {
-    beginCollection(length);
-    append(value, from, from + length);
+    if (length < 0x80) {
+      makeRoom(2 + length + ShortCopy.SLACK_BYTES);
+      int at = size;
+      bytes[at] = 1;
+      bytes[at + 1] = (byte) length;
+      ShortCopy.copy(value, from, bytes, at + 2, length);
+      size = at + 2 + length;
+    } else {
+      beginCollection(length);
+      append(value, from, from + length);
+    }
   }
 
   /** Appends what is encoded already. */
   public void append(byte[] encoded, int from, int to) {
-    makeRoom(to - from);
-    System.arraycopy(encoded, from, bytes, size, to - from);
+    makeRoom(to - from + ShortCopy.SLACK_BYTES);
+    ShortCopy.copy(encoded, from, bytes, size, to - from);
     size += to - from;
   }
 

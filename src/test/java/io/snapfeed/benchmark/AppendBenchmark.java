@@ -1,5 +1,6 @@
 package io.snapfeed.benchmark;
 
+import java.util.function.Function;
 import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,7 +16,9 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 /** A large append, from the moment that it is current until a consumer has every row. */
 final class AppendBenchmark implements Benchmarks.Benchmark {
   static final long ROWS = OrderTables.scaled(5_000_000);
-  static final List<Long> SIZES = OrderTables.afterWarmUp(ROWS);
+
+  private static final int WARM_UPS = 1;
+  private static final int ROUNDS = 3;
 
   /** The peer batches and compresses as the feed does. */
   private static final Map<String, Object> PRODUCER =
@@ -29,7 +32,7 @@ final class AppendBenchmark implements Benchmarks.Benchmark {
           "batch.size",
           64 << 10);
 
-  private record Delivery(Cost cost, double brokerCpu, long checksum) {}
+  private record Delivery(Cost cost, Cost others, long checksum) {}
 
   private interface Publisher {
     void publish() throws Exception;
@@ -37,7 +40,7 @@ final class AppendBenchmark implements Benchmarks.Benchmark {
 
   @Override
   public void prepare() {
-    SIZES.forEach(AppendBenchmark::writeTable);
+    writeTable(ROWS);
   }
 
   /** Version 2 has all rows. */
@@ -61,44 +64,50 @@ final class AppendBenchmark implements Benchmarks.Benchmark {
         KafkaProducer<byte[], byte[]> producer =
             rows.bed.kafka.producer(PRODUCER, new ByteArraySerializer())) {
       producer.initTransactions();
-      for (long size : SIZES) {
-        String table = name(size);
-        String topic = "peer-" + size;
-        rows.add(table, 1);
-        admin.createTopics(List.of(new NewTopic(topic, 1, (short) 1))).all().get();
-        Delivery ours =
-            deliver(rows.bed, rows.topicOf(table), size, () -> rows.commit(table, table, 2));
-        Delivery peer =
-            deliver(rows.bed, topic, size, () -> RowPeer.publish(table, 2, producer, topic));
-        assertThat(ours.checksum()).isEqualTo(peer.checksum());
-        Benchmarks.print("An append of %,d rows, through to a consumer", size);
-        ours.cost().print("snapfeed");
-        peer.cost().printBeside("The generic reader, Jackson and a producer", ours.cost());
-        Benchmarks.print(
-            "  The broker took %.1f and %.1f CPU-seconds more", ours.brokerCpu(), peer.brokerCpu());
-        Decompression.printShare(Decompression.ofVersions(table, 2), ours.cost());
-        String remote = table + "-remote";
-        rows.add(remote, table, 1);
-        List<RowBed.Measured> late = new ArrayList<>();
-        deliver(rows.bed, rows.topicOf(remote), size, () -> late.add(rows.measure(remote, table, 2, RowBed.REMOTE_MS)));
-        late.get(0).print(RowBed.title(RowBed.REMOTE_MS) + ", with its consumer");
+      String table = name(ROWS);
+      List<Delivery> ours = new ArrayList<>();
+      List<Delivery> peer = new ArrayList<>();
+      for (int round = 0; round < WARM_UPS + ROUNDS; round++) {
+        String name = "t" + round;
+        rows.add(name, table, 1);
+        admin.createTopics(List.of(new NewTopic(name, 1, (short) 1))).all().get();
+        ours.add(deliver(rows.bed, rows.topicOf(name), () -> rows.commit(name, table, 2)));
+        peer.add(deliver(rows.bed, name, () -> RowPeer.publish(table, 2, producer, name)));
+        assertThat(ours.get(round).checksum()).isEqualTo(peer.get(round).checksum());
       }
+      Benchmarks.print("An append of %,d rows, through to a consumer", ROWS);
+      Cost cost = warm(ours, Delivery::cost);
+      cost.print("snapfeed");
+      ours.get(0).cost().printBeside("snapfeed, with a cold JVM and broker", cost);
+      warm(peer, Delivery::cost).printBeside("The generic reader, Jackson and a producer", cost);
+      Benchmarks.print(
+          "  The broker and the consumer took %.1f and %.1f CPU-seconds more",
+          warm(ours, Delivery::others).cpu(), warm(peer, Delivery::others).cpu());
+      Decompression.printShare(Decompression.ofVersions(table, 2), cost);
+      rows.add("remote", table, 1);
+      List<RowBed.Measured> remote = new ArrayList<>();
+      deliver(rows.bed, rows.topicOf("remote"), () -> remote.add(rows.measure("remote", table, 2, RowBed.REMOTE_MS)));
+      remote.get(0).print(RowBed.title(RowBed.REMOTE_MS) + ", and its consumer");
     }
   }
 
-  private static Delivery deliver(Bed bed, String topic, long size, Publisher publisher)
-      throws Exception {
+  private static Cost warm(List<Delivery> rounds, Function<Delivery, Cost> part) {
+    return Cost.median(rounds.stream().skip(WARM_UPS).map(part).toList());
+  }
+
+  private static Delivery deliver(Bed bed, String topic, Publisher publisher) throws Exception {
     try (RowConsumer consumer = new RowConsumer(bed.kafka, topic)) {
-      CompletableFuture<Long> arrival = consumer.expect(size);
+      CompletableFuture<Long> arrival = consumer.expect(ROWS);
       double brokerCpu = Cost.cpuOf(bed.broker());
       Cost cost =
           Cost.of(
-              consumer::cpuOfOthers,
+              () -> Cost.cpuOf(ProcessHandle.current()) - consumer.cpu(),
               () -> {
                 publisher.publish();
                 return arrival.get();
               });
-      return new Delivery(cost, Cost.cpuOf(bed.broker()) - brokerCpu, consumer.checksum());
+      double others = Cost.cpuOf(bed.broker()) - brokerCpu + consumer.cpu();
+      return new Delivery(cost, new Cost(others, cost.wall(), cost.load()), consumer.checksum());
     }
   }
 }

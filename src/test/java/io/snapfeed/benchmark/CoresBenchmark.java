@@ -1,5 +1,7 @@
 package io.snapfeed.benchmark;
 
+import java.util.ArrayList;
+import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -15,13 +17,15 @@ import java.util.zip.CRC32C;
 /** A full read into a counting sink, without Kafka, in JVMs that {@code taskset} confines. */
 final class CoresBenchmark implements Benchmarks.Benchmark {
   private static final String READER_HEAP = "2g";
+  private static final int WARM_UPS = 2;
+  private static final int ROUNDS = 7;
 
   /** What a JVM reports. The checksum is of the rows in their order. */
   record Read(Cost cost, long rows, long checksum) {}
 
   @Override
   public void prepare() {
-    AppendBenchmark.SIZES.forEach(AppendBenchmark::writeTable);
+    AppendBenchmark.writeTable(AppendBenchmark.ROWS);
   }
 
   @Override
@@ -31,32 +35,43 @@ final class CoresBenchmark implements Benchmarks.Benchmark {
 
   @Override
   public void measure(String heap) throws Exception {
-    Read two = readOn("0,1");
-    Read one = readOn("0");
-    assertThat(List.of(one.rows(), two.rows())).containsOnly(AppendBenchmark.ROWS);
-    assertThat(one.checksum()).isEqualTo(two.checksum());
+    Read two = resultOf(startOn("0,1"));
+    Read one = resultOf(startOn("0"));
+    Process beside = startOn("1");
+    Read crowded = resultOf(startOn("0"));
+    assertThat(List.of(one, two, crowded, resultOf(beside)))
+        .allMatch(read -> read.rows() == AppendBenchmark.ROWS && read.checksum() == one.checksum());
     Benchmarks.print("A full read of %,d rows into a counting sink", two.rows());
     two.cost().print("Two cores");
     one.cost().printBeside("One core", two.cost());
+    Benchmarks.print(
+        "  Two such JVMs, on a core each, do %.2f times the work of one: this machine's limit",
+        2 * one.cost().wall() / crowded.cost().wall());
+    Decompression.printShare(Decompression.ofVersions(AppendBenchmark.name(two.rows()), 2), one.cost());
   }
 
-  /** Reads the warm-up's table and then the large one, and prints the last {@link Read}. */
+  /** Prints the median {@link Read} after the warm-ups. */
   public static void main(String[] args) throws Exception {
-    Read last = null;
-    for (long size : AppendBenchmark.SIZES) {
-      last = read(WideTable.location(AppendBenchmark.name(size), 2));
+    List<Read> reads = new ArrayList<>();
+    for (int round = 0; round < WARM_UPS + ROUNDS; round++) {
+      reads.add(read(WideTable.location(AppendBenchmark.name(AppendBenchmark.ROWS), 2)));
     }
-    System.out.println(new ObjectMapper().writeValueAsString(last));
+    Cost median = Cost.median(reads.stream().skip(WARM_UPS).map(Read::cost).toList());
+    Read last = reads.get(reads.size() - 1);
+    System.out.println(new ObjectMapper().writeValueAsString(new Read(median, last.rows(), last.checksum())));
     System.exit(0);
   }
 
-  private static Read readOn(String cores) throws Exception {
+  private static Process startOn(String cores) throws IOException {
     ProcessBuilder reader = Benchmarks.fork(READER_HEAP, CoresBenchmark.class);
     // A JVM that sees one core would choose another collector.
     reader.command().add(1, "-XX:+UseG1GC");
     reader.command().addAll(0, List.of("taskset", "-c", cores));
-    Process process = reader.redirectError(ProcessBuilder.Redirect.INHERIT).start();
-    return new ObjectMapper().readValue(process.getInputStream().readAllBytes(), Read.class);
+    return reader.redirectError(ProcessBuilder.Redirect.INHERIT).start();
+  }
+
+  private static Read resultOf(Process reader) throws IOException {
+    return new ObjectMapper().readValue(reader.getInputStream().readAllBytes(), Read.class);
   }
 
   private static Read read(String location) throws Exception {

@@ -48,10 +48,9 @@ final class RowConsumer implements AutoCloseable {
     return checksum;
   }
 
-  /** The CPU seconds of this process, without this consumer's. */
-  double cpuOfOthers() {
-    return Cost.cpuOf(ProcessHandle.current())
-        - ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.getId()) / 1e9;
+  /** The CPU seconds that it has taken. */
+  double cpu() {
+    return ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.getId()) / 1e9;
   }
 
   @Override

@@ -100,7 +100,8 @@ final class FlatPage implements CellRange {
       int levelsStart = hasLength ? Integer.BYTES : repetitionBytes;
       int valuesStart = hasLength ? Integer.BYTES + StoredPage.intAt(bytes, 0) : levelBytes;
       Objects.checkFromToIndex(levelsStart, valuesStart, size);
-      this.presence = isOptional ? new RunLengths(bytes, levelsStart, valuesStart, 1) : null;
+      RunLengths levels = new RunLengths(bytes, levelsStart, valuesStart, 1);
+      this.presence = isOptional && !levels.repeats(1, end - start) ? levels : null;
       this.values = new PlainValues(type, bytes, valuesStart, size);
       this.entries = dictionary == null ? null : dictionary.get();
       this.indexes =

@@ -40,6 +40,14 @@ final class RunLengths {
     return (int) (word & mask);
   }
 
+  /** Whether the next so many numbers are one run of this number. Nothing is read. */
+  boolean repeats(int number, long count) {
+    if (left == 0) {
+      beginRun();
+    }
+    return !isPacked && repeated == number && left >= count;
+  }
+
   void skip(int count) {
     for (int rest = count; rest > 0; ) {
       int passed = take(rest);

@@ -12,6 +12,8 @@ RUN groupadd --gid 10001 snapfeed \
     && install -d -o 10001 -g 10001 /var/lib/snapfeed \
     && ln -s /opt/snapfeed/snapfeed /usr/local/bin/snapfeed
 COPY --from=build /opt/snapfeed /opt/snapfeed
+# The first run makes the archive of classes from which later ones start.
+RUN /opt/snapfeed/snapfeed --version
 
 # By number, so that Kubernetes can tell that it is not root.
 USER 10001:10001

@@ -28,6 +28,7 @@ import io.snapfeed.cli.rows.ChangesCommand;
 import io.snapfeed.cli.rows.RowsCommand;
 import io.snapfeed.error.SnapfeedException;
 import io.snapfeed.error.UsageException;
+import java.util.List;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,37 +48,37 @@ import picocli.CommandLine.ScopeType;
     versionProvider = Main.Version.class,
     usageHelpAutoWidth = true,
     sortOptions = false,
-    subcommands = {
-      DemoCommand.class,
-      RunCommand.class,
-      ScanCommand.class,
-      TailCommand.class,
-      ChangesCommand.class,
-      BrokerCommand.class,
-      ReplayCommand.class,
-      RestoreCommand.class,
-      LogCommand.class,
-      RefsCommand.class,
-      DiffCommand.class,
-      FileCommand.class,
-      VerifyCommand.class,
-      ArchiveCommand.class,
-      KeygenCommand.class,
-      TagCommand.class,
-      ConsoleCommand.class,
-      RowsCommand.class,
-      CheckCommand.class,
-      StatusCommand.class,
-      ControlCommand.Pause.class,
-      ControlCommand.Resume.class,
-      ControlCommand.Baseline.class,
-      ControlCommand.Restate.class,
-      WebhookCommand.class,
-      SettingsCommand.class
-    },
     scope = ScopeType.INHERIT)
 public final class Main {
-  private static final Logger LOG = LoggerFactory.getLogger(Main.class);
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          DemoCommand.class,
+          RunCommand.class,
+          ScanCommand.class,
+          TailCommand.class,
+          ChangesCommand.class,
+          BrokerCommand.class,
+          ReplayCommand.class,
+          RestoreCommand.class,
+          LogCommand.class,
+          RefsCommand.class,
+          DiffCommand.class,
+          FileCommand.class,
+          VerifyCommand.class,
+          ArchiveCommand.class,
+          KeygenCommand.class,
+          TagCommand.class,
+          ConsoleCommand.class,
+          RowsCommand.class,
+          CheckCommand.class,
+          StatusCommand.class,
+          ControlCommand.Pause.class,
+          ControlCommand.Resume.class,
+          ControlCommand.Baseline.class,
+          ControlCommand.Restate.class,
+          WebhookCommand.class,
+          SettingsCommand.class);
+
   private static final int FAILED = 1;
   private static final int WRONG_USAGE = 2;
 
@@ -93,8 +94,9 @@ public final class Main {
     System.exit(status);
   }
 
-  private static int execute(String[] args) {
+  static int execute(String... args) {
     CommandLine commands = new CommandLine(new Main());
+    neededFor(List.of(args)).forEach(commands::addSubcommand);
 
     layOutHelp(commands);
     CommandLine help = new CommandLine(new CommandLine.HelpCommand());
@@ -105,6 +107,18 @@ public final class Main {
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExecutionExceptionHandler((failure, command, parsed) -> report(failure))
         .execute(args);
+  }
+
+  /** Building every command takes longer than most take to run. */
+  private static List<Class<?>> neededFor(List<String> args) {
+    if (args.equals(List.of("--version")) || args.equals(List.of("-V"))) {
+      return List.of();
+    }
+    return COMMANDS.stream()
+        .filter(command -> args.indexOf(command.getAnnotation(Command.class).name()) == 0)
+        .findFirst()
+        .<List<Class<?>>>map(List::of)
+        .orElse(COMMANDS);
   }
 
   /** Gives each subcommand its own text, not its parent's. A footer holds examples. */
@@ -122,13 +136,14 @@ public final class Main {
   }
 
   private static int report(Exception failure) {
+    Logger log = LoggerFactory.getLogger(Main.class);
     if (failure instanceof Terminal.ReaderGone) {
       return 0;
     } else if (failure instanceof SnapfeedException) {
       Terminal.note("snapfeed: " + failure.getMessage());
-      LOG.debug("The command failed", failure);
+      log.debug("The command failed", failure);
     } else if (!Shutdown.isRequested()) {
-      LOG.error("Unexpected failure; please report it", failure);
+      log.error("Unexpected failure; please report it", failure);
     }
     return failure instanceof UsageException ? WRONG_USAGE : FAILED;
   }

@@ -1,8 +1,10 @@
 package io.snapfeed.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.stream.IntStream;
+
 import java.time.LocalDate;
+import java.util.stream.IntStream;
+
 /**
  * Spells the values that JSON has as strings without escapes, exactly as {@link RowText} does. The
  * usual decimals, dates and timestamps get there without the JDK's formatters, which would take a
@@ -12,7 +14,8 @@ final class AsciiValues {
   private static final long FIRST_DAY = LocalDate.of(0, 1, 1).toEpochDay();
   private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
   private static final int SECONDS_PER_DAY = 86_400;
-  private static final int[] POWERS_OF_TEN = IntStream.iterate(1, power -> 10 * power).limit(10).toArray();
+  private static final int[] POWERS_OF_TEN =
+      IntStream.iterate(1, power -> 10 * power).limit(10).toArray();
 
   private AsciiValues() {}
 
@@ -23,7 +26,8 @@ final class AsciiValues {
         switch (field.kind()) {
           case DECIMAL -> writeDecimal(field.scale(), in, out);
           case DATE -> writeDate(in.readInt(), out);
-          case TIMESTAMP, TIMESTAMPTZ, TIMESTAMP_NS, TIMESTAMPTZ_NS -> writeTimestamp(field.kind(), in.readLong(), out);
+          case TIMESTAMP, TIMESTAMPTZ, TIMESTAMP_NS, TIMESTAMPTZ_NS ->
+              writeTimestamp(field.kind(), in.readLong(), out);
           default -> false;
         };
     if (!isUsual) {
@@ -55,7 +59,12 @@ final class AsciiValues {
       return false;
     }
     LocalDate date = LocalDate.ofEpochDay(day);
-    out.addDigits(date.getYear(), 4).add('-').addDigits(date.getMonthValue(), 2).add('-').addDigits(date.getDayOfMonth(), 2);
+    out.addTwoDigits(date.getYear() / 100)
+        .addTwoDigits(date.getYear() % 100)
+        .add('-')
+        .addTwoDigits(date.getMonthValue())
+        .add('-')
+        .addTwoDigits(date.getDayOfMonth());
     return true;
   }
 
@@ -65,7 +74,12 @@ final class AsciiValues {
       return false;
     }
     int second = Math.floorMod(seconds, SECONDS_PER_DAY);
-    out.add('T').addDigits(second / 3600, 2).add(':').addDigits(second / 60 % 60, 2).add(':').addDigits(second % 60, 2);
+    out.add('T')
+        .addTwoDigits(second / 3600)
+        .add(':')
+        .addTwoDigits(second / 60 % 60)
+        .add(':')
+        .addTwoDigits(second % 60);
     int fraction = (int) (units - seconds * kind.unitsPerSecond());
     if (fraction > 0) {
       int digits = kind.unitsPerSecond() == 1_000_000 ? 6 : 9;

@@ -1,9 +1,11 @@
 package io.snapfeed.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Arrays;
-import com.fasterxml.jackson.core.io.NumberOutput;
+
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import com.fasterxml.jackson.core.io.NumberOutput;
+import java.util.Arrays;
+
 /**
  * A buffer of JSON in UTF-8, for writers that know their structure. A generator spends more on
  * checking that than on a row's values. For one thread.
@@ -17,7 +19,11 @@ public final class JsonBytes {
 
   /** The JSON string of a text. */
   public static byte[] quoted(String text) {
-    return new JsonBytes().add('"').add(JsonStringEncoder.getInstance().quoteAsUTF8(text)).add('"').take();
+    return new JsonBytes()
+        .add('"')
+        .add(JsonStringEncoder.getInstance().quoteAsUTF8(text))
+        .add('"')
+        .take();
   }
 
   /** Adds a character of ASCII as it is. */
@@ -33,8 +39,8 @@ public final class JsonBytes {
   }
 
   JsonBytes add(byte[] json, int from, int length) {
-    makeRoom(length);
-    System.arraycopy(json, from, bytes, size, length);
+    makeRoom(length + ShortCopy.SLACK_BYTES);
+    ShortCopy.copy(json, from, bytes, size, length);
     size += length;
     return this;
   }
@@ -52,6 +58,15 @@ public final class JsonBytes {
       bytes[at] = (byte) ('0' + rest % 10);
     }
     size += count;
+    return this;
+  }
+
+  /** The same for a number under 100, which needs no loop. */
+  JsonBytes addTwoDigits(int value) {
+    makeRoom(2);
+    bytes[size] = (byte) ('0' + value / 10);
+    bytes[size + 1] = (byte) ('0' + value % 10);
+    size += 2;
     return this;
   }
 

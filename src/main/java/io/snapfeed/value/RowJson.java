@@ -1,9 +1,11 @@
 package io.snapfeed.value;
 
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+
 /** Writes the values of one field, or whole rows, as plain JSON. Safe for use by many threads. */
 public final class RowJson {
   /** Makes generators that spell numbers as {@link RowText} does. */
@@ -26,7 +28,11 @@ public final class RowJson {
     this.labels = new byte[children.length][];
     JsonBytes label = new JsonBytes();
     for (int i = 0; i < labels.length; i++) {
-      labels[i] = (i == 0 ? label : label.add(',')).add(JsonBytes.quoted(field.child(i).name())).add(':').take();
+      labels[i] =
+          (i == 0 ? label : label.add(','))
+              .add(JsonBytes.quoted(field.child(i).name()))
+              .add(':')
+              .take();
     }
   }
 

@@ -1,8 +1,9 @@
 package io.snapfeed.value;
 
-import java.lang.invoke.VarHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+
 /** Copies the few bytes of a value, for which {@link System#arraycopy} takes long to get going. */
 final class ShortCopy {
   /** It may overwrite so many bytes after the copy, which the target must have. */

@@ -1,13 +1,12 @@
 package io.snapfeed.benchmark;
 
-import java.util.function.Function;
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -17,7 +16,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 final class AppendBenchmark implements Benchmarks.Benchmark {
   static final long ROWS = OrderTables.scaled(5_000_000);
 
-  private static final int WARM_UPS = 1;
+  private static final int WARM_UPS = 2;
   private static final int ROUNDS = 3;
 
   /** The peer batches and compresses as the feed does. */
@@ -86,7 +85,10 @@ final class AppendBenchmark implements Benchmarks.Benchmark {
       Decompression.printShare(Decompression.ofVersions(table, 2), cost);
       rows.add("remote", table, 1);
       List<RowBed.Measured> remote = new ArrayList<>();
-      deliver(rows.bed, rows.topicOf("remote"), () -> remote.add(rows.measure("remote", table, 2, RowBed.REMOTE_MS)));
+      deliver(
+          rows.bed,
+          rows.topicOf("remote"),
+          () -> remote.add(rows.measure("remote", table, 2, RowBed.REMOTE_MS)));
       remote.get(0).print(RowBed.title(RowBed.REMOTE_MS) + ", and its consumer");
     }
   }

@@ -1,13 +1,16 @@
 package io.snapfeed.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.snapfeed.cli.Main;
 import io.snapfeed.codec.Json;
+import io.snapfeed.codec.JsonCodec;
 import io.snapfeed.concurrent.Threads;
 import io.snapfeed.event.ControlRequest;
+import io.snapfeed.event.Counts;
 import io.snapfeed.feed.watch.Feed;
 import io.snapfeed.history.Start;
 import io.snapfeed.iceberg.catalog.SourceContext;
@@ -72,6 +75,7 @@ final class Bed implements AutoCloseable {
   private final Map<String, CompletableFuture<Long>> arrivals = new ConcurrentHashMap<>();
   private final Deque<AutoCloseable> running = new ArrayDeque<>();
   private Service service;
+  private volatile byte[] lastEnd;
 
   Bed() throws IOException, SQLException {
     int port = Scratch.freePort();
@@ -96,10 +100,7 @@ final class Bed implements AutoCloseable {
     }
   }
 
-  /**
-   * The views and the triggers run only with {@code -Dbenchmark.views=true} and {@code
-   * -Dbenchmark.triggers=true}, since the peers do no such work.
-   */
+  /** The views and the triggers are off, since the peers do no such work. */
   Feed start(Duration pollInterval, Start.Mode start) {
     return start(pollInterval, start, Map.of());
   }
@@ -107,13 +108,14 @@ final class Bed implements AutoCloseable {
   /** The same, with more settings. */
   Feed start(Duration pollInterval, Start.Mode start, Map<String, String> more) {
     Map<String, String> given = new HashMap<>(more);
-    System.getProperties().stringPropertyNames().stream().filter(key -> key.startsWith(SETTING))
+    System.getProperties().stringPropertyNames().stream()
+        .filter(key -> key.startsWith(SETTING))
         .forEach(key -> given.put(key.substring(SETTING.length()), System.getProperty(key)));
-    given.put("catalog.lake.uri", uri());
+    given.putIfAbsent("catalog.lake.uri", uri());
     given.put("poll.interval", pollInterval.toString());
     given.put("start", start.name());
-    given.put("views.enabled", System.getProperty("benchmark.views", "false"));
-    given.putIfAbsent("triggers.enabled", System.getProperty("benchmark.triggers", "false"));
+    given.putIfAbsent("views.enabled", "false");
+    given.putIfAbsent("triggers.enabled", "false");
     Settings settings = TestFeed.settings(kafka, folder.resolve("feed"), given);
     service = new Service(settings, Clock.systemUTC());
     running.push(service);
@@ -201,6 +203,21 @@ final class Bed implements AutoCloseable {
         .orTimeout(10, TimeUnit.MINUTES);
   }
 
+  /** Of the last event that ended a version. */
+  Counts lastCounts() {
+    return new JsonCodec().decode(lastEnd).tally().counts();
+  }
+
+  /** Serves the catalog over REST from a process of its own, and returns its address. */
+  String serveRest() throws IOException {
+    Process server =
+        Benchmarks.fork("1g", RestFront.class, uri())
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    running.push(() -> server.destroyForcibly().waitFor());
+    return requireNonNull(server.inputReader(UTF_8).readLine(), "The REST server has ended");
+  }
+
   /** What the events topic takes on the broker's disk. */
   long storedBytes() throws IOException {
     try (Stream<Path> files = Files.walk(folder)) {
@@ -231,6 +248,7 @@ final class Bed implements AutoCloseable {
         ENDED_VERSION.matcher(
             new String(record.value(), 0, Math.min(ENVELOPE_BYTES, record.value().length), UTF_8));
     if (ended.find()) {
+      lastEnd = record.value();
       Optional.ofNullable(arrivals.remove(record.key() + " " + ended.group(1)))
           .ifPresent(arrival -> arrival.complete(System.nanoTime()));
     }

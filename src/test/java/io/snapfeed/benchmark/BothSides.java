@@ -1,6 +1,7 @@
 package io.snapfeed.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 /** Measures the step from a table's version 2 to its version 3, beside reading both once. */
 final class BothSides {
   private BothSides() {}
@@ -16,7 +17,8 @@ final class BothSides {
   }
 
   /** Has the feed publish the step under a name that is new to it, and prints the cost. */
-  static Cost publish(RowBed rows, String name, String table, long changes, long delayMs) throws Exception {
+  static Cost publish(RowBed rows, String name, String table, long changes, long delayMs)
+      throws Exception {
     rows.add(name, table, 2);
     RowBed.Measured measured = rows.measure(name, table, 3, delayMs);
     assertThat(measured.commit().position()).as("changes").isEqualTo(changes);

@@ -1,7 +1,5 @@
 package io.snapfeed.benchmark;
 
-import java.util.ArrayList;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -9,6 +7,8 @@ import io.snapfeed.rows.query.RangeChanges;
 import io.snapfeed.service.ChangeQuery;
 import io.snapfeed.service.settings.AllSettings;
 import io.snapfeed.settings.Settings;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
@@ -30,7 +30,7 @@ final class CoresBenchmark implements Benchmarks.Benchmark {
 
   @Override
   public List<String> heaps() {
-    return List.of("64m");
+    return List.of("512m");
   }
 
   @Override
@@ -47,7 +47,8 @@ final class CoresBenchmark implements Benchmarks.Benchmark {
     Benchmarks.print(
         "  Two such JVMs, on a core each, do %.2f times the work of one: this machine's limit",
         2 * one.cost().wall() / crowded.cost().wall());
-    Decompression.printShare(Decompression.ofVersions(AppendBenchmark.name(two.rows()), 2), one.cost());
+    Decompression.printShare(
+        Decompression.ofVersions(AppendBenchmark.name(two.rows()), 2), one.cost());
   }
 
   /** Prints the median {@link Read} after the warm-ups. */
@@ -58,7 +59,8 @@ final class CoresBenchmark implements Benchmarks.Benchmark {
     }
     Cost median = Cost.median(reads.stream().skip(WARM_UPS).map(Read::cost).toList());
     Read last = reads.get(reads.size() - 1);
-    System.out.println(new ObjectMapper().writeValueAsString(new Read(median, last.rows(), last.checksum())));
+    System.out.println(
+        new ObjectMapper().writeValueAsString(new Read(median, last.rows(), last.checksum())));
     System.exit(0);
   }
 

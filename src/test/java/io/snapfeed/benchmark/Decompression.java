@@ -1,25 +1,29 @@
 package io.snapfeed.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.github.luben.zstd.Zstd;
+import io.snapfeed.iceberg.storage.LocalFileIO;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.lang.management.ManagementFactory;
-import java.io.IOException;
-import org.apache.iceberg.io.CloseableIterable;
-import io.snapfeed.iceberg.storage.LocalFileIO;
 import org.apache.iceberg.DataFile;
-import java.io.ByteArrayInputStream;
-import org.roaringbitmap.RoaringBitmap;
 import org.apache.iceberg.FileScanTask;
-import java.lang.management.ThreadMXBean;
-import com.github.luben.zstd.Zstd;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.io.LocalInputFile;
-import org.apache.parquet.format.PageHeader;
-import org.apache.parquet.format.Util;
-/** The floor of any reader: the CPU time that zstd takes for the pages that it cannot do without. */
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * The floor of any reader: the CPU time that zstd takes for the pages that it cannot do without.
+ */
 final class Decompression {
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
@@ -51,7 +55,9 @@ final class Decompression {
   }
 
   static void printShare(double seconds, Cost ours) {
-    Benchmarks.print("  Decompressing its pages once takes %.3f s: %.0f%% of its CPU time", seconds, 100 * seconds / ours.cpu());
+    Benchmarks.print(
+        "  Decompressing its pages once takes %.3f s: %.0f%% of its CPU time",
+        seconds, 100 * seconds / ours.cpu());
   }
 
   private static double of(DataFile file, RoaringBitmap rows, long firstRow) throws IOException {
@@ -72,8 +78,11 @@ final class Decompression {
     return nanos / 1e9;
   }
 
-  private static long nanosFor(byte[] file, ColumnChunkMetaData chunk, RoaringBitmap rows, long firstRow) throws IOException {
-    ByteArrayInputStream in = new ByteArrayInputStream(file, (int) chunk.getStartingPos(), (int) chunk.getTotalSize());
+  private static long nanosFor(
+      byte[] file, ColumnChunkMetaData chunk, RoaringBitmap rows, long firstRow)
+      throws IOException {
+    ByteArrayInputStream in =
+        new ByteArrayInputStream(file, (int) chunk.getStartingPos(), (int) chunk.getTotalSize());
     long nanos = 0;
     for (long row = firstRow; in.available() > 0; ) {
       PageHeader header = Util.readPageHeader(in);

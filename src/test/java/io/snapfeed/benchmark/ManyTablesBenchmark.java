@@ -1,21 +1,27 @@
 package io.snapfeed.benchmark;
 
+import io.snapfeed.event.ControlRequest;
 import io.snapfeed.history.Start;
+import io.snapfeed.kafka.topics.ControlSender;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.apache.iceberg.AppendFiles;
 
 /**
  * Ten thousand tables, idle and then with 200 commits a second, when every request takes 30 ms, and
- * at last while Kafka does not answer. Writing that many commits live would take both cores, so the
- * library writes one table first, and its copies are made current version by version. {@code
- * -Dbenchmark.seconds=N} shortens it.
+ * at last while Kafka does not answer. The views and the triggers are on. Writing that many commits
+ * live would take both cores, so the library writes one table first, and its copies are made
+ * current version by version. {@code -Dbenchmark.seconds=N} shortens it.
  */
 final class ManyTablesBenchmark implements Benchmarks.Benchmark {
   private static final int TABLES = 10_000;
@@ -27,16 +33,35 @@ final class ManyTablesBenchmark implements Benchmarks.Benchmark {
   private static final int COMMITS_PER_TABLE =
       ((SECONDS + OUTAGE_SECONDS) * COMMITS_PER_SECOND + TABLES - 1) / TABLES;
 
+  /** Each table has so many manifests to begin with, which is more than the cache holds for all. */
+  private static final int MANIFESTS = 30;
+
+  /** With {@link #MANIFESTS} in one commit. */
+  private static final int FIRST_VERSION = 2;
+
+  private final boolean throughRest;
+  private Consumer<String> waker = table -> {};
+
+  /** A REST catalog is polled once a minute, and each commit comes with a wake-up through Kafka. */
+  ManyTablesBenchmark(boolean throughRest) {
+    this.throughRest = throughRest;
+  }
+
   @Override
   public void prepare() throws IOException {
-    String model = "model-" + COMMITS_PER_TABLE;
+    String model = "listed-" + COMMITS_PER_TABLE;
     WideTable.once(
         model,
-        table ->
-            IntStream.range(0, COMMITS_PER_TABLE)
-                .forEach(i -> table.newFastAppend().appendFile(WideTable.file(table, i)).commit()));
+        table -> {
+          AppendFiles first = table.newFastAppend();
+          IntStream.range(0, MANIFESTS)
+              .forEach(i -> WideTable.manifests(table, i, i + 1).forEach(first::appendManifest));
+          first.commit();
+          IntStream.range(MANIFESTS, MANIFESTS + COMMITS_PER_TABLE)
+              .forEach(i -> table.newFastAppend().appendFile(WideTable.file(table, i)).commit());
+        });
     for (int number = 0; number < TABLES; number++) {
-      WideTable.copy(model, name(number));
+      WideTable.copy(model, name(number), FIRST_VERSION);
     }
   }
 
@@ -47,12 +72,24 @@ final class ManyTablesBenchmark implements Benchmarks.Benchmark {
 
   @Override
   public void measure(String heap) throws Exception {
-    try (Bed bed = new Bed()) {
+    try (Bed bed = new Bed();
+        ControlSender controls = new ControlSender(bed.kafka)) {
       IntStream.range(0, TABLES)
-          .forEach(number -> bed.create("t" + number, WideTable.location(name(number), 1)));
+          .forEach(
+              number -> bed.create("t" + number, WideTable.location(name(number), FIRST_VERSION)));
       bed.requestDelayMs = 30;
       long start = System.nanoTime();
-      bed.start(Duration.ofSeconds(1), Start.Mode.CURRENT);
+      Map<String, String> settings =
+          new HashMap<>(Map.of("views.enabled", "true", "triggers.enabled", "true"));
+      if (throughRest) {
+        settings.put("catalog.lake.uri", bed.serveRest());
+        waker =
+            table -> {
+              var unused =
+                  controls.send(new ControlRequest(ControlRequest.Action.WAKE, "lake.db." + table));
+            };
+      }
+      bed.start(Duration.ofSeconds(throughRest ? 60 : 1), Start.Mode.CURRENT, settings);
       Benchmarks.print(
           "Discovered %,d tables in %.0f s", TABLES, (System.nanoTime() - start) / 1e9);
       report(
@@ -70,11 +107,13 @@ final class ManyTablesBenchmark implements Benchmarks.Benchmark {
             "Quarter " + (stretch + 1) + " of " + SECONDS + " s",
             () -> percentiles(commit(bed, first, commits)));
       }
-      outlast(bed, STRETCHES * commits);
+      if (!throughRest) {
+        outlast(bed, STRETCHES * commits);
+      }
     }
   }
 
-  private static void outlast(Bed bed, int first) {
+  private void outlast(Bed bed, int first) {
     List<CompletableFuture<Double>> delays = new ArrayList<>();
     bed.signalBroker("STOP");
     int commits = OUTAGE_SECONDS * COMMITS_PER_SECOND / 2;
@@ -96,7 +135,7 @@ final class ManyTablesBenchmark implements Benchmarks.Benchmark {
   }
 
   /** Returns the delays with which the commits arrive, in milliseconds. */
-  private static List<CompletableFuture<Double>> commit(Bed bed, int first, int count) {
+  private List<CompletableFuture<Double>> commit(Bed bed, int first, int count) {
     List<CompletableFuture<Double>> delays = new ArrayList<>();
     long start = System.nanoTime();
     for (int i = 0; i < count; i++) {
@@ -104,8 +143,11 @@ final class ManyTablesBenchmark implements Benchmarks.Benchmark {
       LockSupport.parkNanos(due - System.nanoTime());
       int number = (first + i) % TABLES;
       delays.add(
-          bed.point("t" + number, WideTable.location(name(number), 2 + (first + i) / TABLES))
+          bed.point(
+                  "t" + number,
+                  WideTable.location(name(number), FIRST_VERSION + 1 + (first + i) / TABLES))
               .thenApply(arrived -> (arrived - due) / 1e6));
+      waker.accept("t" + number);
     }
     return delays;
   }
@@ -128,8 +170,22 @@ final class ManyTablesBenchmark implements Benchmarks.Benchmark {
     double cores = cpu().minus(cpu).toMillis() / 1000.0 / seconds;
 
     Benchmarks.print(
-        "%s: %s%.2f cores, %.0f requests a second, %d MiB live",
-        title, delays, cores, bed.requests.sum() / seconds, Benchmarks.liveHeapBytes() >> 20);
+        "%s: %s%.2f cores, %.0f requests a second, %d MiB live, triggers at most %,d ms behind",
+        title,
+        delays,
+        cores,
+        bed.requests.sum() / seconds,
+        Benchmarks.liveHeapBytes() >> 20,
+        stageLag(bed));
+  }
+
+  private static long stageLag(Bed bed) {
+    long nowMs = System.currentTimeMillis();
+    return bed.service().stages().stream()
+        .flatMap(stage -> stage.statuses().stream())
+        .mapToLong(status -> status.lagMs(nowMs))
+        .max()
+        .orElse(0);
   }
 
   private static Duration cpu() {
@@ -137,6 +193,6 @@ final class ManyTablesBenchmark implements Benchmarks.Benchmark {
   }
 
   private static String name(int number) {
-    return "many-" + COMMITS_PER_TABLE + "/t" + number;
+    return "tables-" + COMMITS_PER_TABLE + "/t" + number;
   }
 }

@@ -65,7 +65,10 @@ final class OrderTables {
   static List<DataFile> scattered(long rows, long updatedEvery) {
     // A prime above half of the count shares no factor with it, so every id comes once.
     long stride = BigInteger.valueOf(rows * 5 / 8).nextProbablePrime().longValue();
-    return files("rows-shuffled-" + rows, rows, index -> Orders.row(index * stride % rows, index % updatedEvery == 0 ? 1 : 0));
+    return files(
+        "rows-shuffled-" + rows,
+        rows,
+        index -> Orders.row(index * stride % rows, index % updatedEvery == 0 ? 1 : 0));
   }
 
   /** One file that is not yet committed. */

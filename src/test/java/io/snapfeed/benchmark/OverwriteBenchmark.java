@@ -5,7 +5,9 @@ import java.util.List;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.OverwriteFiles;
 
-/** An overwrite with the rows in another order and a few updated, in a heap that cannot hold them. */
+/**
+ * An overwrite with the rows in another order and a few updated, in a heap that cannot hold them.
+ */
 final class OverwriteBenchmark implements Benchmarks.Benchmark {
   private static final long ROWS = OrderTables.scaled(20_000_000);
 

@@ -1,18 +1,20 @@
 package io.snapfeed.benchmark;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Set;
-import java.util.List;
-import java.io.UncheckedIOException;
-import java.util.stream.Stream;
-import java.util.stream.LongStream;
-import java.util.Random;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.OverwriteFiles;
-import org.apache.iceberg.data.Record;
 import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.Record;
+
 /**
  * Copy-on-write: a file is written again with scattered updates and deletes. Spark does that if it
  * is installed, and Iceberg's library otherwise.
@@ -50,7 +52,9 @@ final class RewriteBenchmark implements Benchmarks.Benchmark {
 
   @Override
   public void measure(String heap) throws Exception {
-    Benchmarks.print("%,d updates and deletes in a file of %,d rows, written by %s", CHANGES, ROWS, SparkPeer.isInstalled() ? "Spark" : "Iceberg's library");
+    Benchmarks.print(
+        "%,d updates and deletes in a file of %,d rows, written by %s",
+        CHANGES, ROWS, SparkPeer.isInstalled() ? "Spark" : "Iceberg's library");
     Cost ours;
     RowDigest changes;
     try (RowBed rows = new RowBed("now")) {
@@ -88,7 +92,8 @@ final class RewriteBenchmark implements Benchmarks.Benchmark {
   private static void mergeBySpark(Set<Long> changed) {
     String source = TABLE + "-source";
     Stream<Record> rows = changed.stream().map(id -> Orders.row(id, 1));
-    OrderTables.once(source, 2, table -> OrderTables.append(table, List.of(OrderTables.write(table, rows))));
+    OrderTables.once(
+        source, 2, table -> OrderTables.append(table, List.of(OrderTables.write(table, rows))));
     try (SparkPeer spark = new SparkPeer("2g")) {
       spark.merge(TABLE, source);
     } catch (IOException e) {
@@ -100,7 +105,8 @@ final class RewriteBenchmark implements Benchmarks.Benchmark {
     try (SparkPeer spark = new SparkPeer(heap)) {
       List<Cost> costs = new ArrayList<>();
       for (int round = 0; round < WARM_UPS + ROUNDS; round++) {
-        costs.add(Cost.of(spark::cpu, () -> assertThat(spark.changes(TABLE, 3)).isEqualTo(changes)));
+        costs.add(
+            Cost.of(spark::cpu, () -> assertThat(spark.changes(TABLE, 3)).isEqualTo(changes)));
       }
       warm(costs).printBeside("Spark's create_changelog_view", ours);
       costs.get(0).printBeside("Spark, in its first round", ours);

@@ -1,6 +1,5 @@
 package io.snapfeed.benchmark;
 
-import java.util.stream.IntStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.snapfeed.concurrent.Threads;
@@ -10,6 +9,7 @@ import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
@@ -68,7 +68,12 @@ final class RowConsumer implements AutoCloseable {
   private void note(ConsumerRecord<String, byte[]> record) {
     byte[] value = record.value();
     if (!isEndOfRows(value, value.length - tailBytes)) {
-      tailBytes = IntStream.range(0, value.length).filter(at -> isEndOfRows(value, at)).map(at -> value.length - at).findFirst().orElseThrow();
+      tailBytes =
+          IntStream.range(0, value.length)
+              .filter(at -> isEndOfRows(value, at))
+              .map(at -> value.length - at)
+              .findFirst()
+              .orElseThrow();
     }
     int end = value.length - tailBytes;
     CRC32C rows = new CRC32C();
@@ -80,6 +85,8 @@ final class RowConsumer implements AutoCloseable {
   }
 
   private static boolean isEndOfRows(byte[] value, int at) {
-    return at >= 0 && at + AFTER_ROWS.length <= value.length && Arrays.equals(value, at, at + AFTER_ROWS.length, AFTER_ROWS, 0, AFTER_ROWS.length);
+    return at >= 0
+        && at + AFTER_ROWS.length <= value.length
+        && Arrays.equals(value, at, at + AFTER_ROWS.length, AFTER_ROWS, 0, AFTER_ROWS.length);
   }
 }

@@ -1,11 +1,13 @@
 package io.snapfeed.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.ArrayList;
+
 import io.snapfeed.testing.rows.RowLog;
-import org.apache.iceberg.DataFile;
+import java.util.ArrayList;
 import java.util.List;
+import org.apache.iceberg.DataFile;
 import org.roaringbitmap.RoaringBitmap;
+
 /**
  * Measures small commits to a large table, beside one scan of it. Version 2 of the table has {@link
  * OrderTables#ordered} rows, and each later one has {@link #CHANGES} changes.

@@ -40,9 +40,9 @@ final class UpsertBenchmark implements Benchmarks.Benchmark {
 
   @Override
   public void measure(String heap) throws Exception {
-      for (long size : SmallCommits.SIZES) {
-        Benchmarks.print("Upserts of %,d random keys of %,d", SmallCommits.CHANGES, size);
-        SmallCommits.compare(name(size), size, COMMITS);
+    for (long size : SmallCommits.SIZES) {
+      Benchmarks.print("Upserts of %,d random keys of %,d", SmallCommits.CHANGES, size);
+      SmallCommits.compare(name(size), size, COMMITS);
     }
   }
 

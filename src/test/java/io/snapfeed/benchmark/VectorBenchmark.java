@@ -37,10 +37,10 @@ final class VectorBenchmark implements Benchmarks.Benchmark {
 
   @Override
   public void measure(String heap) throws Exception {
-      for (long size : SmallCommits.SIZES) {
-        Benchmarks.print(
-            "A deletion vector for %,d neighbouring rows of %,d", SmallCommits.CHANGES, size);
-        SmallCommits.compare(name(size), size, COMMITS);
+    for (long size : SmallCommits.SIZES) {
+      Benchmarks.print(
+          "A deletion vector for %,d neighbouring rows of %,d", SmallCommits.CHANGES, size);
+      SmallCommits.compare(name(size), size, COMMITS);
     }
   }
 

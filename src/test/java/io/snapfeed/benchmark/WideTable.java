@@ -92,9 +92,9 @@ public final class WideTable implements TableOperations {
   /**
    * Makes a table with the same commits, whose metadata files and manifest lists have locations of
    * their own. It has its own UUID too, or the feed would ask whether each copy was renamed from
-   * another.
+   * another. Versions before the first are left out.
    */
-  static void copy(String from, String to) throws IOException {
+  static void copy(String from, String to, int firstVersion) throws IOException {
     Path source = Benchmarks.FOLDER.resolve(from);
     Path target = Benchmarks.FOLDER.resolve(to);
     if (Files.exists(target.resolve("done"))) {
@@ -107,6 +107,10 @@ public final class WideTable implements TableOperations {
         Path copy = target.resolve(source.relativize(file));
         Files.deleteIfExists(copy);
         if (file.toString().endsWith(".json")) {
+          if (Integer.parseInt(file.getFileName().toString().replaceAll("\\D", ""))
+              < firstVersion) {
+            continue;
+          }
           Files.writeString(
               copy,
               Files.readString(file)
@@ -146,10 +150,19 @@ public final class WideTable implements TableOperations {
       lower.put(id, bound(id, least));
       upper.put(id, bound(id, least + random.nextInt(1_000_000)));
     }
+    long bytes = rows * 100 + random.nextInt(1000);
+    return describe(table, number, random)
+        .withFileSizeInBytes(bytes)
+        .withMetrics(new Metrics(rows, sizes, values, nulls, Map.of(), lower, upper))
+        .withSplitOffsets(List.of(4L))
+        .build();
+  }
+
+  /** A file's path and partition. */
+  static DataFiles.Builder describe(Table table, int number, Random random) {
     String partition = "c1=" + number / FILES_PER_PARTITION;
     return DataFiles.builder(table.spec())
         .withPartitionPath(partition)
-        .withFileSizeInBytes(rows * 100 + random.nextInt(1000))
         .withPath(
             "s3://lake/warehouse/db/table/data/"
                 + partition
@@ -157,10 +170,15 @@ public final class WideTable implements TableOperations {
                 + number
                 + "-"
                 + new UUID(random.nextLong(), random.nextLong())
-                + "-0-00001.parquet")
-        .withMetrics(new Metrics(rows, sizes, values, nulls, Map.of(), lower, upper))
-        .withSplitOffsets(List.of(4L))
-        .build();
+                + "-0-00001.parquet");
+  }
+
+  static ManifestWriter<DataFile> newManifest(Table table) {
+    return ManifestFiles.write(
+        2,
+        table.spec(),
+        IO.newOutputFile(table.location() + "/metadata/" + UUID.randomUUID() + "-m0.avro"),
+        null);
   }
 
   /**
@@ -176,12 +194,7 @@ public final class WideTable implements TableOperations {
   public static List<ManifestFile> manifests(Table table, int from, int to) {
     List<ManifestFile> manifests = new ArrayList<>();
     for (int next = from; next < to; ) {
-      ManifestWriter<DataFile> writer =
-          ManifestFiles.write(
-              2,
-              table.spec(),
-              IO.newOutputFile(table.location() + "/metadata/" + UUID.randomUUID() + "-m0.avro"),
-              null);
+      ManifestWriter<DataFile> writer = newManifest(table);
       try (writer) {
         while (next < to && (next % 250 != 0 || writer.length() < MANIFEST_BYTES)) {
           writer.add(file(table, next++));

@@ -15,7 +15,7 @@ final class KeyTable {
   KeyTable(int expected) {
     int slots = expected + expected / 16 + 16;
     heads = new int[Integer.highestOneBit(slots) * 2];
-    keys = new long[slots * DiffSide.KEY_LONGS];
+    keys = new long[slots * FileKeys.KEY_LONGS];
     numbers = new int[slots];
     next = new int[slots];
   }
@@ -27,7 +27,7 @@ final class KeyTable {
       numbers = Arrays.copyOf(numbers, 2 * slot);
       next = Arrays.copyOf(next, 2 * slot);
     }
-    System.arraycopy(key, 0, keys, slot * DiffSide.KEY_LONGS, DiffSide.KEY_LONGS);
+    System.arraycopy(key, 0, keys, slot * FileKeys.KEY_LONGS, FileKeys.KEY_LONGS);
     numbers[slot] = number;
     next[slot] = heads[bucket(key)];
     heads[bucket(key)] = slot;
@@ -41,7 +41,7 @@ final class KeyTable {
     int previous = NONE;
     for (int slot = heads[bucket(key)]; slot != NONE; slot = next[slot]) {
       if (Arrays.equals(
-          keys, slot * DiffSide.KEY_LONGS, slot * DiffSide.KEY_LONGS + longs, key, 0, longs)) {
+          keys, slot * FileKeys.KEY_LONGS, slot * FileKeys.KEY_LONGS + longs, key, 0, longs)) {
         if (previous == NONE) {
           heads[bucket(key)] = next[slot];
         } else {
@@ -59,10 +59,10 @@ final class KeyTable {
   }
 
   long key(int slot, int index) {
-    return keys[slot * DiffSide.KEY_LONGS + index];
+    return keys[slot * FileKeys.KEY_LONGS + index];
   }
 
   private int bucket(long[] key) {
-    return (int) (key[DiffSide.ID_HIGH] >>> 32) & (heads.length - 1);
+    return (int) (key[FileKeys.ID_HIGH] >>> 32) & (heads.length - 1);
   }
 }

@@ -1,26 +1,52 @@
 package io.snapfeed.iceberg.diff;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * Pairs the files of two sides by identity. Only a bounded share of the base's keys is in memory at
- * a time, chosen by hash, so a larger change takes more passes rather than more heap. What remains
- * is a few bits for each file.
+ * a time, chosen by hash, so a larger change takes more disk rather than more heap. What remains is
+ * a few bits for each file.
  */
 final class Matching {
   static final int KEYS_IN_MEMORY = 1 << 18;
   private static final int KEY_BYTES = 60;
+  private static final int PAGE_FILES = 1024;
+
+  /** Each is an open file on both sides. */
+  private static final int SHARES_AT_ONCE = 64;
 
   private final BitSet pairedInBase = new BitSet();
   private final BitSet pairedInTarget = new BitSet();
   private final BitSet updated = new BitSet();
-  private long[] previousSequences = new long[0];
+
+  /** Of the updated files, in pages by their numbers, since most changes update few or none. */
+  private final Map<Integer, long[]> previousSequences = new HashMap<>();
+
   private boolean rowIdsDiffer;
 
   Matching(DiffSide base, DiffSide target, int keysInMemory) {
-    int passes = target.size() == 0 ? 0 : (base.size() + keysInMemory - 1) / keysInMemory;
-    for (int pass = 0; pass < passes; pass++) {
-      matchShare(base, target, pass, passes);
+    int shares = target.size() == 0 ? 0 : (base.size() + keysInMemory - 1) / keysInMemory;
+    if (shares == 1) {
+      match(base.keys(), target.keys());
+      return;
+    }
+    for (int first = 0; first < shares; first += SHARES_AT_ONCE) {
+      int count = Math.min(SHARES_AT_ONCE, shares - first);
+      List<FileKeys> dealt = new ArrayList<>(base.keys().deal(shares, first, count));
+      try {
+        dealt.addAll(target.keys().deal(shares, first, count));
+        IntStream.range(0, count)
+            .forEach(share -> match(dealt.get(share), dealt.get(count + share)));
+      } finally {
+        dealt.forEach(FileKeys::close);
+      }
     }
   }
 
@@ -46,7 +72,8 @@ final class Matching {
   }
 
   long previousSequence(int targetNumber) {
-    return previousSequences[targetNumber];
+    return requireNonNull(previousSequences.get(targetNumber / PAGE_FILES))[
+        targetNumber % PAGE_FILES];
   }
 
   /** Whether a file that is otherwise the same on both sides has another first row id. */
@@ -54,33 +81,29 @@ final class Matching {
     return rowIdsDiffer;
   }
 
-  private void matchShare(DiffSide base, DiffSide target, int share, int shares) {
-    KeyTable table = new KeyTable(base.size() / shares);
-    base.forEachKey(share, shares, table::add);
+  private void match(FileKeys base, FileKeys target) {
+    KeyTable table = new KeyTable(base.size());
+    base.forEach(table::add);
     // Unchanged copies pair first, so that of a file that is live twice the right copy counts as
     // changed.
-    target.forEachKey(
-        share,
-        shares,
+    target.forEach(
         (key, number) -> {
-          int slot = table.take(key, DiffSide.ATTRIBUTES + 1);
+          int slot = table.take(key, FileKeys.ATTRIBUTES + 1);
           if (slot != KeyTable.NONE) {
             pair(table.number(slot), number);
-            rowIdsDiffer |= table.key(slot, DiffSide.ROW_ID) != key[DiffSide.ROW_ID];
+            rowIdsDiffer |= table.key(slot, FileKeys.ROW_ID) != key[FileKeys.ROW_ID];
           }
         });
-    target.forEachKey(
-        share,
-        shares,
+    target.forEach(
         (key, number) -> {
-          int slot = isAdded(number) ? table.take(key, DiffSide.ID_LOW + 1) : KeyTable.NONE;
+          int slot = isAdded(number) ? table.take(key, FileKeys.ID_LOW + 1) : KeyTable.NONE;
           if (slot != KeyTable.NONE) {
             pair(table.number(slot), number);
-            if (updated.isEmpty()) {
-              previousSequences = new long[target.size()];
-            }
             updated.set(number);
-            previousSequences[number] = table.key(slot, DiffSide.SEQUENCE);
+            previousSequences
+                    .computeIfAbsent(number / PAGE_FILES, page -> new long[PAGE_FILES])[
+                    number % PAGE_FILES] =
+                table.key(slot, FileKeys.SEQUENCE);
           }
         });
   }

@@ -2,6 +2,7 @@ package io.snapfeed.iceberg.diff;
 
 import static java.util.Objects.requireNonNull;
 
+import io.snapfeed.concurrent.Prefetch;
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.event.SnapshotInfo;
 import io.snapfeed.event.SnapshotPointer;
@@ -108,9 +109,7 @@ public final class SnapshotDiffer {
       this.types = types;
       this.pair = pair;
       boolean same = pair.target() != null && pair.target().sameAs(pair.base());
-      List<Manifest> target = same ? List.of() : list(pair.target(), checked);
-      List<Manifest> base = same ? List.of() : list(pair.base(), checked);
-      this.manifests = ManifestDiff.of(pair, base, target);
+      this.manifests = same ? ManifestDiff.of(pair, List.of(), List.of()) : compareLists(checked);
     }
 
     /** By the lists' counts and lengths. If they are false, the account grows later. */
@@ -155,11 +154,27 @@ public final class SnapshotDiffer {
           sum(manifests.onlyInBase(), bytes) + sum(manifests.onlyInTarget(), bytes));
     }
 
-    private List<Manifest> list(@Nullable SnapshotPointer snapshot, boolean checked) {
-      if (snapshot == null) {
-        return List.of();
+    /** Both are fetched at once, so a base that the cache has lost costs a request but no time. */
+    private ManifestDiff compareLists(boolean checked) {
+      SnapshotPointer base = pair.base();
+      SnapshotPointer target = pair.target();
+      Prefetch<ManifestList> ofBase = base == null ? null : Prefetch.onDemand(() -> fetch(base));
+      if (ofBase != null && target != null && lists.mustFetch(files, requireNonNull(base))) {
+        resources.fetchers().execute(ofBase::help);
       }
-      ManifestList list = from(snapshot, () -> lists.read(files, snapshot));
+      List<Manifest> after =
+          target == null ? List.of() : manifestsOf(target, fetch(target), checked);
+      List<Manifest> before =
+          ofBase == null ? List.of() : manifestsOf(requireNonNull(base), ofBase.get(), checked);
+      return ManifestDiff.of(pair, before, after);
+    }
+
+    private ManifestList fetch(SnapshotPointer snapshot) {
+      return from(snapshot, () -> lists.read(files, snapshot));
+    }
+
+    private List<Manifest> manifestsOf(
+        SnapshotPointer snapshot, ManifestList list, boolean checked) {
       Optional<SnapshotInfo> info =
           types.snapshot(snapshot.snapshotId()).filter(held -> held.pointer().sameAs(snapshot));
       if (checked

@@ -78,6 +78,12 @@ public final class ManifestLists {
     }
   }
 
+  /** Whether reading it would take a request. */
+  public boolean mustFetch(TableFiles files, SnapshotPointer snapshot) {
+    return snapshot.manifestList() != null
+        && !recent.asMap().containsKey(files.resolve(snapshot.manifestList()));
+  }
+
   /** Makes room, once no ref stands at the snapshot any more. */
   public void forget(TableFiles files, SnapshotPointer snapshot) {
     if (snapshot.manifestList() != null) {

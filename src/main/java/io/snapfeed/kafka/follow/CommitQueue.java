@@ -64,6 +64,13 @@ final class CommitQueue {
       }
       TimeUnit.NANOSECONDS.timedWait(this, left);
     }
+    List<StageOutput> taken = takeWaiting();
+    isCommitting = !taken.isEmpty();
+    return taken;
+  }
+
+  /** More for the transaction that is open, without waiting for any. */
+  synchronized List<StageOutput> takeWaiting() {
     List<StageOutput> taken = new ArrayList<>();
     for (long bytes = 0; !isClosed && !waiting.isEmpty() && bytes < transactionBytes; ) {
       StageOutput output = waiting.removeFirst();
@@ -72,7 +79,6 @@ final class CommitQueue {
       waitingBytes -= output.bytes();
       urgent -= output.isUrgent() ? 1 : 0;
     }
-    isCommitting = !taken.isEmpty();
     notifyAll();
     return taken;
   }

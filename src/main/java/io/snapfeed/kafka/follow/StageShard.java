@@ -2,6 +2,7 @@ package io.snapfeed.kafka.follow;
 
 import io.snapfeed.kafka.shards.OwnedShard;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +21,7 @@ import org.slf4j.LoggerFactory;
  */
 final class StageShard {
   private static final Logger LOG = LoggerFactory.getLogger(StageShard.class);
+  private static final int PIECES_PER_TRANSACTION = 8;
   private static final Duration TICK = Duration.ofMillis(500);
   private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(5);
 
@@ -100,8 +102,7 @@ final class StageShard {
     while (!commits.isClosed()) {
       List<StageOutput> outputs = commits.take(tickAt);
       if (!outputs.isEmpty()) {
-        shard.commit(transaction -> write(outputs, transaction));
-        outputs.forEach(output -> output.onCommit.forEach(Runnable::run));
+        commit(outputs);
       }
       if (System.nanoTime() - tickAt >= 0) {
         tickAt = System.nanoTime() + TICK.toNanos();
@@ -112,6 +113,28 @@ final class StageShard {
         }
       }
     }
+  }
+
+  /**
+   * The pieces of a large commit share a transaction, since each commit stalls the producer. Any
+   * smaller output ends it, so no other table waits for more than one piece.
+   */
+  private void commit(List<StageOutput> first) {
+    List<Runnable> onCommit = new ArrayList<>();
+    shard.commit(
+        transaction -> {
+          List<StageOutput> outputs = first;
+          for (int pieces = 1; !outputs.isEmpty(); pieces++) {
+            write(outputs, transaction);
+            outputs.forEach(output -> onCommit.addAll(output.onCommit));
+            boolean isPiece =
+                outputs.stream()
+                    .allMatch(output -> output.bytes() >= session.options().transactionBytes());
+            outputs =
+                isPiece && pieces < PIECES_PER_TRANSACTION ? commits.takeWaiting() : List.of();
+          }
+        });
+    onCommit.forEach(Runnable::run);
   }
 
   private static void write(List<StageOutput> outputs, OwnedShard.Transaction transaction) {

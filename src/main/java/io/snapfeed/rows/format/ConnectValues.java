@@ -1,16 +1,16 @@
 package io.snapfeed.rows.format;
 
-import java.io.UncheckedIOException;
-import java.io.ByteArrayOutputStream;
-import io.snapfeed.value.RowJson;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
 import io.snapfeed.value.RowField;
+import io.snapfeed.value.RowJson;
 import io.snapfeed.value.RowReader;
 import io.snapfeed.value.RowText;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.UUID;
 import java.util.function.Consumer;
 

@@ -1,26 +1,19 @@
 package io.snapfeed.rows.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.snapfeed.value.JsonBytes;
-import java.util.stream.Stream;
-import java.util.EnumMap;
-import io.snapfeed.rows.RowOp;
-import java.util.stream.Collectors;
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.snapfeed.event.TableName;
 import io.snapfeed.rows.RowChange;
-import io.snapfeed.value.RowJson;
+import io.snapfeed.rows.RowOp;
+import io.snapfeed.value.JsonBytes;
 import io.snapfeed.value.RowReader;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes Debezium's envelope as JSON, around rows that are spelled in any way. For one thread. */
@@ -32,7 +25,10 @@ final class JsonEnvelope implements ChangeEncoder {
 
   /** For each op, an envelope, open where the row before goes. */
   private static final Map<RowOp, byte[]> STARTS =
- Stream.of(RowOp.values()).collect(Collectors.toMap(op -> op, op -> ("{\"op\":\"" + op + "\",\"before\":").getBytes(UTF_8)));
+      Stream.of(RowOp.values())
+          .collect(
+              Collectors.toMap(
+                  op -> op, op -> ("{\"op\":\"" + op + "\",\"before\":").getBytes(UTF_8)));
 
   private final Spelled rows;
   private final @Nullable Spelled keys;
@@ -51,7 +47,9 @@ final class JsonEnvelope implements ChangeEncoder {
     this.rows = rows;
     this.keys = keys;
     String object = fieldsOf(source).toString();
-    this.sourceStart = (",\"source\":" + object.substring(0, object.length() - 1) + ",\"position\":").getBytes(UTF_8);
+    this.sourceStart =
+        (",\"source\":" + object.substring(0, object.length() - 1) + ",\"position\":")
+            .getBytes(UTF_8);
   }
 
   @Override
@@ -64,7 +62,13 @@ final class JsonEnvelope implements ChangeEncoder {
   public byte[] value(RowChange change, long position, long nowMs) {
     writeRow(requireNonNull(STARTS.get(change.op())), change.before());
     writeRow(AFTER, change.after());
-    return json.add(TIME).addNumber(nowMs).add(sourceStart).addNumber(position).add('}').add('}').take();
+    return json.add(TIME)
+        .addNumber(nowMs)
+        .add(sourceStart)
+        .addNumber(position)
+        .add('}')
+        .add('}')
+        .take();
   }
 
   /** The fields of {@link EnvelopeTypes#SOURCE}, but for the position. */
@@ -83,7 +87,6 @@ final class JsonEnvelope implements ChangeEncoder {
         .put("change", source.change().toString())
         .put("ts_ms", source.changedAtMs());
   }
-
 
   private void writeRow(byte[] label, byte @Nullable [] row) {
     json.add(label);

@@ -4,14 +4,13 @@ import java.util.stream.LongStream;
 import org.apache.commons.codec.digest.MurmurHash3;
 
 /**
- * Counts the keys that one commit changes twice, in bounded memory. It always does where the two are
- * neighbours, as they are in sorted changes, and otherwise unless a later key has taken the first's
- * slot.
+ * Counts the keys that one commit changes twice, in bounded memory. It always does where the two
+ * are neighbours, as they are in sorted changes, and otherwise unless a later key has taken the
+ * first's slot.
  */
 final class SeenKeys {
   private static final int MAX_SLOTS = 1 << 17;
   private static final int SLOTS_PER_KEY = 16;
-
 
   private long[] slots = new long[256];
   private long count;

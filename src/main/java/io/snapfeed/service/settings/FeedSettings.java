@@ -115,7 +115,8 @@ public final class FeedSettings {
           "4MiB",
           Values.size(1, 64 << 20),
           "The rough size of a Kafka transaction. An open one holds up the readers of its"
-              + " partitions, so a larger event takes several.");
+              + " partitions, so a larger event takes several. A large commit's row changes may"
+              + " fill eight times as much.");
   static final Setting<Integer> SHARDS =
       new Setting<>(
           "shards",

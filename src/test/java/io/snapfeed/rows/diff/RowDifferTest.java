@@ -176,6 +176,30 @@ class RowDifferTest {
   }
 
   @Test
+  void aStreamOfUpsertsFetchesItsTableOnce() {
+    RowTable table = RowTable.create(lake, "db.t", 2);
+    table.append(rows(table, 0, 200_000));
+    List<Long> bytes = new ArrayList<>();
+    try (RowDiffer differ = differ(AMPLE, 64 << 20)) {
+      for (long commit = 0; commit < 3; commit++) {
+        List<Record> upserts =
+            LongStream.iterate(commit, id -> id + 4000)
+                .limit(50)
+                .mapToObj(id -> table.row(id, "r", "new"))
+                .toList();
+        table.deleteByEquality(List.of("id"), upserts, upserts);
+
+        assertThat(read(differ, Integer.MAX_VALUE))
+            .hasSize(50)
+            .allMatch(change -> change.startsWith("u "));
+        bytes.add(bytesRead.getAndSet(0));
+      }
+    }
+
+    assertThat(bytes.get(2)).isLessThan(bytes.get(0) / 20);
+  }
+
+  @Test
   void aDiskThatTakesNoSpillIsAClearErrorToTryAgain() throws IOException {
     RowTable table = RowTable.create(lake, "db.t", 2);
     table.append(rows(table, 0, 20_000)).compact(rows -> rows(table, 20_000, 40_000));
@@ -210,6 +234,17 @@ class RowDifferTest {
 
   /** The last commit's changes, by a new difference after every so many. */
   private List<String> read(long memoryBytes, int perRead) {
+    try (RowDiffer differ = differ(memoryBytes, 0)) {
+      return read(differ, perRead);
+    }
+  }
+
+  private RowDiffer differ(long memoryBytes, long cacheBytes) {
+    return new RowDiffer(
+        new RowMemory(MemoryBudget.pool(), memoryBytes), scratch, cacheBytes, bytesRead::addAndGet);
+  }
+
+  private List<String> read(RowDiffer differ, int perRead) {
     Lookup.Found found = Watching.found(watching.catalog(lake.properties()), "lake.db.t");
     TableVersion version = found.version();
     SnapshotInfo head = version.head(Ref.MAIN);
@@ -225,12 +260,10 @@ class RowDifferTest {
                 "", row, null, new ChangeSource("lake.db.t", null, null, 0, Change.OVERWRITE, 0));
     List<String> changes = new ArrayList<>();
     Bookmark bookmark = Bookmark.START;
-    RowMemory memory = new RowMemory(MemoryBudget.pool(), memoryBytes);
     for (int count = perRead; count == perRead; ) {
-      try (RowDiffer differ = new RowDiffer(memory, scratch, 0, bytesRead::addAndGet);
-          RowDifference difference =
+      try (RowDifference difference =
               differ.compare(new RowDiffer.Request(base, target, layout.keyOf(row), false));
-          RowMemory.Lease lease = memory.lease(difference.bytes()).orElseThrow()) {
+          RowMemory.Lease lease = differ.memory().lease(difference.bytes()).orElseThrow()) {
         var unused = difference.settle(lease.budget());
         try (ChangeStream stream = difference.read(lease.budget(), bookmark)) {
           List<RowChange> some =

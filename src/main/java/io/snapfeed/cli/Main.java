@@ -1,5 +1,8 @@
 package io.snapfeed.cli;
 
+import io.snapfeed.event.Totals;
+import io.snapfeed.codec.Json;
+import io.snapfeed.concurrent.Threads;
 import static java.util.Objects.requireNonNullElse;
 
 import io.snapfeed.cli.audit.ArchiveCommand;
@@ -86,6 +89,10 @@ public final class Main {
 
   public static void main(String[] args) {
     int status = FAILED;
+    if (args.length > 0 && !args[0].startsWith("-")) {
+      // Every command needs Jackson, which takes as long to get ready as the arguments and settings.
+      Threads.start("warm-up", () -> Json.write(Totals.ZERO));
+    }
     try {
       status = execute(args);
     } finally {

@@ -1,5 +1,6 @@
 package io.snapfeed.rows.format;
 
+import com.fasterxml.jackson.core.io.SerializedString;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -104,7 +105,7 @@ final class AvroRowJson {
   private void writeRecord(Schema record) throws IOException {
     json.writeStartObject();
     for (Schema.Field field : record.getFields()) {
-      json.writeFieldName(requireNonNullElse(field.getProp(AvroRowSchemas.OWN_NAME), field.name()));
+      json.writeFieldName(new SerializedString(requireNonNullElse(field.getProp(AvroRowSchemas.OWN_NAME), field.name())));
       write(field.schema());
     }
     json.writeEndObject();
@@ -131,7 +132,7 @@ final class AvroRowJson {
     json.writeStartObject();
     for (long block = in.readMapStart(); block > 0; block = in.mapNext()) {
       for (long left = block; left > 0; left--) {
-        json.writeFieldName(new String(readBytes(), UTF_8));
+        json.writeFieldName(new SerializedString(new String(readBytes(), UTF_8)));
         write(value);
       }
     }

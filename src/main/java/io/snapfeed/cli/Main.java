@@ -89,10 +89,6 @@ public final class Main {
 
   public static void main(String[] args) {
     int status = FAILED;
-    if (args.length > 0 && !args[0].startsWith("-")) {
-      // Every command needs Jackson, which takes as long to get ready as the arguments and settings.
-      Threads.start("warm-up", () -> Json.write(Totals.ZERO));
-    }
     try {
       status = execute(args);
     } finally {
@@ -102,6 +98,7 @@ public final class Main {
   }
 
   static int execute(String... args) {
+    Runnable awaitWarmUp = args.length > 0 && !args[0].startsWith("-") ? WarmUp.start() : () -> {};
     CommandLine commands = new CommandLine(new Main());
     neededFor(List.of(args)).forEach(commands::addSubcommand);
 
@@ -110,6 +107,10 @@ public final class Main {
     help.getCommandSpec().usageMessage().hidden(true);
     commands.addSubcommand(help);
     return commands
+        .setExecutionStrategy(parsed -> {
+          awaitWarmUp.run();
+          return new CommandLine.RunLast().execute(parsed);
+        })
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExecutionExceptionHandler((failure, command, parsed) -> report(failure))

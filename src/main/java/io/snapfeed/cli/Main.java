@@ -1,8 +1,5 @@
 package io.snapfeed.cli;
 
-import io.snapfeed.event.Totals;
-import io.snapfeed.codec.Json;
-import io.snapfeed.concurrent.Threads;
 import static java.util.Objects.requireNonNullElse;
 
 import io.snapfeed.cli.audit.ArchiveCommand;
@@ -107,10 +104,11 @@ public final class Main {
     help.getCommandSpec().usageMessage().hidden(true);
     commands.addSubcommand(help);
     return commands
-        .setExecutionStrategy(parsed -> {
-          awaitWarmUp.run();
-          return new CommandLine.RunLast().execute(parsed);
-        })
+        .setExecutionStrategy(
+            parsed -> {
+              awaitWarmUp.run();
+              return new CommandLine.RunLast().execute(parsed);
+            })
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExecutionExceptionHandler((failure, command, parsed) -> report(failure))

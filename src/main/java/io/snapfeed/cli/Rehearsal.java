@@ -20,12 +20,23 @@ public final class Rehearsal {
 
   private Rehearsal() {}
 
-  /** Takes an empty folder to work in. */
+  /**
+   * Takes {@code write} or {@code read}, and a folder. They are two processes, since the classes
+   * that write a table are not worth keeping.
+   */
   public static void main(String[] args) throws IOException {
-    Path folder = Path.of(args[0]).toAbsolutePath();
+    Path folder = Path.of(args[1]).toAbsolutePath();
+    System.exit(args[0].equals("write") ? write(folder) : read(folder));
+  }
+
+  private static int write(Path folder) throws IOException {
     try (DemoLake lake = new DemoLake("demo", DemoLake.onDisk(folder))) {
       IntStream.range(0, COMMITS).forEach(commit -> lake.step());
     }
+    return 0;
+  }
+
+  private static int read(Path folder) {
     String table = folder.resolve("warehouse").resolve("shop").resolve("orders").toString();
     int failures =
         Stream.of(
@@ -39,6 +50,6 @@ public final class Rehearsal {
             .sum();
     // A consumer connects only when it is asked for something.
     KafkaSettings.access(new SettingsOptions().load()).consumer(Map.of()).close();
-    System.exit(failures);
+    return failures;
   }
 }

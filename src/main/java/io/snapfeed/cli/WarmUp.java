@@ -1,12 +1,13 @@
 package io.snapfeed.cli;
 
-import io.snapfeed.event.Totals;
-import io.snapfeed.concurrent.Threads;
 import io.snapfeed.codec.Json;
 import io.snapfeed.concurrent.Prefetch;
-import org.slf4j.LoggerFactory;
+import io.snapfeed.concurrent.Threads;
+import io.snapfeed.event.Totals;
 import io.snapfeed.service.settings.AllSettings;
 import org.slf4j.ILoggerFactory;
+import org.slf4j.LoggerFactory;
+
 /** Readies what every command needs on another core, since reading the arguments takes as long. */
 final class WarmUp {
   private WarmUp() {}

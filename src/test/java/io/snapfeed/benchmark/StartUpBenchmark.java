@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  */
 final class StartUpBenchmark implements Benchmarks.Benchmark {
   private static final String TINY = "tiny";
-  private static final int ROUNDS = 9;
+  private static final int ROUNDS = 11;
 
   @Override
   public void prepare() throws IOException {

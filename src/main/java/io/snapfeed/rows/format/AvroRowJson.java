@@ -1,10 +1,10 @@
 package io.snapfeed.rows.format;
 
-import com.fasterxml.jackson.core.io.SerializedString;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.io.SerializedString;
 import io.snapfeed.value.RowJson;
 import io.snapfeed.value.RowText;
 import io.snapfeed.value.ValueKind;
@@ -105,7 +105,9 @@ final class AvroRowJson {
   private void writeRecord(Schema record) throws IOException {
     json.writeStartObject();
     for (Schema.Field field : record.getFields()) {
-      json.writeFieldName(new SerializedString(requireNonNullElse(field.getProp(AvroRowSchemas.OWN_NAME), field.name())));
+      json.writeFieldName(
+          new SerializedString(
+              requireNonNullElse(field.getProp(AvroRowSchemas.OWN_NAME), field.name())));
       write(field.schema());
     }
     json.writeEndObject();

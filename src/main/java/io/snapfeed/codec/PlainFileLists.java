@@ -1,5 +1,6 @@
 package io.snapfeed.codec;
 
+import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.snapfeed.event.Content;
@@ -21,8 +22,7 @@ import org.jspecify.annotations.Nullable;
  * FileJson} writes for usual files, and so needs no tokenizer. It judges nothing: escapes, text
  * beyond ASCII, statistics, a later release's fields and damage are all left to {@link FileJson}.
  *
- * <p>Replaying 1,000,000 files takes 2.5 s of CPU time with it, and 3.0 s without; in a new
- * process, 6.9 s and 9.4 s.
+ * <p>Without it a replay takes a fifth more CPU time, and a third more in a new process.
  */
 final class PlainFileLists {
   private static final byte[] OPEN_LIST = ascii("[");
@@ -67,6 +67,11 @@ final class PlainFileLists {
   /** Once it is false, what is read means nothing. */
   private boolean isPlain = true;
 
+  private @Nullable Common last;
+
+  /** The fields that a file mostly shares with the one before it, and where their bytes lie. */
+  private record Common(Content content, String format, int specId, Map<String, @Nullable String> partition, int start, int end) {}
+
   private PlainFileLists(byte[] bytes, int at) {
     this.bytes = bytes;
     this.at = at;
@@ -95,13 +100,15 @@ final class PlainFileLists {
   }
 
   private ContentFile file() {
+    String path = after(PATH).text();
+    Common common = common();
     ContentFile file =
         new ContentFile(
-            after(PATH).text(),
-            content(),
-            skip(PARQUET) ? "parquet" : after(FORMAT).text(),
-            after(SPEC_ID).smallNumber(),
-            after(PARTITION).partition(),
+            path,
+            common.content(),
+            common.format(),
+            common.specId(),
+            common.partition(),
             after(RECORD_COUNT).number(),
             after(SIZE_BYTES).number(),
             after(DATA_SEQUENCE).number(),
@@ -115,6 +122,19 @@ final class PlainFileLists {
             /* statistics= */ null);
     expect(CLOSE);
     return file;
+  }
+
+  private Common common() {
+    int start = at;
+    Common known = last;
+    if (known != null
+        && Arrays.equals(bytes, known.start(), known.end(), bytes, at, Math.min(bytes.length, at + known.end() - known.start()))) {
+      at += known.end() - known.start();
+      return known;
+    }
+    last =
+        new Common(content(), skip(PARQUET) ? "parquet" : after(FORMAT).text(), after(SPEC_ID).smallNumber(), after(PARTITION).partition(), start, at);
+    return last;
   }
 
   private Content content() {

@@ -44,7 +44,7 @@ final class ReplayBenchmark implements Benchmarks.Benchmark {
           .add("only fetching the same records", () -> fetch(brief, baseline))
           .add("replay", () -> replay(brief))
           .add("replay, with ten times the history", () -> replay(lengthy))
-          .run("Replaying 1,000,000 files", 2, 5);
+          .run("Replaying 1,000,000 files", 4, 15);
     }
   }
 

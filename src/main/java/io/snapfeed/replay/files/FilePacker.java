@@ -151,20 +151,19 @@ public final class FilePacker {
         : Byte.compareUnsigned(packed[PATH_START], stem[shared(packed)]);
   }
 
-  /** Some bytes of the path, with zeros past its end. */
-  byte[] pathBytes(byte[] packed, int from, int count) {
-    byte[] bytes = new byte[count];
-    int shared = shared(packed);
-    int ofStem = Math.min(count, Math.max(0, shared - from));
+  /** Fills an array with the path of the file at an offset, from a byte on, and then with zeros. */
+  void copyPath(byte[] page, int offset, int from, byte[] into) {
+    int shared = (short) SHORTS.get(page, offset);
+    int ofStem = Math.min(into.length, Math.max(0, shared - from));
     if (ofStem > 0) {
-      System.arraycopy(stem, from, bytes, 0, ofStem);
+      System.arraycopy(stem, from, into, 0, ofStem);
     }
-    int ownStart = PATH_START + Math.max(0, from - shared);
-    int own = Math.min(count - ofStem, pathEnd(packed) - ownStart);
+    int skipped = Math.max(0, from - shared);
+    int own = Math.min(into.length - ofStem, (int) INTS.get(page, offset + Short.BYTES) - skipped);
     if (own > 0) {
-      System.arraycopy(packed, ownStart, bytes, ofStem, own);
+      System.arraycopy(page, offset + PATH_START + skipped, into, ofStem, own);
     }
-    return bytes;
+    Arrays.fill(into, ofStem + Math.max(0, own), into.length, (byte) 0);
   }
 
   /** How many bytes all paths that were packed begin with. */

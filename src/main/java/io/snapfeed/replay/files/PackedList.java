@@ -52,6 +52,15 @@ final class PackedList extends AbstractList<byte[]> implements RandomAccess {
     return file;
   }
 
+  /** The array in which a file lies, from its {@link #offsetOf} on. It spares the copy. */
+  byte[] pageOf(int index) {
+    return pages.get((int) (places[index] >>> Integer.SIZE)).array();
+  }
+
+  int offsetOf(int index) {
+    return (int) places[index] + Integer.BYTES;
+  }
+
   @Override
   public int size() {
     return size;

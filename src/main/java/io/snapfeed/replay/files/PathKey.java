@@ -5,8 +5,7 @@ package io.snapfeed.replay.files;
  * the bytes that occur in its place, so what all paths share costs nothing and a digit a few bits,
  * and one number covers far more than its own eight bytes.
  *
- * <p>Replaying 1,000,000 files takes 2.5 s of CPU time with it, and 3.2 s with the path's own bytes
- * as the key.
+ * <p>With the path's own bytes as the key, a replay takes a quarter more CPU time.
  */
 final class PathKey {
   static final int STRETCH_BYTES = 32;

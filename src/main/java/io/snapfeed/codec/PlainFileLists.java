@@ -1,6 +1,5 @@
 package io.snapfeed.codec;
 
-import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.snapfeed.event.Content;
@@ -10,6 +9,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -70,7 +70,13 @@ final class PlainFileLists {
   private @Nullable Common last;
 
   /** The fields that a file mostly shares with the one before it, and where their bytes lie. */
-  private record Common(Content content, String format, int specId, Map<String, @Nullable String> partition, int start, int end) {}
+  private record Common(
+      Content content,
+      String format,
+      int specId,
+      Map<String, @Nullable String> partition,
+      int start,
+      int end) {}
 
   private PlainFileLists(byte[] bytes, int at) {
     this.bytes = bytes;
@@ -128,12 +134,24 @@ final class PlainFileLists {
     int start = at;
     Common known = last;
     if (known != null
-        && Arrays.equals(bytes, known.start(), known.end(), bytes, at, Math.min(bytes.length, at + known.end() - known.start()))) {
+        && Arrays.equals(
+            bytes,
+            known.start(),
+            known.end(),
+            bytes,
+            at,
+            Math.min(bytes.length, at + known.end() - known.start()))) {
       at += known.end() - known.start();
       return known;
     }
     last =
-        new Common(content(), skip(PARQUET) ? "parquet" : after(FORMAT).text(), after(SPEC_ID).smallNumber(), after(PARTITION).partition(), start, at);
+        new Common(
+            content(),
+            skip(PARQUET) ? "parquet" : after(FORMAT).text(),
+            after(SPEC_ID).smallNumber(),
+            after(PARTITION).partition(),
+            start,
+            at);
     return last;
   }
 

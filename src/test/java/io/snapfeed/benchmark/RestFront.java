@@ -1,5 +1,7 @@
 package io.snapfeed.benchmark;
 
+import io.snapfeed.concurrent.Threads;
+import java.util.concurrent.TimeUnit;
 import io.snapfeed.iceberg.catalog.rest.RestServer;
 import io.snapfeed.iceberg.storage.LocalFileIO;
 import java.util.Map;
@@ -24,6 +26,7 @@ final class RestFront {
             "8");
     try (RestServer server =
         new RestServer(CatalogUtil.buildIcebergCatalog("lake", properties, null))) {
+      var unused = Threads.timer("log").scheduleAtFixedRate(server.log()::clear, 1, 1, TimeUnit.SECONDS);
       System.out.println(server.uri());
       System.in.readAllBytes();
     }

@@ -1,5 +1,7 @@
 package io.snapfeed.benchmark;
 
+import java.io.FileOutputStream;
+import java.io.FileDescriptor;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.snapfeed.iceberg.storage.LocalFileIO;
@@ -16,7 +18,7 @@ final class ScanPeer {
   public static void main(String[] args) throws IOException {
     Table table = Peer.load(args[0], new LocalFileIO());
     try (JsonGenerator json =
-        new JsonFactory().createGenerator(new BufferedOutputStream(System.out, 1 << 16))) {
+        new JsonFactory().createGenerator(new FileOutputStream(FileDescriptor.out))) {
       json.writeStartObject();
       json.writeArrayFieldStart("added");
       for (DataFile file : SnapshotChanges.builderFor(table).build().addedDataFiles()) {

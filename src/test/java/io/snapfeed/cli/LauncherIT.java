@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -44,11 +43,9 @@ class LauncherIT {
       assertThat(classesOfARun()).as("with a broken archive").doesNotContain(FROM_ARCHIVE);
     }
 
-    // The launcher goes by minutes, so only Java notices this.
-    replace(archive, whole);
-    Path jar = only(home.resolve("lib"), "picocli");
-    long seconds = Files.getLastModifiedTime(jar).toInstant().getEpochSecond();
-    Files.setLastModifiedTime(jar, FileTime.from(Instant.ofEpochSecond(seconds ^ 1)));
+    Files.setLastModifiedTime(only(home.resolve("lib"), "picocli"), made);
+    assertThat(classesOfARun()).as("once a jar has changed").contains(FROM_ARCHIVE);
+    replace(archive(), whole);
     assertThat(classesOfARun()).as("with a stale archive").doesNotContain(FROM_ARCHIVE);
   }
 

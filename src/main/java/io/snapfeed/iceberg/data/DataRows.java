@@ -27,6 +27,8 @@ public final class DataRows implements AutoCloseable {
   /** Of the next batch; negative at the end. */
   private int nextPosition;
 
+  private long pageBytes;
+
   /** Of the rows that were decoded last; 0 before any. */
   private volatile long bytesPerRow;
 
@@ -67,10 +69,14 @@ public final class DataRows implements AutoCloseable {
   /**
    * The next rows, of about so many bytes. Where it can, it leaves their decoding to the supplier,
    * which any thread may call, even once this is closed. It closes itself after the last.
+   *
+   * @param maxPageBytes the most that the supplier may hold of pages, which the decoders' memory no
+   *     longer counts
    */
-  public Supplier<RowBatch> nextBatch(int maxBytes) {
+  public Supplier<RowBatch> nextBatch(int maxBytes, long maxPageBytes) {
     RowRange range = nextRange();
-    if (range == null) {
+    pageBytes = whole.heldBytes();
+    if (range == null || pageBytes > maxPageBytes) {
       RowBatch batch = decodeInTurn(maxBytes);
       return () -> batch;
     }
@@ -89,9 +95,9 @@ public final class DataRows implements AutoCloseable {
     return () -> decode(range, chosen, maxBytes, isLast);
   }
 
-  /** What the pages of one batch take on the heap, until it is decoded. */
+  /** What the pages of the last batch take on the heap, until it is decoded. */
   public long pageBytes() {
-    return whole.heldBytes();
+    return pageBytes;
   }
 
   /**

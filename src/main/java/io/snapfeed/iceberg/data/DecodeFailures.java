@@ -35,11 +35,12 @@ record DecodeFailures(String location, String format, Runnable onDamage) {
 
   SnapfeedException explain(Throwable failure, BufferedFile file) {
     SnapfeedException explained = explain(failure);
-    return !(failure instanceof SnapfeedException)
-            && explained instanceof UndecodableFileException
-            && isEncrypted(file)
-        ? encrypted(location)
-        : explained;
+    if (failure instanceof SnapfeedException || !(explained instanceof UndecodableFileException)) {
+      return explained;
+    }
+    boolean isEncrypted = isEncrypted(file);
+    onDamage.run(); // That look has read the file again.
+    return isEncrypted ? encrypted(location) : explained;
   }
 
   /** A thread that was told to stop has found nothing wrong, so its failure is thrown as it is. */

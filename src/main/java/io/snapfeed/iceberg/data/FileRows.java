@@ -82,7 +82,10 @@ final class FileRows implements AutoCloseable {
    */
   @Nullable RowRange rangeAt(int position) {
     try {
-      return advanceTo(position) && Stream.of(ranges).allMatch(Objects::nonNull)
+      // Only Parquet says ahead where its rows end.
+      return advanceTo(position)
+              && rangesEnd < Long.MAX_VALUE
+              && Stream.of(ranges).allMatch(Objects::nonNull)
           ? new RowRange(List.of(ranges), Math.min(rangesEnd, MAX_ROWS), failures)
           : null;
     } catch (IOException | RuntimeException | NoClassDefFoundError e) {

@@ -18,6 +18,9 @@ final class FlatColumn {
   private static final Set<String> COVERED_ENCODINGS =
       Set.of("PLAIN", "PLAIN_DICTIONARY", "RLE_DICTIONARY", "RLE", "BIT_PACKED");
 
+  /** Encoding a dictionary copies it, which the heap may have no room for if it is larger. */
+  private static final int MAX_DICTIONARY_BYTES = 4 << 20;
+
   private final PlainType type;
   private final boolean isOptional;
   private final ParquetPages pages;
@@ -54,7 +57,9 @@ final class FlatColumn {
     }
     while (position >= pageEnd) {
       StoredPage entries = pages.takeDictionary();
-      if (entries != null) {
+      if (entries != null && entries.size() > MAX_DICTIONARY_BYTES) {
+        return null;
+      } else if (entries != null) {
         dictionary = Prefetch.onDemand(() -> new EncodedDictionary(type, entries));
       }
       StoredPage stored = pages.nextDataPage();

@@ -29,6 +29,16 @@ final class FlatPage implements CellRange {
   private final Prefetch<byte[]> plain;
   private final @Nullable Prefetch<EncodedDictionary> dictionary;
 
+  /**
+   * Where a reader last began. Strings can only be skipped one by one, so the next goes on there.
+   */
+  private volatile Mark mark = Mark.START;
+
+  /** So many values take so many bytes. */
+  private record Mark(int values, int bytes) {
+    static final Mark START = new Mark(0, 0);
+  }
+
   /** The page must be one that it {@link #covers}, and start at this position of its file. */
   FlatPage(
       StoredPage page,
@@ -125,7 +135,12 @@ final class FlatPage implements CellRange {
 
     private void skip(int rows) {
       int present = presence == null ? rows : presence.skipCountingOnes(rows);
-      if (entries == null) {
+      if (entries == null && next == start && type.bits() == 0) {
+        Mark last = mark;
+        Mark known = last.values() <= present ? last : Mark.START;
+        values.skipBytes(known.bytes());
+        mark = new Mark(present, known.bytes() + values.skip(present - known.values()));
+      } else if (entries == null) {
         values.skip(present);
       } else {
         indexes.skip(present);

@@ -47,7 +47,13 @@ final class PlainValues {
     }
   }
 
-  void skip(int count) {
+  void skipBytes(int count) {
+    pass(count);
+  }
+
+  /** Returns how many bytes it has passed. */
+  int skip(int count) {
+    int start = offset;
     if (bits == 0) {
       for (int i = 0; i < count; i++) {
         pass(nextInt());
@@ -57,6 +63,7 @@ final class PlainValues {
       pass(Math.toIntExact(passed / 8));
       bitsRead = (int) (passed % 8);
     }
+    return offset - start;
   }
 
   private boolean nextBit() {

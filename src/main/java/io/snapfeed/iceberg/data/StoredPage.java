@@ -56,7 +56,7 @@ record StoredPage(String location, CompressionCodecName codec, PageHeader header
         Objects.checkFromToIndex(isCompressed() ? levelBytes() : body.length, size(), size());
     System.arraycopy(body, 0, plain, 0, uncompressed);
     try {
-      if (isCompressed() && inflate(uncompressed, plain) != size() - uncompressed) {
+      if (uncompressed < size() && inflate(uncompressed, plain) != size() - uncompressed) {
         throw new EOFException();
       }
     } catch (IOException e) {

@@ -21,7 +21,8 @@ import org.slf4j.LoggerFactory;
  */
 final class StageShard {
   private static final Logger LOG = LoggerFactory.getLogger(StageShard.class);
-  private static final int PIECES_PER_TRANSACTION = 8;
+  private static final int MAX_PIECES = 8;
+  private static final Duration QUICK_COMMIT = Duration.ofSeconds(1);
   private static final Duration TICK = Duration.ofMillis(500);
   private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(5);
 
@@ -33,6 +34,9 @@ final class StageShard {
   private final CommitQueue commits;
   private final Map<Integer, PartitionFollower> partitions = new ConcurrentHashMap<>();
   private final Map<String, Optional<StageStatus>> reported = new HashMap<>();
+
+  /** For one transaction. It grows only while Kafka keeps up, since a transaction can time out. */
+  private int maxPieces = 1;
 
   StageShard(StageSession session, OwnedShard shard) {
     this.session = session;
@@ -121,6 +125,7 @@ final class StageShard {
    */
   private void commit(List<StageOutput> first) {
     List<Runnable> onCommit = new ArrayList<>();
+    long startNanos = System.nanoTime();
     shard.commit(
         transaction -> {
           List<StageOutput> outputs = first;
@@ -130,10 +135,11 @@ final class StageShard {
             boolean isPiece =
                 outputs.stream()
                     .allMatch(output -> output.bytes() >= session.options().transactionBytes());
-            outputs =
-                isPiece && pieces < PIECES_PER_TRANSACTION ? commits.takeWaiting() : List.of();
+            outputs = isPiece && pieces < maxPieces ? commits.takeWaiting() : List.of();
           }
         });
+    boolean wasQuick = System.nanoTime() - startNanos < QUICK_COMMIT.toNanos();
+    maxPieces = wasQuick ? Math.min(MAX_PIECES, 2 * maxPieces) : 1;
     onCommit.forEach(Runnable::run);
   }
 

@@ -1,9 +1,8 @@
 package io.snapfeed.replay.files;
 
-import java.util.function.ObjIntConsumer;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.List;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 
 /**
@@ -57,7 +56,11 @@ final class PathSort {
     PathKey.Survey survey = new PathKey.Survey();
     forEachStretch(from, to, depth, (stretch, place) -> survey.add(stretch));
     PathKey key = survey.key(Long.SIZE - 1 - indexBits);
-    forEachStretch(from, to, depth, (stretch, place) -> numbers[place] = key.of(stretch) << indexBits | indexAt(place));
+    forEachStretch(
+        from,
+        to,
+        depth,
+        (stretch, place) -> numbers[place] = key.of(stretch) << indexBits | indexAt(place));
     if (isLarge) {
       sortByKey(from, to);
     } else {
@@ -118,7 +121,8 @@ final class PathSort {
               byte[] stretch = new byte[PathKey.STRETCH_BYTES];
               int first = from + chunk * LARGE_GROUP;
               for (int place = first; place < Math.min(to, first + LARGE_GROUP); place++) {
-                packer.copyPath(files.pageOf(indexAt(place)), files.offsetOf(indexAt(place)), depth, stretch);
+                packer.copyPath(
+                    files.pageOf(indexAt(place)), files.offsetOf(indexAt(place)), depth, stretch);
                 visitor.accept(stretch, place);
               }
             });

@@ -113,7 +113,7 @@ final class HashTally implements AutoCloseable {
 
   /** Where the hash is in the table, or would be. */
   private int slotOf(long high, long low) {
-    int slot = 3 * (int) ((low >>> Integer.SIZE) * (table.length / 3) >>> Integer.SIZE);
+    int slot = 3 * (int) (((low >>> Integer.SIZE) * (table.length / 3)) >>> Integer.SIZE);
     while (table[slot + 1] != 0 && (table[slot + 1] != low || table[slot] != high)) {
       slot = slot + 3 == table.length ? 0 : slot + 3;
     }

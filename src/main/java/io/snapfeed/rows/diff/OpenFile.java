@@ -88,12 +88,14 @@ final class OpenFile implements AutoCloseable {
   }
 
   private synchronized Supplier<RowBatch> fetchBatch() {
+    // Several files may wait with their first batches.
+    long maxPageBytes = budget.bufferBytes() / (rows == null ? RowStream.MAX_FILES_AHEAD : 1);
     if (isClosed) {
       return () -> RowBatch.END;
     } else if (rows == null) {
       rows = opener.get();
     }
-    Supplier<RowBatch> batch = rows.nextBatch(budget.batchBytes());
+    Supplier<RowBatch> batch = rows.nextBatch(budget.batchBytes(), maxPageBytes);
     pageBytes = rows.pageBytes();
     return batch;
   }

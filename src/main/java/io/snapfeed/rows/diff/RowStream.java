@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * next few files if those are small. For one thread.
  */
 final class RowStream implements AutoCloseable {
-  private static final int MAX_FILES_AHEAD = 8;
+  static final int MAX_FILES_AHEAD = 8;
   private static final RowBatch NO_BATCH = new RowBatch(List.of(), new int[0], null, false);
 
   private final SideReader side;

@@ -157,6 +157,21 @@ class DataFormatsTest {
             cells.stream().map(cell -> "null").collect(Collectors.joining(",", "c [", "]")));
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"PARQUET", "ORC", "AVRO"})
+  void aFileWithNoneOfTheColumnsHasItsOwnNumberOfRows(FileFormat format) {
+    RowTable table = create(List.of(Types.IntegerType.get())).writing(format);
+    table.append(table.row(1), table.row(2), table.row(3));
+    table
+        .table()
+        .updateSchema()
+        .addColumn("later", Types.IntegerType.get())
+        .deleteColumn("c0")
+        .commit();
+
+    assertThat(changes().rows()).hasSize(3).containsOnly("{\"later\":null}");
+  }
+
   @Test
   void geometriesAreTheirBytes() {
     RowTable table = create(List.of(Types.GeometryType.crs84(), Types.GeographyType.crs84()));

@@ -206,7 +206,7 @@ class DirectDecodingTest {
     List<Supplier<RowBatch>> fetched = new ArrayList<>();
     try (rows) {
       do {
-        fetched.add(rows.nextBatch(batchBytes));
+        fetched.add(rows.nextBatch(batchBytes, fetched.size() % 5 == 4 ? 0 : Long.MAX_VALUE));
       } while (!fetched.get(fetched.size() - 1).get().isLast());
     }
     List<String> found = new ArrayList<>();

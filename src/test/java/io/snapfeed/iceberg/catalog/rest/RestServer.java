@@ -67,7 +67,7 @@ public final class RestServer implements AutoCloseable {
   }
 
   /** The status and path of each request so far. An entry is made before its answer is complete. */
-  List<String> log() {
+  public List<String> log() {
     return log;
   }
 

@@ -1,10 +1,14 @@
 package io.snapfeed.cli;
 
+import io.snapfeed.codec.HashChain;
 import io.snapfeed.codec.Json;
 import io.snapfeed.concurrent.Prefetch;
 import io.snapfeed.concurrent.Threads;
+import io.snapfeed.event.Tally;
 import io.snapfeed.event.Totals;
 import io.snapfeed.service.settings.AllSettings;
+import java.util.List;
+import java.util.Set;
 import org.slf4j.ILoggerFactory;
 import org.slf4j.LoggerFactory;
 
@@ -19,8 +23,14 @@ final class WarmUp {
         "warm-up",
         () -> {
           log.help();
-          Json.write(AllSettings.DECLARED.size());
-          Json.write(Totals.ZERO);
+          // Each loads what its first use needs: the settings, Jackson, SHA-256 and records' own
+          // methods.
+          var unused =
+              List.of(
+                  AllSettings.DECLARED,
+                  HashChain.hash(Json.write(Tally.NONE)),
+                  Tally.NONE.hashCode(),
+                  Set.of(Totals.ZERO).contains(Totals.ZERO.plus(Totals.ZERO)));
         });
     return log::get;
   }

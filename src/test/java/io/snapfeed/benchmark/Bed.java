@@ -96,7 +96,8 @@ final class Bed implements AutoCloseable {
       statement.execute("PRAGMA synchronous=OFF");
       statement.execute(
           "CREATE TABLE iceberg_tables (catalog_name, table_namespace, table_name,"
-              + " metadata_location, PRIMARY KEY (catalog_name, table_namespace, table_name))");
+              + " metadata_location, previous_metadata_location, PRIMARY KEY (catalog_name,"
+              + " table_namespace, table_name))");
     }
   }
 
@@ -188,7 +189,7 @@ final class Bed implements AutoCloseable {
   synchronized void create(String name, String location) {
     try (PreparedStatement statement =
         catalog.prepareStatement(
-            "INSERT OR REPLACE INTO iceberg_tables VALUES ('lake', 'db', ?, ?)")) {
+            "INSERT OR REPLACE INTO iceberg_tables VALUES ('lake', 'db', ?, ?, NULL)")) {
       statement.setString(1, name);
       statement.setString(2, location);
       statement.executeUpdate();

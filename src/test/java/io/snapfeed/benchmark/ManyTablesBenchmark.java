@@ -170,22 +170,13 @@ final class ManyTablesBenchmark implements Benchmarks.Benchmark {
     double cores = cpu().minus(cpu).toMillis() / 1000.0 / seconds;
 
     Benchmarks.print(
-        "%s: %s%.2f cores, %.0f requests a second, %d MiB live, triggers at most %,d ms behind",
+        "%s: %s%.2f cores, %.0f requests a second, %d MiB live",
         title,
         delays,
         cores,
         bed.requests.sum() / seconds,
         Benchmarks.liveHeapBytes() >> 20,
         stageLag(bed));
-  }
-
-  private static long stageLag(Bed bed) {
-    long nowMs = System.currentTimeMillis();
-    return bed.service().stages().stream()
-        .flatMap(stage -> stage.statuses().stream())
-        .mapToLong(status -> status.lagMs(nowMs))
-        .max()
-        .orElse(0);
   }
 
   private static Duration cpu() {

@@ -1,10 +1,10 @@
 package io.snapfeed.benchmark;
 
 import io.snapfeed.concurrent.Threads;
-import java.util.concurrent.TimeUnit;
 import io.snapfeed.iceberg.catalog.rest.RestServer;
 import io.snapfeed.iceberg.storage.LocalFileIO;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.CatalogUtil;
 
 /** Iceberg's REST server for a JDBC catalog. It prints its address, and ends with its input. */
@@ -26,7 +26,8 @@ final class RestFront {
             "8");
     try (RestServer server =
         new RestServer(CatalogUtil.buildIcebergCatalog("lake", properties, null))) {
-      var unused = Threads.timer("log").scheduleAtFixedRate(server.log()::clear, 1, 1, TimeUnit.SECONDS);
+      var unused =
+          Threads.timer("log").scheduleAtFixedRate(server.log()::clear, 1, 1, TimeUnit.SECONDS);
       System.out.println(server.uri());
       System.in.readAllBytes();
     }

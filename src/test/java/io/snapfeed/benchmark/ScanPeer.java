@@ -1,11 +1,10 @@
 package io.snapfeed.benchmark;
 
-import java.io.FileOutputStream;
-import java.io.FileDescriptor;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.snapfeed.iceberg.storage.LocalFileIO;
-import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.SnapshotChanges;

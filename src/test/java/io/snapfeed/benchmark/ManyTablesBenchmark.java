@@ -171,12 +171,7 @@ final class ManyTablesBenchmark implements Benchmarks.Benchmark {
 
     Benchmarks.print(
         "%s: %s%.2f cores, %.0f requests a second, %d MiB live",
-        title,
-        delays,
-        cores,
-        bed.requests.sum() / seconds,
-        Benchmarks.liveHeapBytes() >> 20,
-        stageLag(bed));
+        title, delays, cores, bed.requests.sum() / seconds, Benchmarks.liveHeapBytes() >> 20);
   }
 
   private static Duration cpu() {

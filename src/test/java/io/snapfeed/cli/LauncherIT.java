@@ -29,6 +29,8 @@ class LauncherIT {
     assertThat(classesOfARun()).as("where it cannot write").doesNotContain(FROM_ARCHIVE);
 
     Files.delete(cache);
+    // Java 17 archives no class of a jar whose path has a space.
+    home = Files.move(home, folder.resolve("snapfeed"));
     assertThat(classesOfARun()).as("in its first run").contains(FROM_ARCHIVE);
     Path archive = archive();
     FileTime made = Files.getLastModifiedTime(archive);

@@ -56,9 +56,7 @@ final class FrozenFeed {
 
   /** A catalog without tables, in the bucket that the frozen metadata names. */
   static Lake emptyLake(Path folder) {
-    try (S3Client s3 = TestS3.client()) {
-      s3.createBucket(request -> request.bucket(BUCKET));
-    }
+    TestS3.ensureBucket(BUCKET);
     Map<String, String> properties = new TreeMap<>(TestS3.properties());
     properties.put("type", "jdbc");
     properties.put("uri", "jdbc:sqlite:" + folder.resolve("catalog.db") + "?busy_timeout=30000");

@@ -71,7 +71,7 @@ class RecordedRestoresIT {
   @Test
   void eachStepHasTheRowsThatItsWriterRead() throws Exception {
     List<Recording> recordings = recordings();
-    s3.createBucket(request -> request.bucket("lake"));
+    TestS3.ensureBucket("lake");
     try (s3;
         Lake lake = Lake.onS3(folder);
         Restores restores = new Restores(lake.properties())) {

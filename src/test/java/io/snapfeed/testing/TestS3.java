@@ -62,6 +62,15 @@ public final class TestS3 {
         .build();
   }
 
+  /** For recorded tables, which name their bucket. Another test of this JVM may have made it. */
+  public static void ensureBucket(String name) {
+    try (S3Client client = client()) {
+      if (client.listBuckets().buckets().stream().noneMatch(bucket -> bucket.name().equals(name))) {
+        client.createBucket(request -> request.bucket(name));
+      }
+    }
+  }
+
   /** Creates a bucket and returns it as {@code s3://name}. */
   public static String newBucket() {
     String name = "test-" + UUID.randomUUID();

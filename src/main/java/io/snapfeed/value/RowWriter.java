@@ -33,6 +33,9 @@ public final class RowWriter {
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
   private static final int MAX_COUNT_BYTES = 5;
 
+  /** Short values are appended fastest from an array that goes on for so many bytes. */
+  public static final int SLACK_BYTES = ShortCopy.SLACK_BYTES;
+
   private byte[] bytes = new byte[256];
   private int size;
 
@@ -140,6 +143,27 @@ public final class RowWriter {
     makeRoom(to - from + ShortCopy.SLACK_BYTES);
     ShortCopy.copy(encoded, from, bytes, size, to - from);
     size += to - from;
+  }
+
+  /**
+   * Appends several of some encoded values, which lie end to end and start at these offsets.
+   *
+   * @param chosen holds their numbers between two places, and gets the size after each instead
+   * @param longest the length of the longest value
+   */
+  public void appendEach(
+      byte[] encoded, int[] offsets, int longest, int[] chosen, int from, int to) {
+    makeRoom((to - from) * longest + ShortCopy.SLACK_BYTES);
+    byte[] target = bytes;
+    int end = size;
+    for (int i = from; i < to; i++) {
+      int start = offsets[chosen[i]];
+      int length = offsets[chosen[i] + 1] - start;
+      ShortCopy.copy(encoded, start, target, end, length);
+      end += length;
+      chosen[i] = end;
+    }
+    size = end;
   }
 
   public void append(byte[] encoded) {

@@ -22,8 +22,11 @@ import org.apache.iceberg.data.Record;
 final class RewriteBenchmark implements Benchmarks.Benchmark {
   private static final long ROWS = OrderTables.scaled(1_000_000);
   private static final int CHANGES = 1000;
-  private static final int WARM_UPS = 3;
-  private static final int ROUNDS = 5;
+
+  /** The JIT compilers of both sides are busy for about so long. */
+  private static final int WARM_UPS = 15;
+
+  private static final int ROUNDS = 9;
   private static final String TABLE =
       (SparkPeer.isInstalled() ? "rows-rewrite-by-spark-" : "rows-rewrite-") + ROWS;
 
@@ -66,6 +69,7 @@ final class RewriteBenchmark implements Benchmarks.Benchmark {
       ours = warm(costs);
       ours.print("snapfeed");
       costs.get(0).printBeside("snapfeed, in its first round", ours);
+      early(costs).printBeside("snapfeed, in rounds 4 to 8", ours);
       changes = rows.digestOf("t" + WARM_UPS, CHANGES);
       Decompression.printShare(Decompression.ofVersions(TABLE, 2, 3), ours);
       BothSides.publish(rows, "remote", TABLE, CHANGES, RowBed.REMOTE_MS);
@@ -110,7 +114,12 @@ final class RewriteBenchmark implements Benchmarks.Benchmark {
       }
       warm(costs).printBeside("Spark's create_changelog_view", ours);
       costs.get(0).printBeside("Spark, in its first round", ours);
+      early(costs).printBeside("Spark, in rounds 4 to 8", ours);
     }
+  }
+
+  private static Cost early(List<Cost> rounds) {
+    return Cost.median(rounds.subList(3, 8));
   }
 
   private static Cost warm(List<Cost> rounds) {

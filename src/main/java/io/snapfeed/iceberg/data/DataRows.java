@@ -28,6 +28,7 @@ public final class DataRows implements AutoCloseable {
   private int nextPosition;
 
   private long pageBytes;
+  private boolean isByColumn;
 
   /** Of the rows that were decoded last; 0 before any. */
   private volatile long bytesPerRow;
@@ -81,7 +82,8 @@ public final class DataRows implements AutoCloseable {
       return () -> batch;
     }
     long fitting = bytesPerRow == 0 ? FIRST_BATCH_ROWS : maxBytes / bytesPerRow * 7 / 8;
-    int[] positions = new int[(int) Math.max(1, Math.min(MAX_BATCH_ROWS, fitting))];
+    int[] positions =
+        new int[isByColumn ? MAX_BATCH_ROWS : (int) Math.max(1, Math.min(MAX_BATCH_ROWS, fitting))];
     int count = 0;
     while (count < positions.length && nextPosition >= 0 && nextPosition < range.end()) {
       positions[count++] = nextPosition;
@@ -92,10 +94,18 @@ public final class DataRows implements AutoCloseable {
       close();
     }
     int[] chosen = Arrays.copyOf(positions, count);
-    return () -> decode(range, chosen, maxBytes, isLast);
+    return isByColumn
+        ? () -> new RowBatch(range.byColumn(chosen, maxBytes), chosen, null, isLast)
+        : () -> decode(range, chosen, maxBytes, isLast);
   }
 
-  /** What the pages of the last batch take on the heap, until it is decoded. */
+  /** Has batches keep their columns apart where they can, for {@link BatchRows#countEqual}. */
+  public DataRows byColumn() {
+    isByColumn = true;
+    return this;
+  }
+
+  /** What the pages of the last batch take on the heap, until its rows are decoded. */
   public long pageBytes() {
     return pageBytes;
   }
@@ -141,7 +151,7 @@ public final class DataRows implements AutoCloseable {
     bytesPerRow = bytes / rows.size();
     int[] rest = Arrays.copyOfRange(positions, rows.size(), positions.length);
     return new RowBatch(
-        rows,
+        BatchRows.of(rows),
         positions,
         rest.length == 0 ? null : () -> decode(range, rest, maxBytes, isLast),
         isLast);
@@ -161,7 +171,7 @@ public final class DataRows implements AutoCloseable {
       rows.add(row.take());
       nextPosition = selection.next(nextPosition + 1);
     }
-    return new RowBatch(rows, positions, null, nextPosition < 0);
+    return new RowBatch(BatchRows.of(rows), positions, null, nextPosition < 0);
   }
 
   /** False if the file ends before it. The writer must be empty. */

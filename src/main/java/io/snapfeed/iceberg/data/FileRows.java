@@ -26,7 +26,6 @@ final class FileRows implements AutoCloseable {
   private final List<String> sources;
   private final @Nullable Long firstRowId;
   private final boolean endsWithRowId;
-  private final RowWriter out = new RowWriter();
 
   /** For each field, what it has at the last position. Null where it is read value by value. */
   private final @Nullable CellRange[] ranges;
@@ -53,10 +52,6 @@ final class FileRows implements AutoCloseable {
     this.sources = encoders.sources();
     this.ranges = new CellRange[fields.length];
     this.cells = new Cells[fields.length];
-  }
-
-  byte @Nullable [] rowAt(int position) {
-    return writeRow(position, out) ? out.take() : null;
   }
 
   /** False, with nothing written, if the file ends before it. */

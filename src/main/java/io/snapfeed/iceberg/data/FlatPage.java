@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.concurrent.Prefetch;
 import io.snapfeed.value.RowWriter;
+import java.io.IOException;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.parquet.format.Encoding;
@@ -86,7 +87,9 @@ final class FlatPage implements CellRange {
 
   @Override
   public Cells open() {
-    return new Reader(plain.get());
+    return dictionary == null && type.bits() % Byte.SIZE == 0
+        ? new PlainReader(plain.get())
+        : new Reader(plain.get());
   }
 
   private static Encoding encodingOf(StoredPage page) {
@@ -95,11 +98,11 @@ final class FlatPage implements CellRange {
         : page.header().getData_page_header().getEncoding();
   }
 
-  private final class Reader implements Cells {
+  private class Reader implements Cells {
     /** 1 for a row that has a value. Null if all have. */
-    private final @Nullable RunLengths presence;
+    final @Nullable RunLengths presence;
 
-    private final PlainValues values;
+    final PlainValues values;
     private final @Nullable EncodedDictionary entries;
     private final RunLengths indexes;
     private long next = start;
@@ -120,10 +123,7 @@ final class FlatPage implements CellRange {
 
     @Override
     public void write(int position, RowWriter out) {
-      if (position != next) {
-        skip((int) (position - next));
-      }
-      next = position + 1L;
+      take(position, 1);
       if (presence != null && presence.next() == 0) {
         out.writeNull();
       } else if (entries == null) {
@@ -131,6 +131,27 @@ final class FlatPage implements CellRange {
       } else {
         entries.write(indexes.next(), out);
       }
+    }
+
+    @Override
+    public int writeAll(int position, int count, int maxBytes, RowWriter out, int[] ends)
+        throws IOException {
+      if (entries == null || presence != null) {
+        return Cells.super.writeAll(position, count, maxBytes, out, ends);
+      }
+      int fitting = Math.min(count, entries.fitting(maxBytes));
+      take(position, fitting);
+      indexes.read(ends, 1, 1 + fitting);
+      entries.writeEach(ends, 1, 1 + fitting, out);
+      return fitting;
+    }
+
+    /** Goes to a row, and counts so many from there as read. */
+    final void take(int position, int count) {
+      if (position != next) {
+        skip((int) (position - next));
+      }
+      next = (long) position + count;
     }
 
     private void skip(int rows) {
@@ -145,6 +166,23 @@ final class FlatPage implements CellRange {
       } else {
         indexes.skip(present);
       }
+    }
+  }
+
+  private final class PlainReader extends Reader implements PlainCells {
+    PlainReader(byte[] bytes) {
+      super(bytes);
+    }
+
+    @Override
+    public PlainType type() {
+      return type;
+    }
+
+    @Override
+    public byte[] locate(int position, int count, int[] offsets) {
+      take(position, count);
+      return values.locate(presence, count, offsets);
     }
   }
 }

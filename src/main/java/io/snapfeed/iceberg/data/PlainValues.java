@@ -2,7 +2,9 @@ package io.snapfeed.iceberg.data;
 
 import io.snapfeed.value.RowWriter;
 import java.nio.BufferUnderflowException;
+import java.util.Arrays;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Reads values in Parquet's plain encoding. For one thread. */
 final class PlainValues {
@@ -64,6 +66,32 @@ final class PlainValues {
       bitsRead = (int) (passed % 8);
     }
     return offset - start;
+  }
+
+  /** As {@link PlainCells#locate}. A row has a value if its presence is 1, or there is none. */
+  byte[] locate(@Nullable RunLengths presence, int count, int[] offsets) {
+    if (presence == null) {
+      Arrays.fill(offsets, 1, count + 1, 1);
+    } else {
+      presence.read(offsets, 1, count + 1);
+    }
+    int at = offset;
+    offsets[0] = at;
+    for (int row = 1; row <= count; row++) {
+      // Without a branch on the presence, which no processor can foresee.
+      long length =
+          bits == 0
+              ? Integer.BYTES + Integer.toUnsignedLong(StoredPage.intAt(bytes, at))
+              : bits >> 3;
+      length &= -offsets[row];
+      if (length > end - at) {
+        throw new BufferUnderflowException();
+      }
+      at += (int) length;
+      offsets[row] = at;
+    }
+    offset = at;
+    return bytes;
   }
 
   private boolean nextBit() {

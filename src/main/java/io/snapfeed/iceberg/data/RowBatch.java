@@ -13,6 +13,10 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
 public record RowBatch(
-    List<byte[]> rows, int[] positions, @Nullable Supplier<RowBatch> rest, boolean isLast) {
-  public static final RowBatch END = new RowBatch(List.of(), new int[0], null, true);
+    BatchRows rows, int[] positions, @Nullable Supplier<RowBatch> rest, boolean isLast) {
+  public static final RowBatch END = empty(true);
+
+  public static RowBatch empty(boolean isLast) {
+    return new RowBatch(BatchRows.of(List.of()), new int[0], null, isLast);
+  }
 }

@@ -1,5 +1,6 @@
 package io.snapfeed.iceberg.data;
 
+import java.util.Arrays;
 import java.util.Objects;
 
 /**
@@ -38,6 +39,19 @@ final class RunLengths {
     long word = StoredPage.longAt(bytes, (int) (bit >>> 3)) >>> (bit & 7);
     bit += width;
     return (int) (word & mask);
+  }
+
+  /** Fills an array between two places with the next numbers. */
+  void read(int[] into, int from, int to) {
+    for (int at = from; at < to; ) {
+      int runEnd = at + take(to - at);
+      if (isPacked) {
+        unpack(into, at, runEnd);
+      } else {
+        Arrays.fill(into, at, runEnd, repeated);
+      }
+      at = runEnd;
+    }
   }
 
   /** Whether the next so many numbers are one run of this number. Nothing is read. */
@@ -81,6 +95,14 @@ final class RunLengths {
     int taken = Math.min(wanted, left);
     left -= taken;
     return taken;
+  }
+
+  private void unpack(int[] into, int from, int to) {
+    long next = bit;
+    for (int at = from; at < to; at++, next += width) {
+      into[at] = (int) (StoredPage.longAt(bytes, (int) (next >>> 3)) >>> (next & 7) & mask);
+    }
+    bit = next;
   }
 
   private void beginRun() {

@@ -84,12 +84,9 @@ final class SpooledRows implements AutoCloseable {
 
   private void decode(List<RowField> columns, Spool spool) {
     try (FileRows rows = opener.apply(RowField.row(columns))) {
-      for (long position = nextPosition; position < windowEnd; position++) {
-        byte[] part = rows.rowAt((int) position);
-        if (part == null) {
-          return;
-        }
-        spool.addRecord(part);
+      RowWriter part = new RowWriter();
+      for (long at = nextPosition; at < windowEnd && rows.writeRow((int) at, part); at++) {
+        spool.addRecord(part.take());
       }
     }
   }

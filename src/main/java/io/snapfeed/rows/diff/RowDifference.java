@@ -25,7 +25,6 @@ public final class RowDifference implements AutoCloseable {
   /** Must change whenever the order of the changes does, so that no stored bookmark is misread. */
   private static final int ORDER_VERSION = 1;
 
-  private static final int ROWS_PER_REPORT = 4096;
   private static final int FILES_COMPARED_AT_ONCE = 4;
   private static final int FILES_PROBED_AT_ONCE = 16;
 
@@ -153,7 +152,8 @@ public final class RowDifference implements AutoCloseable {
   }
 
   private RowStream stream(SideReader side, FileReads reads, Bookmark from, WorkBudget budget) {
-    return new RowStream(side, side.row(), reads, from, budget, differ.helpers());
+    return new RowStream(
+        side, side.row(), /* isByColumn= */ false, reads, from, budget, differ.helpers());
   }
 
   private SideComparison comparison(WorkBudget budget) {
@@ -175,7 +175,7 @@ public final class RowDifference implements AutoCloseable {
       byte[] row = rows.next();
       if (row == null) {
         return null;
-      } else if (++count % ROWS_PER_REPORT == 0) {
+      } else if (++count % RowStream.ROWS_PER_REPORT == 0) {
         progress =
             (double) rows.bytesDone() / Math.max(1, files.removed.bytes() + files.added.bytes());
       }

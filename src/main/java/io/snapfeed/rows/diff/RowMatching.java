@@ -19,7 +19,7 @@ final class RowMatching {
   /** Rows that are read with their id end in it. */
   private static final int ROW_ID_BYTES = 1 + Long.BYTES;
 
-  private static final int STEPS = 4096;
+  private static final int STEPS = RowStream.ROWS_PER_REPORT;
 
   private final @Nullable RowProjection key;
   private final boolean byRowId;
@@ -75,6 +75,7 @@ final class RowMatching {
     int misses = 0;
     for (int step = 0; step < STEPS && (base.row != null || target.row != null); step++) {
       if (Arrays.equals(base.row, target.row)) {
+        step += base.rows.skipEqual(target.rows);
         base.advance();
         target.advance();
       } else if (!base.cancelIn(netting) && !target.cancelIn(netting)) {

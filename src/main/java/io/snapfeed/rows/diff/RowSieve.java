@@ -18,8 +18,6 @@ final class RowSieve {
   /** What the positions of one file take on the heap, besides a bit for each row. */
   private static final int FILE_BYTES = 256;
 
-  private static final int ROWS_PER_REPORT = 4096;
-
   /** For each side, by the place of their file among its reads. */
   private final Map<Side, Map<Integer, RoaringBitmap>> unmatched =
       Map.of(Side.BASE, new HashMap<>(), Side.TARGET, new HashMap<>());
@@ -30,7 +28,7 @@ final class RowSieve {
       boolean hasMore = addNext(base, Side.BASE, tally);
       if (!addNext(target, Side.TARGET, tally) && !hasMore) {
         break;
-      } else if (steps % ROWS_PER_REPORT == 0) {
+      } else if (steps % RowStream.ROWS_PER_REPORT == 0) {
         progress.run();
       }
     }

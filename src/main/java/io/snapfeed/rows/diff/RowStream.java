@@ -1,11 +1,11 @@
 package io.snapfeed.rows.diff;
 
 import io.snapfeed.event.ContentFile;
+import io.snapfeed.iceberg.data.DataRows;
 import io.snapfeed.iceberg.data.RowBatch;
 import io.snapfeed.value.RowField;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
@@ -16,11 +16,15 @@ import org.jspecify.annotations.Nullable;
  * next few files if those are small. For one thread.
  */
 final class RowStream implements AutoCloseable {
+  /** Whoever reads a stream tells of its progress after so many rows. */
+  static final int ROWS_PER_REPORT = 4096;
+
   static final int MAX_FILES_AHEAD = 8;
-  private static final RowBatch NO_BATCH = new RowBatch(List.of(), new int[0], null, false);
+  private static final RowBatch NO_BATCH = RowBatch.empty(/* isLast= */ false);
 
   private final SideReader side;
   private final RowField type;
+  private final boolean isByColumn;
   private final Supplier<FileReads.@Nullable Read> reads;
   private final WorkBudget budget;
   private final Executor helpers;
@@ -32,15 +36,18 @@ final class RowStream implements AutoCloseable {
   private int nextPosition;
   private long bytesDone;
 
+  /** By column is faster if most rows are to be {@link #skipEqual skipped}, and else slower. */
   RowStream(
       SideReader side,
       RowField type,
+      boolean isByColumn,
       FileReads files,
       Bookmark from,
       WorkBudget budget,
       Executor helpers) {
     this.side = side;
     this.type = type;
+    this.isByColumn = isByColumn;
     this.reads = files.reader();
     this.budget = budget;
     this.helpers = helpers;
@@ -74,6 +81,14 @@ final class RowStream implements AutoCloseable {
     return batch.rows().get(index++);
   }
 
+  /** Passes over some of the next rows that equal the other's next, in both. Returns how many. */
+  int skipEqual(RowStream other) {
+    int equal = batch.rows().countEqual(index, other.batch.rows(), other.index);
+    index += equal;
+    other.index += equal;
+    return equal;
+  }
+
   /** The place after the row that was last returned. */
   Bookmark bookmark() {
     return new Bookmark(filesDone, nextPosition);
@@ -100,6 +115,11 @@ final class RowStream implements AutoCloseable {
     bytesDone += file.sizeBytes();
   }
 
+  private DataRows open(FileReads.Read read, int first, WorkBudget own) {
+    DataRows rows = side.open(read, first, type, own);
+    return isByColumn ? rows.byColumn() : rows;
+  }
+
   private void openMore() {
     long smallBytes = budget.bufferBytes() / MAX_FILES_AHEAD;
     while (nextRead != null
@@ -109,9 +129,7 @@ final class RowStream implements AutoCloseable {
       FileReads.Read read = nextRead;
       int first = isFirst ? nextPosition : 0;
       WorkBudget own = isFirst ? budget : budget.withFewerKeys(MAX_FILES_AHEAD);
-      open.add(
-          new OpenFile(
-              read.file(), side.side(), () -> side.open(read, first, type, own), own, helpers));
+      open.add(new OpenFile(read.file(), side.side(), () -> open(read, first, own), own, helpers));
       nextRead = reads.get();
     }
   }

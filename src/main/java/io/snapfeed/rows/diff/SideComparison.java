@@ -9,7 +9,6 @@ import java.util.function.DoubleConsumer;
 
 /** Compares the rows of two sides that both have some. For one thread. */
 final class SideComparison {
-  private static final int ROWS_PER_REPORT = 4096;
 
   private final RowDiffer differ;
   private final SideReader base;
@@ -20,6 +19,10 @@ final class SideComparison {
   /** One reading of both sides. */
   private interface Pass<T> {
     T run(RowStream removed, RowStream added, Runnable report);
+  }
+
+  private record Reading(boolean isByColumn, boolean withRowId) {
+    static final Reading WHOLE_ROWS = new Reading(false, false);
   }
 
   /** The listener hears how much of each pass is done, from 0 to 1. */
@@ -38,7 +41,7 @@ final class SideComparison {
 
   /** By a sum of their hashes, which takes no memory or disk in whatever order they are. */
   boolean areEqual(FileReads removed, FileReads added) {
-    return pass(removed, added, /* withRowId= */ false, SideComparison::haveEqualSums);
+    return pass(removed, added, Reading.WHOLE_ROWS, SideComparison::haveEqualSums);
   }
 
   /**
@@ -49,7 +52,7 @@ final class SideComparison {
     return match(removed, added, matching, RowSieve.fits(removed, added, budget))
         .orElseGet(
             () -> {
-              RowSieve sieve = pass(removed, added, /* withRowId= */ false, this::sift);
+              RowSieve sieve = pass(removed, added, Reading.WHOLE_ROWS, this::sift);
               try (FileReads onlyRemoved = sieve.narrowed(Side.BASE, removed, differ.scratch());
                   FileReads onlyAdded = sieve.narrowed(Side.TARGET, added, differ.scratch())) {
                 return match(onlyRemoved, onlyAdded, matching, /* onlyInOrder= */ false)
@@ -63,7 +66,7 @@ final class SideComparison {
     return pass(
         removed,
         added,
-        matching.needsRowIds(),
+        new Reading(/* isByColumn= */ true, matching.needsRowIds()),
         (before, after, report) -> matching.match(before, after, onlyInOrder, report));
   }
 
@@ -78,28 +81,34 @@ final class SideComparison {
     RowSum before = new RowSum();
     RowSum after = new RowSum();
     for (long count = 1; before.addNext(removed) && after.addNext(added); count++) {
-      if (count % ROWS_PER_REPORT == 0) {
+      if (count % RowStream.ROWS_PER_REPORT == 0) {
         report.run();
       }
     }
     return added.next() == null && before.sameAs(after);
   }
 
-  private <T> T pass(FileReads removed, FileReads added, boolean withRowId, Pass<T> pass) {
+  private <T> T pass(FileReads removed, FileReads added, Reading reading, Pass<T> pass) {
     double bytes = Math.max(1, removed.bytes() + added.bytes());
-    try (RowStream before = stream(base, removed, withRowId);
-        RowStream after = stream(target, added, withRowId)) {
+    try (RowStream before = stream(base, removed, reading);
+        RowStream after = stream(target, added, reading)) {
       return pass.run(
           before, after, () -> progress.accept((before.bytesDone() + after.bytesDone()) / bytes));
     }
   }
 
-  private RowStream stream(SideReader side, FileReads reads, boolean withRowId) {
+  private RowStream stream(SideReader side, FileReads reads, Reading reading) {
     List<RowField> fields = new ArrayList<>(side.row().children());
-    if (withRowId) {
+    if (reading.withRowId()) {
       fields.add(DataReader.ROW_ID);
     }
     return new RowStream(
-        side, RowField.row(fields), reads, Bookmark.START, budget.dividedBy(2), differ.helpers());
+        side,
+        RowField.row(fields),
+        reading.isByColumn(),
+        reads,
+        Bookmark.START,
+        budget.dividedBy(2),
+        differ.helpers());
   }
 }

@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -106,9 +107,79 @@ class DirectDecodingTest {
                   open(ParquetDecoding.DIRECT, file, parquet.row, selection, buffer),
                   1 << random.nextInt(6, 18)))
           .isEqualTo(expected);
+      assertThat(
+              inBatches(
+                  open(ParquetDecoding.DIRECT, file, parquet.row, selection, buffer).byColumn(),
+                  1 << random.nextInt(6, 18)))
+          .isEqualTo(expected);
     }
     if (isCovered) {
       assertThat(deferredBatches).as("batches that any thread could decode").isPositive();
+    }
+  }
+
+  /** Two writers' files, whose pages, dictionaries and row groups begin at different rows. */
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void rowsThatAreCountedAsEqualAreEqual(int seed) throws IOException {
+    Random random = new Random(new SplittableRandom(seed).nextLong());
+    RandomParquet parquet = new RandomParquet(random, RandomParquet.DIRECT, random.nextInt(1, 8));
+    Path before = folder.resolve("before-" + seed);
+    Path after = folder.resolve("after-" + seed);
+    int shift = random.nextInt(100);
+    parquet.write(parquet.writer(before), 4000, new Random(seed), (position, column) -> position);
+    parquet.write(
+        parquet.writer(after),
+        4000,
+        new Random(seed),
+        (position, column) -> position % 101 == column ? -position : position + shift);
+    RoaringBitmap hidden = RoaringBitmap.bitmapOf(random.ints(10, 3000, 4000).toArray());
+    RowSelection ofBefore = RowSelection.allBut(hidden).from(shift);
+    Columns left = new Columns(before, parquet.row, ofBefore, 1 << random.nextInt(10, 20));
+    Columns right = new Columns(after, parquet.row, RowSelection.ALL, 1 << random.nextInt(10, 20));
+
+    int counted = 0;
+    while (left.hasNext() && right.hasNext()) {
+      int equal = left.batch.countEqual(left.index, right.batch, right.index);
+      assertThat(left.pass(equal)).isEqualTo(right.pass(equal));
+      counted += equal;
+      if (equal == 0) {
+        left.pass(1);
+        right.pass(1);
+      }
+    }
+    assertThat(counted).isGreaterThan(2500);
+  }
+
+  /** A file's batches by column, beside its rows as Iceberg reads them. */
+  private final class Columns {
+    private final Iterator<String> expected;
+    private final DataRows rows;
+    private final int batchBytes;
+    private BatchRows batch = BatchRows.of(List.of());
+    private int index;
+
+    Columns(Path file, RowField row, RowSelection selection, int batchBytes) throws IOException {
+      List<String> all = new ArrayList<>();
+      try (DataRows plain = open(ParquetDecoding.ICEBERG, file, row, selection, 1 << 20, false)) {
+        plain.forEach(bytes -> all.add(HexFormat.of().formatHex(bytes)));
+      }
+      this.expected = all.iterator();
+      this.rows = open(ParquetDecoding.DIRECT, file, row, selection, 1 << 20, false).byColumn();
+      this.batchBytes = batchBytes;
+    }
+
+    boolean hasNext() {
+      if (expected.hasNext() && index == batch.size()) {
+        batch = rows.nextBatch(batchBytes, Long.MAX_VALUE).get().rows();
+        index = 0;
+      }
+      return expected.hasNext();
+    }
+
+    List<String> pass(int count) {
+      index += count;
+      return Stream.generate(expected::next).limit(count).toList();
     }
   }
 
@@ -134,6 +205,7 @@ class DirectDecodingTest {
       Optional<List<String>> direct = attempt(ParquetDecoding.DIRECT, file, parquet.row);
       Optional<List<String>> byIceberg = attempt(ParquetDecoding.ICEBERG, file, parquet.row);
       refused += direct.isEmpty() ? 1 : 0;
+      assertThat(attemptByColumn(file, parquet.row)).isEqualTo(direct);
       if (direct.isPresent() && byIceberg.isPresent()) {
         assertThat(direct).isEqualTo(byIceberg);
       }
@@ -178,6 +250,15 @@ class DirectDecodingTest {
       throws IOException {
     try {
       return Optional.of(inTurn(open(decoding, file, row, RowSelection.ALL, 1 << 20)));
+    } catch (SnapfeedException refused) {
+      return Optional.empty();
+    }
+  }
+
+  private Optional<List<String>> attemptByColumn(Path file, RowField row) throws IOException {
+    try {
+      DataRows rows = open(ParquetDecoding.DIRECT, file, row, RowSelection.ALL, 1 << 20);
+      return Optional.of(inBatches(rows.byColumn(), 1 << 16));
     } catch (SnapfeedException refused) {
       return Optional.empty();
     }
@@ -230,6 +311,17 @@ class DirectDecodingTest {
   private DataRows open(
       ParquetDecoding decoding, Path file, RowField row, RowSelection selection, int bufferBytes)
       throws IOException {
+    return open(decoding, file, row, selection, bufferBytes, true);
+  }
+
+  private DataRows open(
+      ParquetDecoding decoding,
+      Path file,
+      RowField row,
+      RowSelection selection,
+      int bufferBytes,
+      boolean withIds)
+      throws IOException {
     DataResources resources =
         new DataResources(
             new DecoderMemory(64 << 20, 64 << 20, folder),
@@ -261,6 +353,6 @@ class DirectDecodingTest {
     RowField withId =
         RowField.row(Stream.concat(row.children().stream(), Stream.of(DataReader.ROW_ID)).toList());
     return new DataReader(table.files(), new TableTypes(table.version()), resources)
-        .open(described, withId, selection, bufferBytes);
+        .open(described, withIds ? withId : row, selection, bufferBytes);
   }
 }

@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.function.IntBinaryOperator;
 import java.util.stream.IntStream;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroupFactory;
@@ -105,21 +106,28 @@ final class RandomParquet {
 
   /** Columns differ in their nulls, their distinct values and their runs. */
   void write(ExampleParquetWriter.Builder options, int rows) throws IOException {
+    write(options, rows, random, (position, column) -> position);
+  }
+
+  /** The same, where a cell's value follows from the chances, its column and a number. */
+  void write(ExampleParquetWriter.Builder options, int rows, Random chances, IntBinaryOperator cell)
+      throws IOException {
     int width = schema.getFieldCount();
     double[] nulls =
-        random
+        chances
             .ints(width, 0, 6)
             .mapToDouble(i -> new double[] {0, 0, 0.01, 0.5, 0.99, 1}[i])
             .toArray();
-    long[] distinct = random.ints(width, 0, 9).mapToLong(i -> 1L << (i * i / 2)).toArray();
-    int[] runs = random.ints(width, 0, 3).map(i -> i == 0 ? 40 : 1).toArray();
-    long salt = random.nextLong();
+    long[] distinct = chances.ints(width, 0, 9).mapToLong(i -> 1L << (i * i / 2)).toArray();
+    int[] runs = chances.ints(width, 0, 3).map(i -> i == 0 ? 40 : 1).toArray();
+    long salt = chances.nextLong();
     SimpleGroupFactory groups = new SimpleGroupFactory(schema);
     try (ParquetWriter<Group> writer = options.build()) {
       for (int position = 0; position < rows; position++) {
         Group group = groups.newGroup();
         for (int i = 0; i < width; i++) {
-          SplittableRandom run = new SplittableRandom(salt + 31L * (position / runs[i]) + i);
+          SplittableRandom run =
+              new SplittableRandom(salt + 31L * (cell.applyAsInt(position, i) / runs[i]) + i);
           PrimitiveType type = schema.getType(i).asPrimitiveType();
           if (type.isRepetition(Repetition.REQUIRED) || run.nextDouble() >= nulls[i]) {
             add(group, i, type, new SplittableRandom(salt + run.nextLong(distinct[i])));

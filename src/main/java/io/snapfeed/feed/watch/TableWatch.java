@@ -29,9 +29,11 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * A table whose source is swept, or that does not exist, waits without a time: a sweep or a listing
- * wakes it.
+ * wakes it. No hint may cost a poll that finds nothing new, if that can be known: under load every
+ * table would be polled twice, and the queue would never drain.
  */
 final class TableWatch {
+  private record Sweep(@Nullable String token, long startedAtMs) {}
 
   private final WatchedShard shard;
   private final SourceWatch source;
@@ -41,6 +43,7 @@ final class TableWatch {
 
   private boolean busy;
   private boolean wokenWhileBusy;
+  private @Nullable Sweep sweptWhileBusy;
   private boolean stopped;
   private @Nullable Future<?> alarm;
   private @Nullable Long checkedThroughMs;
@@ -107,7 +110,9 @@ final class TableWatch {
 
   /** Takes the table's token from a sweep that began at this time; null if it found none. */
   synchronized void swept(@Nullable String token, long startedAtMs) {
-    if (busy || !poller.isUpToDate(token, shard.feed().requests().baselineRequestedAtMs(table))) {
+    if (busy) {
+      sweptWhileBusy = new Sweep(token, startedAtMs);
+    } else if (!poller.isUpToDate(token, shard.feed().requests().baselineRequestedAtMs(table))) {
       wake();
     } else if (!isPaused()) {
       checkedThroughMs = Math.max(startedAtMs, requireNonNullElse(checkedThroughMs, 0L));
@@ -180,6 +185,7 @@ final class TableWatch {
   }
 
   private void poll() {
+    forgetHints(); // This poll sees all that came while it was queued.
     long startedAtMs = shard.feed().nowMs();
     try {
       boolean skipped = isStopped() || isPaused();
@@ -218,15 +224,23 @@ final class TableWatch {
       wasAbsent |= poller.isAbsent();
     }
     boolean again = wokenWhileBusy;
+    Sweep sweep = sweptWhileBusy;
     waitFor(skipped || poller.isAbsent() || source.source().hasBulkTokens() ? null : delayMs);
     if (again) {
       pollNow();
+    } else if (sweep != null) {
+      swept(sweep.token(), sweep.startedAtMs());
     }
+  }
+
+  private synchronized void forgetHints() {
+    wokenWhileBusy = false;
+    sweptWhileBusy = null;
   }
 
   private synchronized void waitFor(@Nullable Long delayMs) {
     busy = false;
-    wokenWhileBusy = false;
+    forgetHints();
     if (!stopped) {
       alarm =
           delayMs == null

@@ -9,7 +9,11 @@ public record Glob(String pattern) {
 
   /** The text before the first wildcard. */
   public String literalPrefix() {
-    return pattern.split("[*?]", 2)[0];
+    int end = 0;
+    while (end < pattern.length() && pattern.charAt(end) != '*' && pattern.charAt(end) != '?') {
+      end++;
+    }
+    return pattern.substring(0, end);
   }
 
   /** Backtracks only to the last star, so the time is at most the product of the two lengths. */
@@ -32,7 +36,10 @@ public record Glob(String pattern) {
         return false;
       }
     }
-    return pattern.chars().skip(at).allMatch(c -> c == '*');
+    while (pattern.startsWith("*", at)) {
+      at++;
+    }
+    return at == pattern.length();
   }
 
   @Override

@@ -9,7 +9,12 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +33,7 @@ final class Shorthand {
 
   private static final int FIRST_CODE = 128;
   private static final List<byte[]> PHRASES = readPhrases();
-  private static final Node TRIE = Node.of(PHRASES);
+  private static final Node TRIE = new Node(IntStream.range(0, PHRASES.size()).boxed().toList());
 
   private Shorthand() {}
 
@@ -88,33 +93,45 @@ final class Shorthand {
     }
   }
 
+  /** The phrases that begin alike. There is a node only where they part, or where one ends. */
   private static final class Node {
     private final @Nullable Node[] next = new Node[FIRST_CODE];
+    private final byte[] beginning;
     private int phrase = -1;
 
-    static Node of(List<byte[]> phrases) {
-      Node root = new Node();
-      for (int index = 0; index < phrases.size(); index++) {
-        Node node = root;
-        for (byte letter : phrases.get(index)) {
-          Node child = node.next[letter];
-          node.next[letter] = child = child == null ? new Node() : child;
-          node = child;
+    Node(List<Integer> indexes) {
+      byte[] first = PHRASES.get(indexes.get(0));
+      int length =
+          indexes.stream()
+              .mapToInt(index -> Arrays.mismatch(first, PHRASES.get(index)))
+              .filter(mismatch -> mismatch >= 0)
+              .reduce(first.length, Math::min);
+      this.beginning = Arrays.copyOf(first, length);
+      Map<Byte, List<Integer>> longer = new HashMap<>();
+      for (int index : indexes) {
+        if (PHRASES.get(index).length == length) {
+          phrase = index;
+        } else {
+          longer.computeIfAbsent(PHRASES.get(index)[length], any -> new ArrayList<>()).add(index);
         }
-        node.phrase = index;
       }
-      return root;
+      longer.forEach((letter, alike) -> next[letter] = new Node(alike));
     }
 
     /** The index of the longest phrase that starts here, or -1. */
     int longestAt(byte[] text, int start) {
       int longest = -1;
-      Node node = this;
-      for (int at = start; node != null && at < text.length && text[at] >= 0; at++) {
-        node = node.next[text[at]];
-        longest = node != null && node.phrase >= 0 ? node.phrase : longest;
+      for (Node node = this; node != null && node.isAt(text, start); ) {
+        longest = node.phrase >= 0 ? node.phrase : longest;
+        int end = start + node.beginning.length;
+        node = end < text.length && text[end] >= 0 ? node.next[text[end]] : null;
       }
       return longest;
+    }
+
+    private boolean isAt(byte[] text, int start) {
+      int end = Math.min(text.length, start + beginning.length);
+      return Arrays.equals(beginning, 0, beginning.length, text, start, end);
     }
   }
 }

@@ -22,6 +22,8 @@ final class RestFront {
             Benchmarks.FOLDER.toString(),
             "io-impl",
             LocalFileIO.class.getName(),
+            "jdbc.busy_timeout",
+            "10000",
             "clients",
             "8");
     try (RestServer server =

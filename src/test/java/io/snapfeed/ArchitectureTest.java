@@ -45,7 +45,7 @@ class ArchitectureTest {
     "history, error event log",
     "iceberg, error event concurrent memory settings history value",
     "feed, error event codec concurrent memory log history iceberg",
-    "replay, error event codec concurrent log",
+    "replay, error event codec concurrent memory log",
     "restore, error event codec concurrent log settings iceberg replay",
     "archive, error event codec concurrent log replay",
     "kafka.shards, error codec concurrent kafka",

@@ -47,14 +47,12 @@ final class DiffSide implements AutoCloseable {
 
   /** Visits the files whose numbers are wanted, and skips the others without decoding them. */
   void forEachFile(IntPredicate isWanted, ObjIntConsumer<ContentFile> visitor) {
-    Spool.Reader reader = files.reader();
+    FileRecords.Reader reader = records.new Reader(files.reader());
     for (int number = 0; number < size; number++) {
-      int length = reader.next(Integer.BYTES).getInt();
-      ByteBuffer in = reader.next(length);
       if (isWanted.test(number)) {
-        visitor.accept(records.read(in), number);
+        visitor.accept(reader.read(), number);
       } else {
-        in.position(in.position() + length);
+        reader.skip();
       }
     }
   }

@@ -1,5 +1,14 @@
 package io.snapfeed.iceberg.diff;
 
+import java.util.Arrays;
+import static io.snapfeed.memory.Packing.MAX_NUMBER_BYTES;
+import static io.snapfeed.memory.Packing.maxBytes;
+import static io.snapfeed.memory.Packing.number;
+import static io.snapfeed.memory.Packing.optional;
+import static io.snapfeed.memory.Packing.putNumber;
+import static io.snapfeed.memory.Packing.putOptional;
+import static io.snapfeed.memory.Packing.putText;
+import static io.snapfeed.memory.Packing.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -20,11 +29,23 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The form of a file in a spool. It is never stored, so it is free to change. For one thread. */
+/**
+ * The form of files in a spool, in which each is told by how it differs from the one before. It is
+ * never stored, so it is free to change. For one thread.
+ */
 final class FileRecords {
-  private static final int FIXED_BYTES = 128;
-  private static final int MAX_SHARED = 4096;
-  private static final int NOT_SHARED = -1;
+  private static final int FIXED_BYTES = 16 * MAX_NUMBER_BYTES;
+  private static final int MAX_NUMBERED = 4096;
+
+  // What a record says of its shared fields, unless it has their number.
+  private static final int AS_BEFORE = 0;
+  private static final int SPELLED_OUT = 1;
+  private static final int FIRST_NUMBER = 2;
+
+  private final List<Shared> numbered = new ArrayList<>();
+  private final Map<Shared, Integer> numbers = new HashMap<>();
+  private @Nullable Shared lastShared;
+  private byte[] lastPath = new byte[0];
 
   /** What many files have in common is kept once, in memory, and only numbered in the spool. */
   private record Shared(
@@ -42,134 +63,157 @@ final class FileRecords {
     }
   }
 
-  private final List<Shared> shared = new ArrayList<>();
-  private final Map<Shared, Integer> numbers = new HashMap<>();
-  private int lastNumber = NOT_SHARED;
-
   /** Appends the record's length and then the record. */
   void write(ContentFile file, byte[] path, Spool spool) {
     int number = numberOf(file);
+    int mismatch = Arrays.mismatch(lastPath, path);
+    int kept = mismatch < 0 ? path.length : mismatch;
+    lastPath = path;
     ByteBuffer out = spool.reserve(FIXED_BYTES + path.length + variableBytes(file, number));
     int start = out.position();
-    out.putInt(0)
-        .putInt(number)
-        .putInt(path.length)
-        .put(path)
-        .putLong(file.recordCount())
-        .putLong(file.sizeBytes())
-        .putLong(file.dataSequenceNumber());
-    putNumber(out, file.fileSequenceNumber());
-    putNumber(out, file.firstRowId());
-    putNumber(out, file.contentOffset());
-    putNumber(out, file.contentSizeBytes());
-    putText(out, file.referencedDataFile());
-    putList(
-        out,
-        file.statistics(),
-        column -> {
-          out.putInt(column.columnId());
-          Stream.of(column.sizeBytes(), column.valueCount(), column.nullCount(), column.nanCount())
-              .forEach(count -> putNumber(out, count));
-          putText(out, column.lowerBound());
-          putText(out, column.upperBound());
-        });
-    if (number == NOT_SHARED) {
-      putText(out, file.content().name());
-      putText(out, file.format());
-      out.putInt(file.specId()).putInt(file.partition().size());
-      file.partition()
-          .forEach(
-              (name, value) -> {
-                putText(out, name);
-                putText(out, value);
-              });
-      putList(out, file.equalityIds(), out::putInt);
+    out.putInt(0);
+    putNumber(out, kept);
+    putNumber(out, path.length - kept);
+    out.put(path, kept, path.length - kept);
+    putNumber(out, number);
+    if (number == SPELLED_OUT) {
+      putShared(out, file);
     }
+    putNumber(out, file.recordCount());
+    putNumber(out, file.sizeBytes());
+    putNumber(out, file.dataSequenceNumber());
+    putOptional(out, file.fileSequenceNumber());
+    putOptional(out, file.firstRowId());
+    putText(out, file.referencedDataFile());
+    putOptional(out, file.contentOffset());
+    putOptional(out, file.contentSizeBytes());
+    putList(out, file.statistics(), column -> putStatistics(out, column));
     out.putInt(start, out.position() - start - Integer.BYTES);
   }
 
-  /** Reads a record whose length has been taken. */
-  ContentFile read(ByteBuffer in) {
-    int number = in.getInt();
-    String path = requireNonNull(text(in));
-    long recordCount = in.getLong();
-    long sizeBytes = in.getLong();
-    long dataSequence = in.getLong();
-    Long fileSequence = number(in);
-    Long firstRowId = number(in);
-    Long contentOffset = number(in);
-    Long contentSize = number(in);
-    String referenced = text(in);
-    List<ColumnStatistics> statistics =
-        list(
-            in,
-            () ->
-                new ColumnStatistics(
-                    in.getInt(),
-                    number(in),
-                    number(in),
-                    number(in),
-                    number(in),
-                    text(in),
-                    text(in)));
-    Shared common = number == NOT_SHARED ? readShared(in) : shared.get(number);
-    return new ContentFile(
-        path,
-        common.content(),
-        common.format(),
-        common.specId(),
-        common.partition(),
-        recordCount,
-        sizeBytes,
-        dataSequence,
-        fileSequence,
-        firstRowId,
-        common.equalityIds(),
-        referenced,
-        contentOffset,
-        contentSize,
-        null,
-        statistics);
+  /** Reads or skips each record of a spool in turn. */
+  final class Reader {
+    private final Spool.Reader spool;
+    private byte[] path = new byte[0];
+    private int pathLength;
+    private @Nullable Shared shared;
+
+    Reader(Spool.Reader spool) {
+      this.spool = spool;
+    }
+
+    void skip() {
+      int length = spool.next(Integer.BYTES).getInt();
+      ByteBuffer in = spool.next(length);
+      int end = in.position() + length;
+      readDifferences(in);
+      in.position(end);
+    }
+
+    ContentFile read() {
+      ByteBuffer in = spool.next(spool.next(Integer.BYTES).getInt());
+      Shared common = readDifferences(in);
+      return new ContentFile(
+          new String(path, 0, pathLength, UTF_8),
+          common.content(),
+          common.format(),
+          common.specId(),
+          common.partition(),
+          /* recordCount= */ number(in),
+          /* sizeBytes= */ number(in),
+          /* dataSequenceNumber= */ number(in),
+          /* fileSequenceNumber= */ optional(in),
+          /* firstRowId= */ optional(in),
+          common.equalityIds(),
+          /* referencedDataFile= */ text(in),
+          /* contentOffset= */ optional(in),
+          /* contentSizeBytes= */ optional(in),
+          /* previousDataSequenceNumber= */ null,
+          list(in, () -> statistics(in)));
+    }
+
+    /** The part that later records rest on. */
+    private Shared readDifferences(ByteBuffer in) {
+      int kept = (int) number(in);
+      pathLength = kept + (int) number(in);
+      if (pathLength > path.length) {
+        path = Arrays.copyOf(path, 2 * pathLength);
+      }
+      in.get(path, kept, pathLength - kept);
+      int number = (int) number(in);
+      if (number != AS_BEFORE) {
+        shared = number == SPELLED_OUT ? shared(in) : numbered.get(number - FIRST_NUMBER);
+      }
+      return requireNonNull(shared);
+    }
   }
 
   private int numberOf(ContentFile file) {
-    if (lastNumber == NOT_SHARED || !shared.get(lastNumber).fits(file)) {
-      Shared common =
-          new Shared(
-              file.content(), file.format(), file.specId(), file.partition(), file.equalityIds());
-      lastNumber = numbers.getOrDefault(common, NOT_SHARED);
-      if (lastNumber == NOT_SHARED && shared.size() < MAX_SHARED) {
-        lastNumber = shared.size();
-        numbers.put(common, lastNumber);
-        shared.add(common);
-      }
+    if (lastShared != null && lastShared.fits(file)) {
+      return AS_BEFORE;
     }
-    return lastNumber;
+    lastShared =
+        new Shared(
+            file.content(), file.format(), file.specId(), file.partition(), file.equalityIds());
+    if (numbered.size() < MAX_NUMBERED
+        && numbers.putIfAbsent(lastShared, FIRST_NUMBER + numbered.size()) == null) {
+      numbered.add(lastShared);
+    }
+    return numbers.getOrDefault(lastShared, SPELLED_OUT);
   }
 
-  private static Shared readShared(ByteBuffer in) {
+  private static void putShared(ByteBuffer out, ContentFile file) {
+    putText(out, file.content().name());
+    putText(out, file.format());
+    putNumber(out, file.specId());
+    putNumber(out, file.partition().size());
+    file.partition()
+        .forEach(
+            (name, value) -> {
+              putText(out, name);
+              putText(out, value);
+            });
+    putList(out, file.equalityIds(), out::putInt);
+  }
+
+  private static Shared shared(ByteBuffer in) {
     Content content = Content.valueOf(requireNonNull(text(in)));
     String format = requireNonNull(text(in));
-    int specId = in.getInt();
+    int specId = (int) number(in);
     Map<String, @Nullable String> partition = new LinkedHashMap<>();
-    for (int left = in.getInt(); left > 0; left--) {
+    for (long left = number(in); left > 0; left--) {
       partition.put(requireNonNull(text(in)), text(in));
     }
     return new Shared(
         content, format, specId, Collections.unmodifiableMap(partition), list(in, in::getInt));
   }
 
-  /** An upper bound on all that is not of fixed size, but for the path. */
+  private static void putStatistics(ByteBuffer out, ColumnStatistics column) {
+    putNumber(out, column.columnId());
+    putOptional(out, column.sizeBytes());
+    putOptional(out, column.valueCount());
+    putOptional(out, column.nullCount());
+    putOptional(out, column.nanCount());
+    putText(out, column.lowerBound());
+    putText(out, column.upperBound());
+  }
+
+  private static ColumnStatistics statistics(ByteBuffer in) {
+    return new ColumnStatistics(
+        (int) number(in), optional(in), optional(in), optional(in), optional(in), text(in), text(in));
+  }
+
+  /** An upper bound on all but the path and the numbers that any record has. */
   private static int variableBytes(ContentFile file, int number) {
     int bytes = maxBytes(file.referencedDataFile());
     if (file.statistics() != null) {
       for (ColumnStatistics column : file.statistics()) {
-        bytes += 40 + maxBytes(column.lowerBound()) + maxBytes(column.upperBound());
+        bytes += 5 * MAX_NUMBER_BYTES + maxBytes(column.lowerBound()) + maxBytes(column.upperBound());
       }
     }
-    if (number == NOT_SHARED) {
+    if (number == SPELLED_OUT) {
       bytes +=
-          maxBytes(file.format())
+          maxBytes(file.content().name()) + maxBytes(file.format())
               + (file.equalityIds() == null ? 0 : Integer.BYTES * file.equalityIds().size());
       bytes +=
           file.partition().entrySet().stream()
@@ -179,48 +223,15 @@ final class FileRecords {
     return bytes;
   }
 
-  private static int maxBytes(@Nullable String text) {
-    return Integer.BYTES + (text == null ? 0 : 3 * text.length());
-  }
-
-  private static void putNumber(ByteBuffer out, @Nullable Long value) {
-    out.put((byte) (value == null ? 0 : 1));
-    if (value != null) {
-      out.putLong(value);
-    }
-  }
-
-  private static @Nullable Long number(ByteBuffer in) {
-    return in.get() == 0 ? null : in.getLong();
-  }
-
-  private static void putText(ByteBuffer out, @Nullable String text) {
-    if (text == null) {
-      out.putInt(-1);
-    } else {
-      byte[] bytes = text.getBytes(UTF_8);
-      out.putInt(bytes.length).put(bytes);
-    }
-  }
-
-  private static @Nullable String text(ByteBuffer in) {
-    int length = in.getInt();
-    if (length < 0) {
-      return null;
-    }
-    in.position(in.position() + length);
-    return new String(in.array(), in.arrayOffset() + in.position() - length, length, UTF_8);
-  }
-
   private static <T> void putList(ByteBuffer out, @Nullable List<T> list, Consumer<T> writer) {
-    out.putInt(list == null ? -1 : list.size());
+    putNumber(out, list == null ? 0 : list.size() + 1L);
     if (list != null) {
       list.forEach(writer);
     }
   }
 
   private static <T> @Nullable List<T> list(ByteBuffer in, Supplier<T> reader) {
-    int size = in.getInt();
+    long size = number(in) - 1;
     return size < 0 ? null : Stream.generate(reader).limit(size).toList();
   }
 }

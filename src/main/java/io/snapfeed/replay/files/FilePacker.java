@@ -1,5 +1,12 @@
 package io.snapfeed.replay.files;
 
+import io.snapfeed.memory.Packing;
+import static io.snapfeed.memory.Packing.maxBytes;
+import static io.snapfeed.memory.Packing.number;
+import static io.snapfeed.memory.Packing.optional;
+import static io.snapfeed.memory.Packing.putNumber;
+import static io.snapfeed.memory.Packing.putOptional;
+import static io.snapfeed.memory.Packing.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -37,7 +44,7 @@ public final class FilePacker {
   private static final VarHandle INTS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
   private static final long NO_OFFSET = Long.MIN_VALUE;
-  private static final int MAX_VARINT_BYTES = 11;
+  private static final int NUMBER_BYTES = 5 * Packing.MAX_NUMBER_BYTES;
 
   private record Shape(
       Content content,
@@ -71,20 +78,22 @@ public final class FilePacker {
     int shared = mismatch < 0 ? stem.length : mismatch;
     sharedByAll = Math.min(sharedByAll, shared);
     out.clear();
-    reserve(PATH_START + path.length + Long.BYTES);
+    reserve(PATH_START + path.length + Long.BYTES + Packing.MAX_NUMBER_BYTES + NUMBER_BYTES);
     out.putShort((short) shared)
         .putInt(path.length - shared)
         .put(path, shared, path.length - shared);
     out.putLong(requireNonNullElse(file.contentOffset(), NO_OFFSET));
-    putNumber(shapeNumber(file));
-    shapes.get(lastShape).partitionFields().forEach(field -> putText(file.partition().get(field)));
-    putNumber(file.recordCount());
-    putNumber(file.sizeBytes());
-    putNumber(file.dataSequenceNumber());
-    putOptional(file.fileSequenceNumber());
-    putOptional(file.firstRowId());
+    putNumber(out, shapeNumber(file));
+    for (String field : shapes.get(lastShape).partitionFields()) {
+      putText(file.partition().get(field));
+    }
+    putNumber(out, file.recordCount());
+    putNumber(out, file.sizeBytes());
+    putNumber(out, file.dataSequenceNumber());
+    putOptional(out, file.fileSequenceNumber());
+    putOptional(out, file.firstRowId());
     putText(file.referencedDataFile());
-    putOptional(file.contentSizeBytes());
+    putOptional(out, file.contentSizeBytes());
     putText(file.statistics() == null ? null : new String(Json.write(file.statistics()), UTF_8));
     return Arrays.copyOf(out.array(), out.position());
   }
@@ -206,56 +215,10 @@ public final class FilePacker {
     }
   }
 
-  private void putNumber(long value) {
-    reserve(MAX_VARINT_BYTES);
-    long rest = value;
-    for (; (rest & ~0x7FL) != 0; rest >>>= 7) {
-      out.put((byte) (rest | 0x80));
-    }
-    out.put((byte) rest);
-  }
-
-  private static long number(ByteBuffer in) {
-    long value = 0;
-    for (int shift = 0; ; shift += 7) {
-      byte next = in.get();
-      value |= (next & 0x7FL) << shift;
-      if (next >= 0) {
-        return value;
-      }
-    }
-  }
-
-  private void putOptional(@Nullable Long value) {
-    putNumber(value == null ? 0 : 1);
-    if (value != null) {
-      putNumber(value);
-    }
-  }
-
-  private static @Nullable Long optional(ByteBuffer in) {
-    return number(in) == 0 ? null : number(in);
-  }
-
+  /** Leaves room for all numbers that may follow. */
   private void putText(@Nullable String text) {
-    if (text == null) {
-      putNumber(0);
-      return;
-    }
-    byte[] bytes = text.getBytes(UTF_8);
-    putNumber(bytes.length + 1L);
-    reserve(bytes.length);
-    out.put(bytes);
-  }
-
-  private static @Nullable String text(ByteBuffer in) {
-    int length = (int) number(in) - 1;
-    if (length < 0) {
-      return null;
-    }
-    byte[] bytes = new byte[length];
-    in.get(bytes);
-    return new String(bytes, UTF_8);
+    reserve(maxBytes(text) + NUMBER_BYTES);
+    Packing.putText(out, text);
   }
 
   private static @Nullable List<ColumnStatistics> statistics(@Nullable String json) {

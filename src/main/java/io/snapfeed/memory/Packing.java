@@ -1,6 +1,7 @@
 package io.snapfeed.memory;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.snapfeed.event.ContentFile;
 import io.snapfeed.memory.Spool;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.function.IntPredicate;
 import java.util.function.ObjIntConsumer;

@@ -1,6 +1,5 @@
 package io.snapfeed.iceberg.diff;
 
-import java.util.Arrays;
 import static io.snapfeed.memory.Packing.MAX_NUMBER_BYTES;
 import static io.snapfeed.memory.Packing.maxBytes;
 import static io.snapfeed.memory.Packing.number;
@@ -18,6 +17,7 @@ import io.snapfeed.event.ContentFile;
 import io.snapfeed.memory.Spool;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -200,7 +200,13 @@ final class FileRecords {
 
   private static ColumnStatistics statistics(ByteBuffer in) {
     return new ColumnStatistics(
-        (int) number(in), optional(in), optional(in), optional(in), optional(in), text(in), text(in));
+        (int) number(in),
+        optional(in),
+        optional(in),
+        optional(in),
+        optional(in),
+        text(in),
+        text(in));
   }
 
   /** An upper bound on all but the path and the numbers that any record has. */
@@ -208,12 +214,14 @@ final class FileRecords {
     int bytes = maxBytes(file.referencedDataFile());
     if (file.statistics() != null) {
       for (ColumnStatistics column : file.statistics()) {
-        bytes += 5 * MAX_NUMBER_BYTES + maxBytes(column.lowerBound()) + maxBytes(column.upperBound());
+        bytes +=
+            5 * MAX_NUMBER_BYTES + maxBytes(column.lowerBound()) + maxBytes(column.upperBound());
       }
     }
     if (number == SPELLED_OUT) {
       bytes +=
-          maxBytes(file.content().name()) + maxBytes(file.format())
+          maxBytes(file.content().name())
+              + maxBytes(file.format())
               + (file.equalityIds() == null ? 0 : Integer.BYTES * file.equalityIds().size());
       bytes +=
           file.partition().entrySet().stream()

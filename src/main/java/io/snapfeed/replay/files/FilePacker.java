@@ -1,6 +1,5 @@
 package io.snapfeed.replay.files;
 
-import io.snapfeed.memory.Packing;
 import static io.snapfeed.memory.Packing.maxBytes;
 import static io.snapfeed.memory.Packing.number;
 import static io.snapfeed.memory.Packing.optional;
@@ -14,6 +13,7 @@ import io.snapfeed.codec.Json;
 import io.snapfeed.event.ColumnStatistics;
 import io.snapfeed.event.Content;
 import io.snapfeed.event.ContentFile;
+import io.snapfeed.memory.Packing;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -58,7 +58,17 @@ public final class FilePacker {
           && format.equals(file.format())
           && Objects.equals(equalityIds, file.equalityIds())
           && partitionFields.size() == file.partition().size()
-          && file.partition().keySet().containsAll(partitionFields);
+          && hasAllFields(file.partition());
+    }
+
+    /** Without the key set, which a new map would first have to make. */
+    private boolean hasAllFields(Map<String, @Nullable String> partition) {
+      for (String field : partitionFields) {
+        if (!partition.containsKey(field)) {
+          return false;
+        }
+      }
+      return true;
     }
   }
 

@@ -80,8 +80,14 @@ public final class Inventory {
     files.select(PathSort.order(files, packer));
     removals.sort(Comparator.comparing(Removal::packed, packer::compareIdentity));
     BitSet gone = new BitSet(files.size());
-    for (Removal removal : removals) {
-      OptionalInt copy = copyToRemove(removal, gone);
+    // The searches mostly wait for memory, which cores do side by side.
+    int[] firsts =
+        removals.parallelStream()
+            .mapToInt(removal -> packer.firstIndexOf(removal.packed(), files))
+            .toArray();
+    for (int i = 0; i < firsts.length; i++) {
+      Removal removal = removals.get(i);
+      OptionalInt copy = copyToRemove(removal, firsts[i], gone);
       if (copy.isPresent()) {
         gone.set(copy.getAsInt());
         totals = totals.minus(Totals.of(packer.unpack(files.get(copy.getAsInt()))));
@@ -97,10 +103,10 @@ public final class Inventory {
     files = files.compacted();
   }
 
-  private OptionalInt copyToRemove(Removal removal, BitSet gone) {
+  private OptionalInt copyToRemove(Removal removal, int first, BitSet gone) {
     IntStream copies =
         IntStream.iterate(
-            gone.nextClearBit(packer.firstIndexOf(removal.packed(), files)),
+            gone.nextClearBit(first),
             i -> i < files.size() && packer.compareIdentity(files.get(i), removal.packed()) == 0,
             i -> gone.nextClearBit(i + 1));
     return FileFold.copyToRemove(

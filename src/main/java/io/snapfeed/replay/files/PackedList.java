@@ -14,7 +14,9 @@ import java.util.RandomAccess;
  */
 final class PackedList extends AbstractList<byte[]> implements RandomAccess {
   private static final int FIRST_PAGE_BYTES = 4 << 10;
-  private static final int PAGE_BYTES = 256 << 10;
+
+  /** Just fills a region of the usual collector, which then never copies it. */
+  private static final int MAX_PAGE_BYTES = (1 << 20) - 64;
 
   private final List<ByteBuffer> pages = new ArrayList<>();
   private ByteBuffer lastPage = ByteBuffer.allocate(0);
@@ -29,8 +31,8 @@ final class PackedList extends AbstractList<byte[]> implements RandomAccess {
   public boolean add(byte[] file) {
     int bytes = Integer.BYTES + file.length;
     if (lastPage.remaining() < bytes) {
-      lastPage =
-          ByteBuffer.allocate(Math.max(bytes, pages.isEmpty() ? FIRST_PAGE_BYTES : PAGE_BYTES));
+      long grown = pages.isEmpty() ? FIRST_PAGE_BYTES : 4L * lastPage.capacity();
+      lastPage = ByteBuffer.allocate(Math.max(bytes, (int) Math.min(MAX_PAGE_BYTES, grown)));
       pages.add(lastPage);
     }
     if (size == places.length) {

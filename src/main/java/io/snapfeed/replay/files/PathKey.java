@@ -1,5 +1,7 @@
 package io.snapfeed.replay.files;
 
+import java.util.stream.IntStream;
+
 /**
  * Turns a stretch of a path into a number with the same order. Each byte counts as its rank among
  * the bytes that occur in its place, so what all paths share costs nothing and a digit a few bits,
@@ -12,8 +14,12 @@ final class PathKey {
 
   private static final int VALUES = 256;
 
-  private final int[] ranks = new int[STRETCH_BYTES * VALUES];
-  private final int[] radixes = new int[STRETCH_BYTES];
+  /** What each byte adds to a key, in each place. */
+  private final long[] worth = new long[STRETCH_BYTES * VALUES];
+
+  /** The places in which the stretches differ. */
+  private int[] telling = new int[0];
+
   private int length;
 
   /** Notes which bytes occur in which place. Threads may add at once, since they only set flags. */
@@ -33,16 +39,22 @@ final class PathKey {
     /** The longest key of these stretches that fits in so many bits. */
     PathKey key(int bits) {
       PathKey key = new PathKey();
+      int[] radixes = new int[STRETCH_BYTES];
       for (long room = 1L << bits; key.length < STRETCH_BYTES; key.length++) {
-        int radix = 0;
         for (int slot = key.length * VALUES; slot < (key.length + 1) * VALUES; slot++) {
-          key.ranks[slot] = occurs[slot] ? radix++ : 0;
+          key.worth[slot] = occurs[slot] ? radixes[key.length]++ : 0;
         }
-        room /= radix;
+        room /= radixes[key.length];
         if (room == 0) {
           break;
         }
-        key.radixes[key.length] = radix;
+      }
+      key.telling = IntStream.range(0, key.length).filter(place -> radixes[place] > 1).toArray();
+      long weight = 1;
+      for (int place = key.length - 1; place >= 0; weight *= radixes[place--]) {
+        for (int slot = place * VALUES; slot < (place + 1) * VALUES; slot++) {
+          key.worth[slot] *= weight;
+        }
       }
       return key;
     }
@@ -57,8 +69,8 @@ final class PathKey {
 
   long of(byte[] stretch) {
     long key = 0;
-    for (int place = 0; place < length; place++) {
-      key = key * radixes[place] + ranks[slot(place, stretch)];
+    for (int place : telling) {
+      key += worth[slot(place, stretch)];
     }
     return key;
   }

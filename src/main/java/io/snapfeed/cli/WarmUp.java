@@ -8,7 +8,6 @@ import io.snapfeed.event.Tally;
 import io.snapfeed.event.Totals;
 import io.snapfeed.service.settings.AllSettings;
 import java.util.List;
-import java.util.Set;
 import org.slf4j.ILoggerFactory;
 import org.slf4j.LoggerFactory;
 
@@ -23,15 +22,17 @@ final class WarmUp {
         "warm-up",
         () -> {
           log.help();
-          // Each loads what its first use needs: the settings, Jackson, SHA-256 and records' own
-          // methods.
-          var unused =
-              List.of(
-                  AllSettings.DECLARED,
-                  HashChain.hash(Json.write(Tally.NONE)),
-                  Tally.NONE.hashCode(),
-                  Set.of(Totals.ZERO).contains(Totals.ZERO.plus(Totals.ZERO)));
+          var unused = useWhatIsSlowToLoad();
         });
     return log::get;
+  }
+
+  /** The results mean nothing. */
+  private static List<Object> useWhatIsSlowToLoad() {
+    Object settings = AllSettings.DECLARED;
+    Object jacksonAndSha256 = HashChain.hash(Json.write(Tally.NONE));
+    Object hashCodeOfRecords = Tally.NONE.hashCode();
+    Object equalsOfRecords = Totals.ZERO.plus(Totals.ZERO).equals(Totals.ZERO);
+    return List.of(settings, jacksonAndSha256, hashCodeOfRecords, equalsOfRecords);
   }
 }

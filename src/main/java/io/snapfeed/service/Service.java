@@ -33,8 +33,6 @@ import io.snapfeed.service.settings.WakeUpSettings;
 import io.snapfeed.service.settings.WebhookSettings;
 import io.snapfeed.settings.Settings;
 import io.snapfeed.views.ViewStore;
-import io.snapfeed.wake.QueueAccess;
-import io.snapfeed.wake.WakeUps;
 import java.time.Clock;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -131,7 +129,7 @@ public final class Service implements AutoCloseable {
       rows = RunningRows.start(this, sources);
     }
     ConsoleWiring.serve(this, ConsoleWiring.startViews(this));
-    startWakeUps();
+    WakeUpWiring.start(this);
     return feed.feed();
   }
 
@@ -307,21 +305,6 @@ public final class Service implements AutoCloseable {
 
   private synchronized @Nullable AutoCloseable nextOwned() {
     return owned.poll();
-  }
-
-  private void startWakeUps() {
-    Optional<QueueAccess> queue = WakeUpSettings.queue(settings);
-    Optional<String> topic = settings.find(WakeUpSettings.TOPIC);
-    if (queue.isPresent() || topic.isPresent()) {
-      WakeUps wakeUps =
-          own(
-              new WakeUps(
-                  request -> controls().send(request),
-                  WakeUpSettings.restCatalogs(settings),
-                  metrics));
-      queue.ifPresent(wakeUps::listenToQueue);
-      topic.ifPresent(name -> wakeUps.listenToTopic(kafka, name));
-    }
   }
 
   private String startBroker(Settings settings) {

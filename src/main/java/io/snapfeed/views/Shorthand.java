@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The encoding of the views' private values: JSON in which each phrase of {@code shorthand.txt} is
- * one byte, 128 plus its line's index. So lines may be added to that file, but never changed.
+ * one byte, 128 plus its line's index. So lines may be added to that file, but never changed or
+ * empty.
  *
  * <p>Kafka's compression cannot shorten the field names of a commit that travels alone. A
  * compressor with a dictionary could, but would leave Kafka nothing to find in a batch of many.

@@ -8,15 +8,22 @@ import java.io.IOException;
  * of a rewritten file never are, since their columns equal those of the file before.
  */
 final class ColumnRows implements BatchRows {
-  private final ColumnWindow[] columns;
+  private final RowRange range;
   private final int[] positions;
-  private final DecodeFailures failures;
+  private final int maxBytes;
   private final RowWriter row = new RowWriter();
 
-  ColumnRows(ColumnWindow[] columns, int[] positions, DecodeFailures failures) {
-    this.columns = columns;
+  /** Empty until a row is asked for, so that a batch which waits holds only its pages. */
+  private ColumnWindow[] columns = {};
+
+  /** The column that last ended a run of equal rows. It is likely to end the next one too. */
+  private int suspect;
+
+  /** The windows take about so many bytes together. */
+  ColumnRows(RowRange range, int[] positions, int maxBytes) {
+    this.range = range;
     this.positions = positions;
-    this.failures = failures;
+    this.maxBytes = maxBytes;
   }
 
   @Override
@@ -41,10 +48,13 @@ final class ColumnRows implements BatchRows {
     }
     int equal = theirs.neighbours(otherIndex, theirs.moveTo(otherIndex));
     equal = neighbours(index, Math.min(equal, moveTo(index)));
-    for (int i = 0; i < columns.length && equal > 0; i++) {
+    for (int step = 0, first = suspect; step < columns.length && equal > 0; step++) {
+      int i = (first + step) % columns.length;
+      int limit = equal;
       equal =
           columns[i].countEqual(
-              positions[index], theirs.columns[i], theirs.positions[otherIndex], equal);
+              positions[index], theirs.columns[i], theirs.positions[otherIndex], limit);
+      suspect = equal < limit ? i : suspect;
     }
     return equal;
   }
@@ -53,13 +63,23 @@ final class ColumnRows implements BatchRows {
   private int moveTo(int index) {
     int held = size() - index;
     try {
+      if (columns.length == 0) {
+        columns = openWindows();
+      }
       for (ColumnWindow column : columns) {
         held = Math.min(held, column.moveTo(positions[index]));
       }
       return held;
-    } catch (IOException | RuntimeException e) {
-      throw failures.explain(e);
+    } catch (IOException | RuntimeException | NoClassDefFoundError e) {
+      throw range.failures().explain(e);
     }
+  }
+
+  private ColumnWindow[] openWindows() {
+    int end = positions[positions.length - 1] + 1;
+    return range.fields().stream()
+        .map(field -> new ColumnWindow(field.open(), end, maxBytes / range.fields().size()))
+        .toArray(ColumnWindow[]::new);
   }
 
   /** How many of so many rows from an index on have no other row of the file between them. */

@@ -36,7 +36,8 @@ final class ColumnWindow {
     this.end = end;
     this.maxBytes = maxBytes;
     this.storedAs = cells instanceof PlainCells plain ? plain.type() : null;
-    this.offsets = new int[2 + Math.min(MAX_CELLS - 1, maxBytes / Integer.BYTES)];
+    int maxCells = Math.min(MAX_CELLS, 1 + maxBytes / Integer.BYTES);
+    this.offsets = new int[maxCells + 1];
   }
 
   /** Takes in a row that is no earlier than the last, and returns how many it holds from there. */

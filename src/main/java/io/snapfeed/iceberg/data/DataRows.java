@@ -81,9 +81,7 @@ public final class DataRows implements AutoCloseable {
       RowBatch batch = decodeInTurn(maxBytes);
       return () -> batch;
     }
-    long fitting = bytesPerRow == 0 ? FIRST_BATCH_ROWS : maxBytes / bytesPerRow * 7 / 8;
-    int[] positions =
-        new int[isByColumn ? MAX_BATCH_ROWS : (int) Math.max(1, Math.min(MAX_BATCH_ROWS, fitting))];
+    int[] positions = new int[isByColumn ? MAX_BATCH_ROWS : rowsFitting(maxBytes)];
     int count = 0;
     while (count < positions.length && nextPosition >= 0 && nextPosition < range.end()) {
       positions[count++] = nextPosition;
@@ -95,12 +93,13 @@ public final class DataRows implements AutoCloseable {
     }
     int[] chosen = Arrays.copyOf(positions, count);
     return isByColumn
-        ? () -> new RowBatch(range.byColumn(chosen, maxBytes), chosen, null, isLast)
+        ? () ->
+            new RowBatch(new ColumnRows(range.prepare(), chosen, maxBytes), chosen, null, isLast)
         : () -> decode(range, chosen, maxBytes, isLast);
   }
 
   /** Has batches keep their columns apart where they can, for {@link BatchRows#countEqual}. */
-  public DataRows byColumn() {
+  public DataRows keepColumnsApart() {
     isByColumn = true;
     return this;
   }
@@ -131,6 +130,11 @@ public final class DataRows implements AutoCloseable {
     if (spooled != null) {
       spooled.close();
     }
+  }
+
+  private int rowsFitting(int maxBytes) {
+    long fitting = bytesPerRow == 0 ? FIRST_BATCH_ROWS : maxBytes / bytesPerRow * 7 / 8;
+    return (int) Math.max(1, Math.min(MAX_BATCH_ROWS, fitting));
   }
 
   private @Nullable RowRange nextRange() {

@@ -141,6 +141,7 @@ final class FlatPage implements CellRange {
       }
       int fitting = Math.min(count, entries.fitting(maxBytes));
       take(position, fitting);
+      // The array first holds the indexes, which spares a second one.
       indexes.read(ends, 1, 1 + fitting);
       entries.writeEach(ends, 1, 1 + fitting, out);
       return fitting;

@@ -70,6 +70,7 @@ final class PlainValues {
 
   /** As {@link PlainCells#locate}. A row has a value if its presence is 1, or there is none. */
   byte[] locate(@Nullable RunLengths presence, int count, int[] offsets) {
+    // Each row's place first holds its presence, which spares a second array.
     if (presence == null) {
       Arrays.fill(offsets, 1, count + 1, 1);
     } else {

@@ -4,7 +4,6 @@ import io.snapfeed.value.RowWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * Neighbouring rows of a file, whose bytes have been fetched. Safe for use by many threads.
@@ -15,7 +14,8 @@ record RowRange(List<CellRange> fields, long end, DecodeFailures failures) {
   /** Decodes rows at these positions, in their order, until they have so many bytes. */
   List<byte[]> decode(int[] positions, int maxBytes) {
     try {
-      Cells[] cells = open().toArray(Cells[]::new);
+      prepare();
+      Cells[] cells = fields.stream().map(CellRange::open).toArray(Cells[]::new);
       List<byte[]> rows = new ArrayList<>(positions.length);
       RowWriter out = new RowWriter();
       for (long bytes = 0; rows.size() < positions.length && bytes < maxBytes; ) {
@@ -29,26 +29,10 @@ record RowRange(List<CellRange> fields, long end, DecodeFailures failures) {
     }
   }
 
-  /** Only decompresses. Whoever asks for the rows decodes them, in about so many bytes. */
-  ColumnRows byColumn(int[] positions, int maxBytes) {
-    try {
-      ColumnWindow[] columns =
-          open()
-              .map(
-                  cells ->
-                      new ColumnWindow(
-                          cells, positions[positions.length - 1] + 1, maxBytes / fields.size()))
-              .toArray(ColumnWindow[]::new);
-      return new ColumnRows(columns, positions, failures);
-    } catch (RuntimeException | NoClassDefFoundError e) {
-      throw failures.explain(e);
-    }
-  }
-
-  private Stream<Cells> open() {
-    // Threads that need the same pages each decompress some, and none waits for the first.
+  /** Decompresses. Threads that need the same pages each take some, and none waits for another. */
+  RowRange prepare() {
     fields.forEach(CellRange::prepare);
-    return fields.stream().map(CellRange::open);
+    return this;
   }
 
   private static void writeRow(Cells[] cells, int position, RowWriter out) throws IOException {

@@ -36,7 +36,7 @@ final class RunLengths {
     if (!isPacked) {
       return repeated;
     }
-    long word = StoredPage.longAt(bytes, (int) (bit >>> 3)) >>> (bit & 7);
+    long word = wordAt(bit);
     bit += width;
     return (int) (word & mask);
   }
@@ -76,8 +76,7 @@ final class RunLengths {
     for (int rest = count; rest > 0; ) {
       int passed = take(Math.min(rest, isPacked || left == 0 ? Integer.SIZE : rest));
       if (isPacked) {
-        long word = StoredPage.longAt(bytes, (int) (bit >>> 3)) >>> (bit & 7);
-        ones += Long.bitCount(word & ((1L << passed) - 1));
+        ones += Long.bitCount(wordAt(bit) & ((1L << passed) - 1));
         bit += passed;
       } else {
         ones += repeated * passed;
@@ -100,9 +99,14 @@ final class RunLengths {
   private void unpack(int[] into, int from, int to) {
     long next = bit;
     for (int at = from; at < to; at++, next += width) {
-      into[at] = (int) (StoredPage.longAt(bytes, (int) (next >>> 3)) >>> (next & 7) & mask);
+      into[at] = (int) (wordAt(next) & mask);
     }
     bit = next;
+  }
+
+  /** At least 57 bits from this one on. */
+  private long wordAt(long firstBit) {
+    return StoredPage.longAt(bytes, (int) (firstBit >>> 3)) >>> (firstBit & 7);
   }
 
   private void beginRun() {

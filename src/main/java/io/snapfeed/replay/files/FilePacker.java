@@ -44,6 +44,8 @@ public final class FilePacker {
   private static final VarHandle INTS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
   private static final long NO_OFFSET = Long.MIN_VALUE;
+
+  /** For the longest run of numbers between two texts. */
   private static final int NUMBER_BYTES = 5 * Packing.MAX_NUMBER_BYTES;
 
   private record Shape(

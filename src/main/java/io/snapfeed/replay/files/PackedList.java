@@ -15,7 +15,7 @@ import java.util.RandomAccess;
 final class PackedList extends AbstractList<byte[]> implements RandomAccess {
   private static final int FIRST_PAGE_BYTES = 4 << 10;
 
-  /** Just fills a region of the usual collector, which then never copies it. */
+  /** In a heap of up to 2 GB, G1 gives such a page a region of its own and never copies it. */
   private static final int MAX_PAGE_BYTES = (1 << 20) - 64;
 
   private final List<ByteBuffer> pages = new ArrayList<>();

@@ -81,7 +81,10 @@ final class RowStream implements AutoCloseable {
     return batch.rows().get(index++);
   }
 
-  /** Passes over some of the next rows that equal the other's next, in both. Returns how many. */
+  /**
+   * Passes over some of the next rows that equal the other's next, in both, and returns how many.
+   * The bookmarks move only with the next row.
+   */
   int skipEqual(RowStream other) {
     int equal = batch.rows().countEqual(index, other.batch.rows(), other.index);
     index += equal;
@@ -117,7 +120,7 @@ final class RowStream implements AutoCloseable {
 
   private DataRows open(FileReads.Read read, int first, WorkBudget own) {
     DataRows rows = side.open(read, first, type, own);
-    return isByColumn ? rows.byColumn() : rows;
+    return isByColumn ? rows.keepColumnsApart() : rows;
   }
 
   private void openMore() {

@@ -49,24 +49,25 @@ final class SideComparison {
    * as much as reading them, so a pass over their hashes first finds those that differ.
    */
   Residue match(FileReads removed, FileReads added, RowMatching matching) {
-    return match(removed, added, matching, RowSieve.fits(removed, added, budget))
+    return match(removed, added, matching, /* isSieved= */ false)
         .orElseGet(
             () -> {
               RowSieve sieve = pass(removed, added, Reading.WHOLE_ROWS, this::sift);
               try (FileReads onlyRemoved = sieve.narrowed(Side.BASE, removed, differ.scratch());
                   FileReads onlyAdded = sieve.narrowed(Side.TARGET, added, differ.scratch())) {
-                return match(onlyRemoved, onlyAdded, matching, /* onlyInOrder= */ false)
-                    .orElseThrow();
+                return match(onlyRemoved, onlyAdded, matching, /* isSieved= */ true).orElseThrow();
               }
             });
   }
 
+  /** Empty if a sieve would pay. What has passed one has no runs of equal rows to skip. */
   private Optional<Residue> match(
-      FileReads removed, FileReads added, RowMatching matching, boolean onlyInOrder) {
+      FileReads removed, FileReads added, RowMatching matching, boolean isSieved) {
+    boolean onlyInOrder = !isSieved && RowSieve.fits(removed, added, budget);
     return pass(
         removed,
         added,
-        new Reading(/* isByColumn= */ true, matching.needsRowIds()),
+        new Reading(/* isByColumn= */ !isSieved, matching.needsRowIds()),
         (before, after, report) -> matching.match(before, after, onlyInOrder, report));
   }
 

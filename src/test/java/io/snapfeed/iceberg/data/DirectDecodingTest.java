@@ -109,7 +109,8 @@ class DirectDecodingTest {
           .isEqualTo(expected);
       assertThat(
               inBatches(
-                  open(ParquetDecoding.DIRECT, file, parquet.row, selection, buffer).byColumn(),
+                  open(ParquetDecoding.DIRECT, file, parquet.row, selection, buffer)
+                      .keepColumnsApart(),
                   1 << random.nextInt(6, 18)))
           .isEqualTo(expected);
     }
@@ -165,7 +166,8 @@ class DirectDecodingTest {
         plain.forEach(bytes -> all.add(HexFormat.of().formatHex(bytes)));
       }
       this.expected = all.iterator();
-      this.rows = open(ParquetDecoding.DIRECT, file, row, selection, 1 << 20, false).byColumn();
+      this.rows =
+          open(ParquetDecoding.DIRECT, file, row, selection, 1 << 20, false).keepColumnsApart();
       this.batchBytes = batchBytes;
     }
 
@@ -258,7 +260,7 @@ class DirectDecodingTest {
   private Optional<List<String>> attemptByColumn(Path file, RowField row) throws IOException {
     try {
       DataRows rows = open(ParquetDecoding.DIRECT, file, row, RowSelection.ALL, 1 << 20);
-      return Optional.of(inBatches(rows.byColumn(), 1 << 16));
+      return Optional.of(inBatches(rows.keepColumnsApart(), 1 << 16));
     } catch (SnapfeedException refused) {
       return Optional.empty();
     }

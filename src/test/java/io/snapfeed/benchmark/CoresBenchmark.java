@@ -1,5 +1,6 @@
 package io.snapfeed.benchmark;
 
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -20,6 +21,9 @@ final class CoresBenchmark implements Benchmarks.Benchmark {
   private static final int WARM_UPS = 2;
   private static final int ROUNDS = 7;
 
+  /** JVMs of each kind. One differs from the next by more than its rounds do. */
+  private static final int TURNS = 5;
+
   /** What a JVM reports. The checksum is of the rows in their order. */
   record Read(Cost cost, long rows, long checksum) {}
 
@@ -35,20 +39,27 @@ final class CoresBenchmark implements Benchmarks.Benchmark {
 
   @Override
   public void measure(String heap) throws Exception {
-    Read two = resultOf(startOn("0,1"));
-    Read one = resultOf(startOn("0"));
+    List<Read> onTwo = new ArrayList<>();
+    List<Read> onOne = new ArrayList<>();
+    for (int turn = 0; turn < TURNS; turn++) {
+      onTwo.add(resultOf(startOn("0,1")));
+      onOne.add(resultOf(startOn("0")));
+    }
     Process beside = startOn("1");
     Read crowded = resultOf(startOn("0"));
-    assertThat(List.of(one, two, crowded, resultOf(beside)))
-        .allMatch(read -> read.rows() == AppendBenchmark.ROWS && read.checksum() == one.checksum());
-    Benchmarks.print("A full read of %,d rows into a counting sink", two.rows());
-    two.cost().print("Two cores");
-    one.cost().printBeside("One core", two.cost());
+    assertThat(Stream.of(onOne, onTwo, List.of(crowded, resultOf(beside))).flatMap(List::stream))
+        .allMatch(
+            read -> read.rows() == AppendBenchmark.ROWS && read.checksum() == crowded.checksum());
+    Cost two = median(onTwo);
+    Cost one = median(onOne);
+    Benchmarks.print("A full read of %,d rows into a counting sink", crowded.rows());
+    two.print("Two cores");
+    one.printBeside("One core", two);
     Benchmarks.print(
-        "  Two such JVMs, on a core each, do %.2f times the work of one: this machine's limit",
-        2 * one.cost().wall() / crowded.cost().wall());
+        "  Two such JVMs, on a core each, do %.2f times the work of one",
+        2 * one.wall() / crowded.cost().wall());
     Decompression.printShare(
-        Decompression.ofVersions(AppendBenchmark.name(two.rows()), 2), one.cost());
+        Decompression.ofVersions(AppendBenchmark.name(crowded.rows()), 2), one);
   }
 
   /** Prints the median {@link Read} after the warm-ups. */
@@ -57,11 +68,15 @@ final class CoresBenchmark implements Benchmarks.Benchmark {
     for (int round = 0; round < WARM_UPS + ROUNDS; round++) {
       reads.add(read(WideTable.location(AppendBenchmark.name(AppendBenchmark.ROWS), 2)));
     }
-    Cost median = Cost.median(reads.stream().skip(WARM_UPS).map(Read::cost).toList());
+    Cost median = median(reads.subList(WARM_UPS, reads.size()));
     Read last = reads.get(reads.size() - 1);
     System.out.println(
         new ObjectMapper().writeValueAsString(new Read(median, last.rows(), last.checksum())));
     System.exit(0);
+  }
+
+  private static Cost median(List<Read> reads) {
+    return Cost.median(reads.stream().map(Read::cost).toList());
   }
 
   private static Process startOn(String cores) throws IOException {

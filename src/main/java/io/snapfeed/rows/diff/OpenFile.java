@@ -15,9 +15,8 @@ import org.jspecify.annotations.Nullable;
  * pages, and decode side by side. For one thread.
  */
 final class OpenFile implements AutoCloseable {
-  /** Whoever takes the rows cannot keep more decoders busy. */
-  private static final int MAX_BATCHES_AHEAD =
-      Math.min(8, 2 * Runtime.getRuntime().availableProcessors());
+  /** So many reach into the next pages, which are then decompressed while the last are decoded. */
+  private static final int MAX_BATCHES_AHEAD = 8;
 
   private final ContentFile file;
   private final Side side;

@@ -1,6 +1,5 @@
 package io.snapfeed.benchmark;
 
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -13,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
 /** A full read into a counting sink, without Kafka, in JVMs that {@code taskset} confines. */

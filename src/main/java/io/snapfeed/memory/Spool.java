@@ -141,7 +141,7 @@ public final class Spool implements AutoCloseable {
     return new RetryLaterException(
         String.format(
             "Cannot keep part of a large commit on disk in %s: %s. Make room there; nothing is lost"
-                + " meanwhile. It takes up to 200 bytes a file, and for row changes the size of the"
+                + " meanwhile. It takes about 200 bytes a file, and for row changes the size of the"
                 + " rows that differ.",
             folder, SnapfeedException.rootMessage(cause)),
         cause);

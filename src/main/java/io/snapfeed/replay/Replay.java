@@ -35,8 +35,8 @@ record Replay(LogReader reader, Point point) {
     }
   }
 
-  ResolvedPoint position() {
-    return find(record -> {}, /* needsFiles= */ false).position();
+  ResolvedPoint position(boolean needsFiles) {
+    return find(record -> {}, needsFiles).position();
   }
 
   FoldedPoint fold(FilePacker packer) {

@@ -45,7 +45,12 @@ public final class TableHistory {
 
   /** Finds a point, even one whose files the log does not hold. */
   public ResolvedPoint resolve(Point point) {
-    return new Replay(reader, point).position();
+    return new Replay(reader, point).position(/* needsFiles= */ false);
+  }
+
+  /** Finds a point whose files the log holds, and spares the work of listing them. */
+  public ResolvedPoint resolveWithFiles(Point point) {
+    return new Replay(reader, point).position(/* needsFiles= */ true);
   }
 
   public ReplayedTable stateAt(Point point) {

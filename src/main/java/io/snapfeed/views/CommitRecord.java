@@ -77,4 +77,30 @@ public record CommitRecord(
         totals,
         partitions);
   }
+
+  CommitRecord withTotals(Totals counted) {
+    return new CommitRecord(
+        formatVersion,
+        table,
+        tableUuid,
+        sequence,
+        firstSequence,
+        type,
+        reason,
+        metadataLocation,
+        changedAtMs,
+        observedAtMs,
+        ref,
+        refType,
+        snapshotId,
+        baseSnapshotId,
+        change,
+        dataChanged,
+        reset,
+        aborted,
+        endOfCommit,
+        counts,
+        counted,
+        partitions);
+  }
 }

@@ -4,67 +4,29 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.snapfeed.codec.RecordDecoder;
-import io.snapfeed.error.ActionRequiredException;
 import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.event.FeedRecord;
-import io.snapfeed.event.Partitions;
-import io.snapfeed.event.Tally;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.topics.TopicReader;
 import io.snapfeed.log.ChainHead;
 import io.snapfeed.log.ChainLink;
-import io.snapfeed.replay.FileRow;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiPredicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what the stores leave in the log: an event's files and all its partitions. */
+/** Reads from the events topic what the stores leave there: an event's files and partitions. */
 public record EventFiles(KafkaAccess kafka, RecordDecoder decoder) {
 
-  /** A place in an event's lists: the offset of a part, and how many of its files come before. */
-  public record Place(long offset, int skip) {}
-
-  /** Some of an event's files, and where the rest begins. */
-  public record Slice(List<FileRow> files, @Nullable Place next) {}
-
-  public Partitions partitions(HistoryEntry entry) {
-    List<FeedRecord> last = new ArrayList<>();
-    read(entry, entry.position().lastOffset(), (offset, part) -> last.add(part));
-    return requireNonNullElse(last.get(0).tally(), Tally.NONE).partitions();
-  }
-
-  /** Up to {@code limit} files, with no more than two parts in memory besides them. */
-  public Slice files(HistoryEntry entry, Place from, int limit) {
-    List<FileRow> files = new ArrayList<>();
-    AtomicReference<Place> next = new AtomicReference<>();
-    read(
-        entry,
-        from.offset(),
-        (offset, part) -> {
-          if (next.get() != null) {
-            // This part was read only to vouch for the one before.
-            return false;
-          }
-          List<FileRow> listed = FileRow.of(part.files());
-          int start = offset == from.offset() ? Math.min(from.skip(), listed.size()) : 0;
-          int end = Math.min(listed.size(), start + limit - files.size());
-          files.addAll(listed.subList(start, end));
-          if (end < listed.size()) {
-            next.set(new Place(offset, end));
-          }
-          return true;
-        });
-    return new Slice(files, next.get());
-  }
-
-  /** Hands over the event's parts from an offset on, until the handler declines one. */
-  private void read(HistoryEntry entry, long from, BiPredicate<Long, FeedRecord> handler) {
-    CommitRecord commit = entry.commit();
+  /**
+   * Hands over an event's parts with their offsets, from one offset on, until the handler declines
+   * one. What the handler took is sound only once this has returned.
+   *
+   * @return false if the topic no longer holds the record at that offset
+   */
+  public boolean read(HistoryEntry entry, long from, BiPredicate<Long, FeedRecord> handler) {
     TopicPartition partition =
         new TopicPartition(kafka.topics().events(), entry.position().partition());
     Parts parts = new Parts(entry, from, handler);
@@ -77,15 +39,10 @@ public record EventFiles(KafkaAccess kafka, RecordDecoder decoder) {
             record -> parts.take(record, decoder));
       }
     }
-    if (parts.head == null) {
-      throw new ActionRequiredException(
-          String.format(
-              "Cannot list the files of %s at sequence %s: %s no longer holds that record. If it"
-                  + " was archived, `snapfeed diff --archive` lists them.",
-              commit.table(), commit.sequence(), partition.topic()));
-    } else if (!parts.finished) {
+    if (parts.head != null && !parts.finished) {
       throw parts.brokenAt(parts.head.sequence() + 1);
     }
+    return parts.head != null;
   }
 
   /** Checks that each part fits after the one before, and that the last is what the views saw. */
@@ -94,6 +51,7 @@ public record EventFiles(KafkaAccess kafka, RecordDecoder decoder) {
     private final long from;
     private final BiPredicate<Long, FeedRecord> handler;
     private @Nullable ChainHead head;
+    private boolean declined;
     private boolean finished;
 
     Parts(HistoryEntry entry, long from, BiPredicate<Long, FeedRecord> handler) {
@@ -122,7 +80,9 @@ public record EventFiles(KafkaAccess kafka, RecordDecoder decoder) {
         throw brokenAt(commit.sequence());
       }
       head = ChainHead.of(part.sequence(), value);
-      finished = !handler.test(stored.offset(), part) || last;
+      // The part after one that was declined is read only to vouch for it.
+      finished = declined || last;
+      declined = declined || !handler.test(stored.offset(), part);
       return !finished;
     }
 

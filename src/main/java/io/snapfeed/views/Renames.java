@@ -60,8 +60,26 @@ public record Renames(History history) {
     return snapshot(before(former), event.snapshotId()).isEmpty();
   }
 
+  /** Whether a later snapshot has taken the id of this event's. */
+  public boolean isIdReused(CommitRecord event, long snapshotId) {
+    return history
+        .snapshot(event.table(), snapshotId)
+        .filter(known -> known.sequence() > event.sequence())
+        .filter(known -> !cameWithRename(event.table(), known))
+        .isPresent();
+  }
+
+  /** The event with its snapshot's totals, also where only a later baseline has counted them. */
+  public CommitRecord withKnownTotals(CommitRecord event) {
+    Long id = event.snapshotId();
+    if (event.totals() != null || event.aborted() || id == null || isIdReused(event, id)) {
+      return event;
+    }
+    return snapshotOf(event, id).map(KnownSnapshot::totals).map(event::withTotals).orElse(event);
+  }
+
   /** Whether a table brought the snapshot with it from another name, shown or not. */
-  public boolean cameWithRename(String table, KnownSnapshot snapshot) {
+  private boolean cameWithRename(String table, KnownSnapshot snapshot) {
     return history
         .originAt(table, snapshot.sequence())
         .filter(origin -> origin.renamedFrom() != null && origin.sequence() == snapshot.sequence())

@@ -5,6 +5,7 @@ import io.snapfeed.error.RetryLaterException;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,6 +26,7 @@ public final class ViewStore {
   private final Map<String, TableRecord> outlines = new ConcurrentHashMap<>();
 
   private final List<Listener> listeners = new CopyOnWriteArrayList<>();
+  private final boolean enabled;
 
   /** Set as soon as the stores are open, which is before they may be shown. */
   private volatile @Nullable History followed;
@@ -32,6 +34,19 @@ public final class ViewStore {
   private volatile @Nullable Stores stores;
   private volatile @Nullable HistoryEntry lastArrival;
   private volatile String whyDetached;
+
+  /** Whether the store answers. Views that have failed start again by themselves. */
+  public enum State {
+    RUNNING,
+    STARTING,
+    OFF;
+
+    /** The name in the API. */
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
 
   private record Stores(ReadOnlyKeyValueStore<String, byte[]> tables, History history) {}
 
@@ -44,9 +59,22 @@ public final class ViewStore {
     void interrupted();
   }
 
-  /** A store that answers nothing yet, for this reason. */
+  /** A store of an instance that runs no views, for this reason. */
   public ViewStore(String why) {
+    this(why, /* enabled= */ false);
+  }
+
+  private ViewStore(String why, boolean enabled) {
     this.whyDetached = why;
+    this.enabled = enabled;
+  }
+
+  static ViewStore starting() {
+    return new ViewStore("The views are starting.", /* enabled= */ true);
+  }
+
+  public State availability() {
+    return !enabled ? State.OFF : stores == null ? State.STARTING : State.RUNNING;
   }
 
   public Optional<String> whyUnavailable() {

@@ -38,7 +38,7 @@ public final class Views implements AutoCloseable {
 
   private final ViewOptions options;
   private final ViewPolicy policy;
-  private final ViewStore store = new ViewStore("The views are starting.");
+  private final ViewStore store = ViewStore.starting();
   private final Counter unreadable;
   private final Counter failures;
   private final RetryState retries = new RetryState(Duration.ofSeconds(2), MAX_BACKOFF);

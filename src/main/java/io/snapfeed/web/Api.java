@@ -49,6 +49,9 @@ public record Api(
     ReplayLimits replaying =
         new ReplayLimits(() -> new ReplayBudget(decoder, maxFiles, memory), PATIENCE);
     RequestLimit streams = new RequestLimit("live streams", 48, 0, Duration.ZERO);
+    Route.Endpoint eventFilesPage = reads.around(exchange -> commits(exchange).files(exchange));
+    Route.Endpoint eventFilesDownload =
+        replaying.around((exchange, budget) -> commits(exchange).download(exchange, spool));
     return Stream.of(
             paged(
                 "/api/tables",
@@ -68,9 +71,23 @@ public record Api(
             Route.get(
                 TABLE + "/events/{sequence}",
                 queries.around(exchange -> history(exchange).event(exchange))),
-            paged(
+            listing(
                 TABLE + "/events/{sequence}/files",
-                reads.around(exchange -> commits(exchange).files(exchange))),
+                exchange ->
+                    (Download.isAskedFor(exchange) ? eventFilesDownload : eventFilesPage)
+                        .serve(exchange),
+                "search",
+                "action",
+                "content"),
+            Route.get(
+                TABLE + "/events/{sequence}/point",
+                replaying.around(
+                    (exchange, budget) ->
+                        replays(exchange, spool)
+                            .pointOf(
+                                commits(exchange).soundEntry(exchange).commit(),
+                                visible(exchange).history(),
+                                budget))),
             Route.get(
                 TABLE + "/events/{sequence}/partitions",
                 reads.around(exchange -> commits(exchange).partitions(exchange))),
@@ -84,28 +101,27 @@ public record Api(
                 "from",
                 "to",
                 "after"),
-            paged(
+            paged(TABLE + "/refs", queries.around(exchange -> history(exchange).refs(exchange))),
+            listing(
                 TABLE + "/files",
                 replaying.around(
                     (exchange, budget) -> replays(exchange, spool).files(exchange, budget)),
-                "ref",
-                "snapshot",
-                "sequence",
-                "time",
-                "download"),
-            paged(
-                TABLE + "/diff",
+                with(AskedPoint.names(""), "search", "content")),
+            difference(
+                "",
                 replaying.around(
-                    (exchange, budget) -> replays(exchange, spool).diff(exchange, budget)),
-                "from_ref",
-                "from_snapshot",
-                "from_sequence",
-                "from_time",
-                "to_ref",
-                "to_snapshot",
-                "to_sequence",
-                "to_time",
-                "download"),
+                    (exchange, budget) -> diffs(exchange, spool).files(exchange, budget)),
+                "search",
+                "action",
+                "content"),
+            difference(
+                "/partitions",
+                replaying.around(
+                    (exchange, budget) -> diffs(exchange, spool).partitions(exchange, budget))),
+            difference(
+                "/columns",
+                replaying.around(
+                    (exchange, budget) -> diffs(exchange, spool).columns(exchange, budget))),
             Route.get(
                 "/api/stream",
                 streams.around(exchange -> EventStream.serve(exchange, visible(exchange), links)),
@@ -128,7 +144,8 @@ public record Api(
   }
 
   private CommitRoutes commits(Exchange exchange) {
-    return new CommitRoutes(history(exchange), eventFiles);
+    return new CommitRoutes(
+        history(exchange), new EventRecords(eventFiles, logs.apply(exchange.access()), decoder));
   }
 
   private RowRoutes rows(Exchange exchange) {
@@ -139,9 +156,27 @@ public record Api(
     return new ReplayRoutes(tables(exchange), logs.apply(exchange.access()), spool);
   }
 
+  private DiffRoutes diffs(Exchange exchange, DownloadSpool spool) {
+    return new DiffRoutes(tables(exchange), logs.apply(exchange.access()), spool);
+  }
+
   /** A route whose answer comes in pages. */
   private static Route paged(String path, Route.Endpoint endpoint, String... parameters) {
-    Stream<String> all = Stream.concat(Stream.of(parameters), Stream.of("limit", "cursor"));
-    return Route.get(path, endpoint, all.toArray(String[]::new));
+    return Route.get(path, endpoint, with(Stream.of(parameters), "limit", "cursor"));
+  }
+
+  /** A route whose answer comes in pages, or whole as a download. */
+  private static Route listing(String path, Route.Endpoint endpoint, String... parameters) {
+    return paged(path, endpoint, with(Stream.of(parameters), "download", "name"));
+  }
+
+  /** A listing of what differs between two points. */
+  private static Route difference(String list, Route.Endpoint endpoint, String... parameters) {
+    Stream<String> points = Stream.concat(AskedPoint.names("from_"), AskedPoint.names("to_"));
+    return listing(TABLE + "/diff" + list, endpoint, with(points, parameters));
+  }
+
+  private static String[] with(Stream<String> parameters, String... more) {
+    return Stream.concat(parameters, Stream.of(more)).toArray(String[]::new);
   }
 }

@@ -1,49 +1,72 @@
 package io.snapfeed.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.codec.Json;
-import io.snapfeed.event.ContentFile;
-import io.snapfeed.replay.FileRow;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
+import java.io.UncheckedIOException;
 import java.io.Writer;
-import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.Consumer;
 
-/** A whole listing as a file to save. */
-enum Download {
-  CSV("text/csv; charset=utf-8"),
-  JSONL("application/jsonl");
-
-  private static final String HEADER =
-      "action,path,content,format,spec_id,partition,record_count,size_bytes,data_sequence_number,file_sequence_number,first_row_id,referenced_data_file,content_offset,content_size_bytes\r\n";
-
+/**
+ * A request for a whole listing as a file to save.
+ *
+ * @param name the file's name without its ending, if the request gives one
+ */
+record Download(Format format, Optional<String> name) {
   private static final int BUFFER_BYTES = 64 << 10;
 
-  private final String contentType;
+  /** Its name in lower case is the file's ending. */
+  enum Format {
+    CSV("text/csv; charset=utf-8"),
+    JSONL("application/jsonl");
 
-  Download(String contentType) {
-    this.contentType = contentType;
+    private final String contentType;
+
+    Format(String contentType) {
+      this.contentType = contentType;
+    }
+  }
+
+  /** A listing that hands over its rows one by one. */
+  interface Rows<T> {
+    void forEach(Consumer<T> writer);
+  }
+
+  static boolean isAskedFor(Exchange exchange) {
+    return exchange.parameters().text("download").isPresent();
+  }
+
+  static Optional<Download> of(Parameters parameters) {
+    Optional<Format> format = parameters.choice("download", Format.class);
+    if (format.isPresent()
+        && (parameters.text("cursor").isPresent() || parameters.text("limit").isPresent())) {
+      throw HttpFailure.badRequest("A download holds the whole list. Leave out cursor and limit.");
+    }
+    return format.map(chosen -> new Download(chosen, parameters.text("name")));
   }
 
   /** Writes the rows to the spool, so that they need not stay in memory for a slow reader. */
-  Reply prepare(DownloadSpool spool, String name, List<FileRow> rows) {
-    String safe = name.replaceAll("[^A-Za-z0-9._-]+", "_");
+  <T> Reply prepare(DownloadSpool spool, String usualName, Sheet<T> sheet, Rows<T> rows) {
+    String safe = name.orElse(usualName).replaceAll("[^A-Za-z0-9._-]+", "_");
     String fileName =
-        safe.substring(Math.max(0, safe.length() - 150)) + "." + name().toLowerCase(Locale.ROOT);
-    DownloadSpool.Stored body = spool.store(out -> write(rows, out));
+        safe.substring(Math.max(0, safe.length() - 150))
+            + "."
+            + format.name().toLowerCase(Locale.ROOT);
+    DownloadSpool.Stored body = spool.store(out -> write(sheet, rows, out));
     return new Reply() {
       @Override
       public void send(Exchange exchange) throws IOException {
         exchange.setHeader("Content-Disposition", "attachment; filename=\"" + fileName + "\"");
         // Not closed on failure, since closing would end the body as if it were whole.
-        OutputStream out = new BufferedOutputStream(exchange.stream(contentType), BUFFER_BYTES);
+        OutputStream out =
+            new BufferedOutputStream(exchange.stream(format.contentType), BUFFER_BYTES);
         body.transferTo(out);
         out.close();
       }
@@ -55,34 +78,25 @@ enum Download {
     };
   }
 
-  private void write(List<FileRow> rows, OutputStream stream) throws IOException {
+  private <T> void write(Sheet<T> sheet, Rows<T> rows, OutputStream stream) throws IOException {
     Writer out = new OutputStreamWriter(new BufferedOutputStream(stream, BUFFER_BYTES), UTF_8);
-    out.write(this == CSV ? HEADER : "");
-    for (FileRow row : rows) {
-      out.write(this == CSV ? csv(row) : Json.MAPPER.writeValueAsString(row) + "\n");
+    out.write(format == Format.CSV ? sheet.header() + "\r\n" : "");
+    try {
+      rows.forEach(row -> write(sheet, row, out));
+    } catch (UncheckedIOException e) {
+      throw requireNonNull(e.getCause());
     }
     out.flush();
   }
 
-  private static String csv(FileRow row) throws IOException {
-    ContentFile file = row.file();
-    return Csv.line(
-            Stream.<@Nullable Object>of(
-                    row.action(),
-                    file.path(),
-                    file.content(),
-                    file.format(),
-                    file.specId(),
-                    Json.MAPPER.writeValueAsString(file.partition()),
-                    file.recordCount(),
-                    file.sizeBytes(),
-                    file.dataSequenceNumber(),
-                    file.fileSequenceNumber(),
-                    file.firstRowId(),
-                    file.referencedDataFile(),
-                    file.contentOffset(),
-                    file.contentSizeBytes())
-                .map(value -> Objects.toString(value, "")))
-        + "\r\n";
+  private <T> void write(Sheet<T> sheet, T row, Writer out) {
+    try {
+      out.write(
+          format == Format.CSV
+              ? sheet.line(row) + "\r\n"
+              : Json.MAPPER.writeValueAsString(row) + "\n");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

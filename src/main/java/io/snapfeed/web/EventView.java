@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param doubtful whether the table's chain is broken here, so that it may not be what the feed
  *     wrote
+ * @param introducesSnapshot whether no earlier event describes its snapshot
+ * @param firstSeen as {@link EventTimes#isFirstSeen} has it
+ * @param existedAtMs as {@link EventTimes#existedAtMs} has it
  */
 record EventView(
     @JsonUnwrapped CommitRecord commit,
@@ -42,7 +45,10 @@ record EventView(
     boolean truncated,
     @Nullable FormerName renamedFrom,
     @Nullable NextName renamedTo,
-    boolean doubtful) {
+    boolean doubtful,
+    boolean introducesSnapshot,
+    boolean firstSeen,
+    @Nullable Long existedAtMs) {
 
   /**
    * What became of a snapshot.
@@ -57,11 +63,7 @@ record EventView(
       @Nullable Long publishedAsSnapshotId) {
     static Optional<Fate> of(CommitRecord event, long snapshotId, History history) {
       Renames renames = new Renames(history);
-      if (history
-          .snapshot(event.table(), snapshotId)
-          .filter(known -> known.sequence() > event.sequence())
-          .filter(known -> !renames.cameWithRename(event.table(), known))
-          .isPresent()) {
+      if (renames.isIdReused(event, snapshotId)) {
         return Optional.of(new Fate(KnownSnapshot.Standing.UNKNOWN, true, null, null));
       }
       return renames
@@ -77,6 +79,16 @@ record EventView(
   }
 
   static EventView of(HistoryEntry entry, History history, JobLinks links) {
+    return of(List.of(entry), history, links).get(0);
+  }
+
+  static List<EventView> of(List<HistoryEntry> entries, History history, JobLinks links) {
+    EventTimes times = new EventTimes(history);
+    return entries.stream().map(entry -> of(entry, history, times, links)).toList();
+  }
+
+  private static EventView of(
+      HistoryEntry entry, History history, EventTimes times, JobLinks links) {
     CommitRecord commit = entry.commit();
     SnapshotInfo snapshot = entry.snapshot();
     Renames renames = new Renames(history);
@@ -91,12 +103,13 @@ record EventView(
         commit.type() == EventType.TABLE_DROPPED
             ? history.lastDeparture(commit.table(), commit.firstSequence(), commit.sequence())
             : Optional.empty();
+    boolean introduces = renames.isFirstSight(entry);
     // The summary names who made the snapshot, not who later moved a ref to it.
     boolean byItsWriter =
         commit.type() == EventType.SNAPSHOT_COMMITTED
-            || (commit.type() == EventType.TABLE_BASELINE && renames.isFirstSight(entry));
+            || (commit.type() == EventType.TABLE_BASELINE && introduces);
     return new EventView(
-        commit,
+        renames.withKnownTotals(commit),
         entry.partitionCount(),
         entry.refRetention(),
         snapshot,
@@ -113,6 +126,9 @@ record EventView(
         entry.truncated(),
         begun.map(Stay::renamedFrom).orElse(null),
         departure.orElse(null),
-        history.caveats(commit.table()).doubts(commit));
+        history.caveats(commit.table()).doubts(commit),
+        introduces,
+        times.isFirstSeen(commit),
+        times.existedAtMs(commit));
   }
 }

@@ -1,8 +1,12 @@
 package io.snapfeed.web;
 
+import static java.util.Objects.requireNonNull;
+
 import io.snapfeed.event.Change;
 import io.snapfeed.event.EventType;
+import io.snapfeed.event.Gap;
 import io.snapfeed.event.Ref;
+import io.snapfeed.event.RefType;
 import io.snapfeed.event.Totals;
 import io.snapfeed.views.Caveats;
 import io.snapfeed.views.CommitRecord;
@@ -10,15 +14,18 @@ import io.snapfeed.views.HistoryEntry;
 import io.snapfeed.views.Renames;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A table's events and trend, newest first, from the views' store. */
+/** A table's events, trend and refs, newest first, from the views' store. */
 record HistoryRoutes(VisibleTables visible, TableRoutes tables, JobLinks links) {
   /** A page of large events ends early, after about this much. */
   private static final int PAGE_BYTES = 1 << 20;
@@ -30,7 +37,9 @@ record HistoryRoutes(VisibleTables visible, TableRoutes tables, JobLinks links) 
     /** Everything else. */
     METADATA,
     /** Each snapshot once, and what interrupts their ancestry. */
-    LINEAGE;
+    LINEAGE,
+    /** The same, and each move of a branch that does not go forward. */
+    GRAPH;
 
     boolean includes(HistoryEntry entry, boolean firstSight) {
       EventType type = entry.commit().type();
@@ -44,7 +53,37 @@ record HistoryRoutes(VisibleTables visible, TableRoutes tables, JobLinks links) 
         case SNAPSHOTS -> snapshot || interruption;
         case METADATA -> !snapshot;
         case LINEAGE -> firstSight || interruption;
+        case GRAPH -> firstSight || interruption || isSidestep(entry.commit());
       };
+    }
+
+    private static boolean isSidestep(CommitRecord event) {
+      return event.refType() == RefType.BRANCH
+          && event.snapshotId() != null
+          && event.baseSnapshotId() != null
+          && (event.change() == Change.ROLLBACK || event.change() == Change.JUMP);
+    }
+  }
+
+  /** The times that a request asks for, both included. */
+  private record Range(long from, long to) {
+    static Range of(Parameters parameters) {
+      long from = parameters.time("from").orElse(Long.MIN_VALUE);
+      long to = parameters.time("to").orElse(Long.MAX_VALUE);
+      if (from > to) {
+        throw HttpFailure.badRequest("The range ends before it starts. Swap from and to.");
+      }
+      return new Range(from, to);
+    }
+
+    boolean holds(HistoryEntry entry) {
+      return from <= entry.commit().changedAtMs() && entry.commit().changedAtMs() <= to;
+    }
+
+    boolean endsInGap(HistoryEntry entry) {
+      return entry.commit().type() == EventType.HISTORY_GAP
+          && to < entry.commit().changedAtMs()
+          && Optional.ofNullable(entry.gap()).map(Gap::afterMs).orElse(Long.MIN_VALUE) < to;
     }
   }
 
@@ -65,12 +104,19 @@ record HistoryRoutes(VisibleTables visible, TableRoutes tables, JobLinks links) 
       String ref,
       List<TrendPoint> points,
       @Nullable String nextCursor,
-      Caveats.@Nullable Cut cut) {}
+      Caveats.@Nullable Cut cut,
+      boolean endsInGap) {}
+
+  /** A branch or tag at the last event that placed it. */
+  private record SeenRef(String name, @Nullable RefType type, long sequence) {}
+
+  private record RefPage(List<SeenRef> refs, @Nullable String nextCursor) {}
 
   void events(Exchange exchange) throws IOException {
     Parameters parameters = exchange.parameters();
     Kind kind = parameters.choice("kind", Kind.class).orElse(Kind.ALL);
     Optional<String> ref = parameters.text("ref");
+    Range range = Range.of(parameters);
     int limit = parameters.limit(100, 1000);
     List<HistoryEntry> page = new ArrayList<>();
     AtomicInteger bytes = new AtomicInteger();
@@ -78,15 +124,13 @@ record HistoryRoutes(VisibleTables visible, TableRoutes tables, JobLinks links) 
         scan(
             exchange,
             entry ->
-                kind.includes(entry, isFirstSight(entry))
+                range.holds(entry)
+                    && kind.includes(entry, isFirstSight(entry))
                     && ref.map(name -> concerns(entry.commit(), name)).orElse(true),
             (entry, size) ->
                 page.size() < limit && bytes.getAndAdd(size) < PAGE_BYTES && page.add(entry));
     exchange.json(
-        new EventPage(
-            page.stream().map(entry -> EventView.of(entry, visible.history(), links)).toList(),
-            next,
-            caveats(exchange).cut()));
+        new EventPage(EventView.of(page, visible.history(), links), next, caveats(exchange).cut()));
   }
 
   void event(Exchange exchange) throws IOException {
@@ -97,13 +141,37 @@ record HistoryRoutes(VisibleTables visible, TableRoutes tables, JobLinks links) 
     String ref = exchange.parameters().text("ref").orElse(Ref.MAIN);
     int limit = exchange.parameters().limit(1000, 10_000);
     List<TrendPoint> points = new ArrayList<>();
+    Range range = Range.of(exchange.parameters());
     Caveats known = caveats(exchange);
+    AtomicBoolean endsInGap = new AtomicBoolean();
     String next =
         scan(
             exchange,
-            entry -> ref.equals(entry.commit().ref()) && (entry.moved() || isFirstSight(entry)),
+            entry -> {
+              endsInGap.compareAndSet(false, range.endsInGap(entry));
+              return range.holds(entry)
+                  && ref.equals(entry.commit().ref())
+                  && (entry.moved() || isFirstSight(entry));
+            },
             (entry, size) -> points.size() < limit && points.add(point(entry, known)));
-    exchange.json(new Trend(ref, points, next, caveats(exchange).cut()));
+    exchange.json(new Trend(ref, points, next, caveats(exchange).cut(), endsInGap.get()));
+  }
+
+  /** Every branch and tag that the table has or had. A later page may name one again. */
+  void refs(Exchange exchange) throws IOException {
+    int limit = exchange.parameters().limit(100, 1000);
+    Set<String> seen = new HashSet<>();
+    List<SeenRef> page = new ArrayList<>();
+    String next =
+        scan(
+            exchange,
+            entry ->
+                entry.commit().ref() != null
+                    && entry.commit().snapshotId() != null
+                    && !entry.commit().aborted()
+                    && seen.add(entry.commit().ref()),
+            (entry, size) -> page.size() < limit && page.add(seenRef(entry.commit())));
+    exchange.json(new RefPage(page, next));
   }
 
   /** The event that the request's path names. */
@@ -132,15 +200,12 @@ record HistoryRoutes(VisibleTables visible, TableRoutes tables, JobLinks links) 
     return new Renames(visible.history()).isFirstSight(entry);
   }
 
-  /** Offers the page the wanted entries in the request's range, and returns the next cursor. */
+  /**
+   * Offers the page the wanted entries among the request's sequences, and returns the next cursor.
+   */
   private @Nullable String scan(
       Exchange exchange, Predicate<HistoryEntry> wanted, BiPredicate<HistoryEntry, Integer> page) {
     Parameters parameters = exchange.parameters();
-    long from = parameters.time("from").orElse(Long.MIN_VALUE);
-    long to = parameters.time("to").orElse(Long.MAX_VALUE);
-    if (from > to) {
-      throw HttpFailure.badRequest("The range ends before it starts. Swap from and to.");
-    }
     String table = tables.known(exchange);
     long after = parameters.number("after", 0, Long.MAX_VALUE).orElse(0L);
     long before = parameters.number("cursor", 1, Long.MAX_VALUE).orElse(Long.MAX_VALUE);
@@ -152,10 +217,7 @@ record HistoryRoutes(VisibleTables visible, TableRoutes tables, JobLinks links) 
                 table,
                 after,
                 before,
-                (entry, size) -> {
-                  long at = entry.commit().changedAtMs();
-                  return at < from || at > to || !wanted.test(entry) || page.test(entry, size);
-                });
+                (entry, size) -> !wanted.test(entry) || page.test(entry, size));
     return next.isPresent() ? Long.toString(next.getAsLong()) : null;
   }
 
@@ -166,8 +228,12 @@ record HistoryRoutes(VisibleTables visible, TableRoutes tables, JobLinks links) 
         || (commit.ref() == null && commit.type() != EventType.SNAPSHOT_COMMITTED);
   }
 
-  private static TrendPoint point(HistoryEntry entry, Caveats caveats) {
-    CommitRecord commit = entry.commit();
+  private static SeenRef seenRef(CommitRecord event) {
+    return new SeenRef(requireNonNull(event.ref()), event.refType(), event.sequence());
+  }
+
+  private TrendPoint point(HistoryEntry entry, Caveats caveats) {
+    CommitRecord commit = new Renames(visible.history()).withKnownTotals(entry.commit());
     boolean doubtful = caveats.doubts(commit);
     return new TrendPoint(
         commit.sequence(),

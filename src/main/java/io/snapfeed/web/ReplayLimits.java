@@ -31,9 +31,7 @@ final class ReplayLimits {
           }
         };
     return exchange ->
-        (exchange.parameters().text("download").isPresent() ? downloads : pages)
-            .around(whole)
-            .serve(exchange);
+        (Download.isAskedFor(exchange) ? downloads : pages).around(whole).serve(exchange);
   }
 
   private Reply answer(ReplayEndpoint endpoint, Exchange exchange) {

@@ -17,6 +17,7 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -75,6 +76,7 @@ final class Router extends Handler.Abstract {
             response,
             failure.status(),
             scrub.apply(requireNonNull(failure.getMessage())),
+            failure.details(),
             callback);
       }
     }
@@ -82,7 +84,12 @@ final class Router extends Handler.Abstract {
   }
 
   /** Every error has this one shape, including those that Jetty raises before a route is chosen. */
-  static void sendError(Response response, int status, String message, Callback callback) {
+  static void sendError(
+      Response response,
+      int status,
+      String message,
+      Map<String, Object> details,
+      Callback callback) {
     response.setStatus(status);
     response.getHeaders().put(HttpHeader.CONTENT_TYPE, Exchange.JSON);
     if (status == 401) {
@@ -92,7 +99,9 @@ final class Router extends Handler.Abstract {
     } else if (status == 429 || status == 503) {
       response.getHeaders().put(HttpHeader.RETRY_AFTER, "2");
     }
-    response.write(true, ByteBuffer.wrap(Json.write(Map.of("error", message))), callback);
+    Map<String, Object> body = new TreeMap<>(details);
+    body.put("error", message);
+    response.write(true, ByteBuffer.wrap(Json.write(body)), callback);
   }
 
   private void route(Request request, Response response) throws IOException {

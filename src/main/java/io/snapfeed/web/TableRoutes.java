@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.snapfeed.error.RetryLaterException;
-import io.snapfeed.event.Glob;
 import io.snapfeed.event.TableStatus;
 import io.snapfeed.views.TableRecord;
+import io.snapfeed.views.ViewStore;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -14,12 +14,10 @@ import java.util.Base64;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,12 +62,12 @@ record TableRoutes(VisibleTables visible, Duration staleAfter, Clock clock) {
       @Nullable TableRecord state,
       @Nullable DataHealth dataHealth,
       @JsonUnwrapped PastNames past,
+      ViewStore.State views,
       List<String> notices) {}
 
   void list(Exchange exchange) throws IOException {
     Parameters parameters = exchange.parameters();
-    Predicate<String> wanted =
-        parameters.text("search").map(TableRoutes::search).orElse(table -> true);
+    Optional<Search> search = Search.of(parameters);
     Optional<Health> health = parameters.choice("health", Health.class);
     TableSort sort = parameters.choice("sort", TableSort.class).orElse(TableSort.NAME);
     Optional<Place> after =
@@ -81,7 +79,7 @@ record TableRoutes(VisibleTables visible, Duration staleAfter, Clock clock) {
     NavigableMap<Place, TableRow> rows = new TreeMap<>();
     visible
         .names()
-        .filter(wanted)
+        .filter(table -> search.map(words -> words.finds(table)).orElse(true))
         .map(this::row)
         .forEach(
             row -> {
@@ -100,8 +98,8 @@ record TableRoutes(VisibleTables visible, Duration staleAfter, Clock clock) {
   void show(Exchange exchange) throws IOException {
     String table = known(exchange);
     TableRow row = row(table);
-    TableRecord state =
-        visible.whyViewsUnavailable().isEmpty() ? visible.state(table).orElse(null) : null;
+    ViewStore.State views = visible.viewsState();
+    TableRecord state = views == ViewStore.State.RUNNING ? visible.state(table).orElse(null) : null;
     PastNames past = state == null ? PastNames.UNKNOWN : PastNames.of(state, visible);
     List<String> notices =
         Stream.concat(
@@ -117,6 +115,7 @@ record TableRoutes(VisibleTables visible, Duration staleAfter, Clock clock) {
             state,
             row.dataHealth(),
             past,
+            views,
             notices));
   }
 
@@ -127,7 +126,10 @@ record TableRoutes(VisibleTables visible, Duration staleAfter, Clock clock) {
       return table;
     }
     Optional<String> unavailable = visible.whyViewsUnavailable();
-    if (unavailable.isPresent() && visible.whyStatusesBehind().isPresent()) {
+    // A dropped table may be in the views alone.
+    if (unavailable.isPresent()
+        && (visible.viewsState() != ViewStore.State.OFF
+            || visible.whyStatusesBehind().isPresent())) {
       throw new RetryLaterException(unavailable.get());
     }
     throw HttpFailure.notFound(
@@ -154,21 +156,5 @@ record TableRoutes(VisibleTables visible, Duration staleAfter, Clock clock) {
     return visible.history().caveats(table).breaks().stream()
         .limit(1)
         .map(broken -> broken.describe(table));
-  }
-
-  /** Every word must occur in the name, in any case; a word may hold wildcards. */
-  private static Predicate<String> search(String words) {
-    if (words.length() > 256) {
-      throw HttpFailure.badRequest(
-          "The search is longer than 256 characters. Search for a part of the name.");
-    }
-    List<Glob> globs =
-        Stream.of(words.toLowerCase(Locale.ROOT).split("\\s+", -1))
-            .map(word -> new Glob("*" + word + "*"))
-            .toList();
-    return table -> {
-      String name = table.toLowerCase(Locale.ROOT);
-      return globs.stream().allMatch(glob -> glob.matches(name));
-    };
   }
 }

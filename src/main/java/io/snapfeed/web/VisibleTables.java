@@ -126,6 +126,10 @@ final class VisibleTables {
         });
   }
 
+  ViewStore.State viewsState() {
+    return views.availability();
+  }
+
   Optional<String> whyViewsUnavailable() {
     return views.whyUnavailable().map(why -> access.isFull() ? why : NO_VIEWS);
   }

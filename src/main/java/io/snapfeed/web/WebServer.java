@@ -5,6 +5,7 @@ import io.snapfeed.error.SnapfeedException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConfiguration;
@@ -52,6 +53,7 @@ public final class WebServer implements AutoCloseable {
               response,
               response.getStatus(),
               "Cannot answer the request: " + request.getAttribute(ErrorHandler.ERROR_MESSAGE),
+              Map.of(),
               callback);
           return true;
         });

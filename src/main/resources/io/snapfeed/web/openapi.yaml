@@ -62,8 +62,8 @@ paths:
           in: query
           description: >-
             `snapshots` is new snapshots and moves of refs, `metadata` is the rest, and `lineage` is each snapshot once.
-            Gaps are in all of them.
-          schema: {type: string, enum: [all, snapshots, metadata, lineage], default: all}
+            `graph` is `lineage` with the rollbacks and jumps of branches. Gaps are in all of them.
+          schema: {type: string, enum: [all, snapshots, metadata, lineage, graph], default: all}
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
         - $ref: "#/components/parameters/after"
@@ -91,10 +91,32 @@ paths:
       parameters:
         - $ref: "#/components/parameters/table"
         - $ref: "#/components/parameters/event"
+        - $ref: "#/components/parameters/search"
+        - $ref: "#/components/parameters/action"
+        - $ref: "#/components/parameters/content"
+        - $ref: "#/components/parameters/download"
+        - $ref: "#/components/parameters/name"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses:
-        "200": {description: A page of files., content: {application/json: {schema: {$ref: "#/components/schemas/FilePage"}}}}
+        "200":
+          description: A page of files, or all of them as a download.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/FilePage"}}
+            application/jsonl: {schema: {$ref: "#/components/schemas/FileRow"}}
+            text/csv: {schema: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/tables/{table}/events/{sequence}/point:
+    get:
+      operationId: getEventPoint
+      summary: The point at which the log has the live files of an event's snapshot
+      description: Status 409 says why it has none. Ask for the files by `ref` and `sequence`, or by `snapshot` if `ref` is null.
+      parameters:
+        - $ref: "#/components/parameters/table"
+        - $ref: "#/components/parameters/event"
+      responses:
+        "200": {description: The point., content: {application/json: {schema: {$ref: "#/components/schemas/Point"}}}}
         default: {$ref: "#/components/responses/Error"}
 
   /api/tables/{table}/events/{sequence}/partitions:
@@ -105,7 +127,7 @@ paths:
         - $ref: "#/components/parameters/table"
         - $ref: "#/components/parameters/event"
       responses:
-        "200": {description: Up to 500 partitions., content: {application/json: {schema: {$ref: "#/components/schemas/EventPartitions"}}}}
+        "200": {description: "Up to 500 partitions, in the order of their values.", content: {application/json: {schema: {$ref: "#/components/schemas/EventPartitions"}}}}
         default: {$ref: "#/components/responses/Error"}
 
   /api/tables/{table}/events/{sequence}/rows:
@@ -141,6 +163,19 @@ paths:
         "200": {description: A page of points., content: {application/json: {schema: {$ref: "#/components/schemas/Trend"}}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/tables/{table}/refs:
+    get:
+      operationId: listRefs
+      summary: The branches and tags that a table has or had, the last to move first
+      description: A later page may name a ref again, at an earlier event.
+      parameters:
+        - $ref: "#/components/parameters/table"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: A page of refs., content: {application/json: {schema: {$ref: "#/components/schemas/RefPage"}}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/tables/{table}/files:
     get:
       operationId: listLiveFiles
@@ -154,7 +189,10 @@ paths:
         - {name: snapshot, in: query, schema: {$ref: "#/components/schemas/Id"}}
         - {name: sequence, in: query, schema: {type: integer, minimum: 1}}
         - {name: time, in: query, schema: {$ref: "#/components/schemas/Time"}}
+        - $ref: "#/components/parameters/search"
+        - $ref: "#/components/parameters/content"
         - $ref: "#/components/parameters/download"
+        - $ref: "#/components/parameters/name"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses:
@@ -173,15 +211,19 @@ paths:
       description: Each point is named as for the live files. The first is required; the second is main now by default.
       parameters:
         - $ref: "#/components/parameters/table"
-        - {name: from_ref, in: query, schema: {type: string}}
-        - {name: from_snapshot, in: query, schema: {$ref: "#/components/schemas/Id"}}
-        - {name: from_sequence, in: query, schema: {type: integer, minimum: 1}}
-        - {name: from_time, in: query, schema: {$ref: "#/components/schemas/Time"}}
-        - {name: to_ref, in: query, schema: {type: string}}
-        - {name: to_snapshot, in: query, schema: {$ref: "#/components/schemas/Id"}}
-        - {name: to_sequence, in: query, schema: {type: integer, minimum: 1}}
-        - {name: to_time, in: query, schema: {$ref: "#/components/schemas/Time"}}
+        - $ref: "#/components/parameters/from_ref"
+        - $ref: "#/components/parameters/from_snapshot"
+        - $ref: "#/components/parameters/from_sequence"
+        - $ref: "#/components/parameters/from_time"
+        - $ref: "#/components/parameters/to_ref"
+        - $ref: "#/components/parameters/to_snapshot"
+        - $ref: "#/components/parameters/to_sequence"
+        - $ref: "#/components/parameters/to_time"
+        - $ref: "#/components/parameters/search"
+        - $ref: "#/components/parameters/action"
+        - $ref: "#/components/parameters/content"
         - $ref: "#/components/parameters/download"
+        - $ref: "#/components/parameters/name"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses:
@@ -190,6 +232,62 @@ paths:
           content:
             application/json: {schema: {$ref: "#/components/schemas/DiffPage"}}
             application/jsonl: {schema: {$ref: "#/components/schemas/FileRow"}}
+            text/csv: {schema: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/tables/{table}/diff/partitions:
+    get:
+      operationId: listChangedPartitions
+      summary: The partitions that differ between two points
+      description: They are in the order of their spec and their values.
+      parameters:
+        - $ref: "#/components/parameters/table"
+        - $ref: "#/components/parameters/from_ref"
+        - $ref: "#/components/parameters/from_snapshot"
+        - $ref: "#/components/parameters/from_sequence"
+        - $ref: "#/components/parameters/from_time"
+        - $ref: "#/components/parameters/to_ref"
+        - $ref: "#/components/parameters/to_snapshot"
+        - $ref: "#/components/parameters/to_sequence"
+        - $ref: "#/components/parameters/to_time"
+        - $ref: "#/components/parameters/download"
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of partitions, or all of them as a download.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/PartitionPage"}}
+            application/jsonl: {schema: {$ref: "events.schema.json#/definitions/PartitionChange"}}
+            text/csv: {schema: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/tables/{table}/diff/columns:
+    get:
+      operationId: listChangedColumns
+      summary: The columns that differ between two points
+      description: They are matched by id, or by name if the points are of two tables.
+      parameters:
+        - $ref: "#/components/parameters/table"
+        - $ref: "#/components/parameters/from_ref"
+        - $ref: "#/components/parameters/from_snapshot"
+        - $ref: "#/components/parameters/from_sequence"
+        - $ref: "#/components/parameters/from_time"
+        - $ref: "#/components/parameters/to_ref"
+        - $ref: "#/components/parameters/to_snapshot"
+        - $ref: "#/components/parameters/to_sequence"
+        - $ref: "#/components/parameters/to_time"
+        - $ref: "#/components/parameters/download"
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of columns, or all of them as a download.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ColumnPage"}}
+            application/jsonl: {schema: {$ref: "events.schema.json#/definitions/ColumnChange"}}
             text/csv: {schema: {type: string}}
         default: {$ref: "#/components/responses/Error"}
 
@@ -300,7 +398,23 @@ components:
     from: {name: from, in: query, description: "The earliest `changed_at_ms`, included.", schema: {$ref: "#/components/schemas/Time"}}
     to: {name: to, in: query, description: "The latest `changed_at_ms`, included.", schema: {$ref: "#/components/schemas/Time"}}
     after: {name: after, in: query, description: Only sequences above this one., schema: {type: integer, minimum: 0}}
-    download: {name: download, in: query, description: "All files in this format, in place of a page.", schema: {type: string, enum: [csv, jsonl]}}
+    download: {name: download, in: query, description: "The whole list in this format, in place of a page.", schema: {type: string, enum: [csv, jsonl]}}
+    name: {name: name, in: query, description: "The name of the download's file, without its ending.", schema: {type: string}}
+    search:
+      name: search
+      in: query
+      description: Words that must all occur in the file's path or partition, in any case. `*` and `?` are wildcards.
+      schema: {type: string, maxLength: 256}
+    action: {name: action, in: query, schema: {type: string, enum: [added, removed, updated]}}
+    content: {name: content, in: query, schema: {type: string, enum: [data, position_deletes, equality_deletes]}}
+    from_ref: {name: from_ref, in: query, schema: {type: string}}
+    from_snapshot: {name: from_snapshot, in: query, schema: {$ref: "#/components/schemas/Id"}}
+    from_sequence: {name: from_sequence, in: query, schema: {type: integer, minimum: 1}}
+    from_time: {name: from_time, in: query, schema: {$ref: "#/components/schemas/Time"}}
+    to_ref: {name: to_ref, in: query, schema: {type: string}}
+    to_snapshot: {name: to_snapshot, in: query, schema: {$ref: "#/components/schemas/Id"}}
+    to_sequence: {name: to_sequence, in: query, schema: {type: integer, minimum: 1}}
+    to_time: {name: to_time, in: query, schema: {$ref: "#/components/schemas/Time"}}
 
   requestBodies:
     Table:
@@ -330,6 +444,15 @@ components:
       required: [error]
       properties:
         error: {description: The cause and the remedy., type: string}
+        nearest:
+          description: Where a point was refused, the nearest points that the log can answer for, oldest first.
+          type: array
+          items:
+            type: object
+            required: [parameters, changed_at_ms]
+            properties:
+              parameters: {description: They name this point in place of the refused one., type: object, additionalProperties: {type: string}}
+              changed_at_ms: {type: integer}
     Id: {description: A snapshot id., type: string, pattern: "^-?[0-9]+$"}
     Time: {description: "ISO 8601 with an offset, or milliseconds since 1970. It is compared with the writer's clock.", type: string}
     NextCursor: {description: Null on the last page., type: [string, "null"]}
@@ -379,7 +502,7 @@ components:
         published_sequence: {description: "The table's last record, according to its status. Null without a status.", type: [integer, "null"]}
     Table:
       type: object
-      required: [table, health, lag_ms, status, state, data_health, names, renamed_to, notices]
+      required: [table, health, lag_ms, status, state, data_health, names, renamed_to, views, notices]
       properties:
         table: {type: string}
         health: {$ref: "#/components/schemas/Health"}
@@ -394,6 +517,10 @@ components:
         renamed_to:
           description: Where the last table that was renamed away from this name went. It may be an earlier table.
           anyOf: [{type: "null"}, {$ref: "#/components/schemas/RenamedTo"}]
+        views:
+          description: Whether this instance has the table's history. While its views are `starting`, `state` is null; ask again.
+          type: string
+          examples: [running, starting, "off"]
         notices: {$ref: "#/components/schemas/Notices"}
     Name:
       description: >-
@@ -435,7 +562,8 @@ components:
         is filled in wherever the log has counted the snapshot.
       type: object
       required: [partition_count, ref_retention, snapshot, fate, attribution, schema_change, changes, gap, snapshot_ids,
-                 snapshot_id_count, missing_records, truncated, renamed_from, renamed_to, doubtful]
+                 snapshot_id_count, missing_records, truncated, renamed_from, renamed_to, doubtful, introduces_snapshot,
+                 first_seen, existed_at_ms]
       properties:
         partition_count: {description: "The partitions that the event lists, up to 500.", type: integer}
         ref_retention: {anyOf: [{type: "null"}, {$ref: "events.schema.json#/definitions/Retention"}]}
@@ -460,6 +588,17 @@ components:
         doubtful:
           description: The table's chain is broken here, so this may not be what the feed wrote. Its files are refused.
           type: boolean
+        introduces_snapshot: {description: No earlier event describes its snapshot., type: boolean}
+        first_seen:
+          description: >-
+            The table or ref came to be before the feed found the table, or inside a gap. It existed by `changed_at_ms`,
+            and may be much older.
+          type: boolean
+        existed_at_ms:
+          description: >-
+            In a drop, when the feed saw the event before. The drop happened between this time and `observed_at_ms`.
+            Null if the views no longer hold that event.
+          type: [integer, "null"]
     Fate:
       description: What has become of the event's snapshot since.
       type: object
@@ -495,12 +634,27 @@ components:
 
     Trend:
       type: object
-      required: [ref, points, next_cursor, cut]
+      required: [ref, points, next_cursor, cut, ends_in_gap]
       properties:
         ref: {type: string}
         points: {type: array, items: {$ref: "#/components/schemas/TrendPoint"}}
         next_cursor: {$ref: "#/components/schemas/NextCursor"}
         cut: {$ref: "#/components/schemas/Cut"}
+        ends_in_gap: {description: "This page has met a gap that holds the time `to`, so the totals then are unknown.", type: boolean}
+    RefPage:
+      type: object
+      required: [refs, next_cursor]
+      properties:
+        refs:
+          type: array
+          items:
+            type: object
+            required: [name, type, sequence]
+            properties:
+              name: {type: string}
+              type: {type: string, examples: [branch, tag]}
+              sequence: {description: The last event that gave the ref a snapshot., type: integer}
+        next_cursor: {$ref: "#/components/schemas/NextCursor"}
     TrendPoint:
       type: object
       required: [sequence, changed_at_ms, snapshot_id, change, schema_id, totals, doubtful]
@@ -531,10 +685,11 @@ components:
         file: {$ref: "events.schema.json#/definitions/ContentFile"}
     FilePage:
       type: object
-      required: [files, next_cursor]
+      required: [files, next_cursor, total]
       properties:
         files: {type: array, items: {$ref: "#/components/schemas/FileRow"}}
         next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        total: {description: "The files on all pages. With a search or a filter, only the first page has it.", type: [integer, "null"]}
     RowPage:
       type: object
       required: [schema_id, columns, offset, rows, counts, next_cursor]
@@ -575,31 +730,50 @@ components:
     Point:
       description: What a point turned out to be.
       type: object
-      required: [ref, snapshot_id, sequence, changed_at_ms, metadata_location, schema, notes]
+      required: [ref, snapshot_id, sequence, changed_at_ms, table_uuid, metadata_location, schema, notes]
       properties:
         ref: {description: Null for a snapshot that was asked for by id., type: [string, "null"]}
         snapshot_id: {description: Null for a table without data., type: [string, "null"]}
         sequence: {description: The last record that counts., type: integer}
         changed_at_ms: {type: integer}
+        table_uuid: {description: Points with different UUIDs are of two tables., type: [string, "null"]}
         metadata_location: {type: string}
         schema: {anyOf: [{type: "null"}, {$ref: "events.schema.json#/definitions/TableSchema"}]}
         notes: {description: What a careful reader should know about the answer., type: array, items: {type: string}}
     StatePage:
       type: object
-      required: [at, totals, files, next_cursor]
+      required: [at, totals, files, next_cursor, total]
       properties:
         at: {$ref: "#/components/schemas/Point"}
         totals: {$ref: "commits.schema.json#/definitions/Totals"}
         files: {type: array, items: {$ref: "#/components/schemas/FileRow"}}
         next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        total: {description: The files on all pages., type: integer}
     DiffPage:
       type: object
-      required: [from, to, counts, columns, partitions, files, next_cursor]
+      required: [from, to, counts, columns, partitions, partition_count, next_partitions_cursor, files, next_cursor, total]
       properties:
         from: {$ref: "#/components/schemas/Point"}
         to: {$ref: "#/components/schemas/Point"}
         counts: {$ref: "commits.schema.json#/definitions/Counts"}
         columns: {type: array, items: {$ref: "events.schema.json#/definitions/ColumnChange"}}
         partitions: {$ref: "events.schema.json#/definitions/Partitions"}
+        partition_count: {description: "The partitions that differ. `partitions` holds the first 500.", type: integer}
+        next_partitions_cursor: {description: "The `cursor` at which `/diff/partitions` has the others.", type: [string, "null"]}
         files: {type: array, items: {$ref: "#/components/schemas/FileRow"}}
         next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        total: {description: The files on all pages., type: integer}
+    PartitionPage:
+      type: object
+      required: [partitions, next_cursor, total]
+      properties:
+        partitions: {type: array, items: {$ref: "events.schema.json#/definitions/PartitionChange"}}
+        next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        total: {description: The partitions on all pages., type: integer}
+    ColumnPage:
+      type: object
+      required: [columns, next_cursor, total]
+      properties:
+        columns: {type: array, items: {$ref: "events.schema.json#/definitions/ColumnChange"}}
+        next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        total: {description: The columns on all pages., type: integer}

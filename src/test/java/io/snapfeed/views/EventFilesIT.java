@@ -50,7 +50,7 @@ class EventFilesIT {
     assertThatThrownBy(
             () ->
                 new EventFiles(kafka, new JsonCodec())
-                    .files(entry, new EventFiles.Place(0, 0), limit))
+                    .read(entry, 0, (offset, part) -> offset < limit))
         .isInstanceOf(CorruptLogException.class)
         .hasMessageContaining("is broken at record " + firstBad);
   }

@@ -259,6 +259,41 @@ class ApiIT {
   }
 
   @Test
+  void theListsOfADifferenceAndTheRefsArePagedAndFilesAreFiltered() {
+    String points = "?from_snapshot=" + story.expired() + "&limit=1";
+    JsonNode widening =
+        get(STORY + "/events?kind=graph")
+            .get("events")
+            .valueStream()
+            .filter(
+                event ->
+                    event.hasNonNull("schema_change")
+                        && event.get("introduces_snapshot").asBoolean())
+            .findFirst()
+            .orElseThrow();
+    String event = STORY + "/events/" + widening.get("sequence");
+
+    assertThat(all(STORY + "/diff/partitions" + points, "partitions"))
+        .extracting(entry -> entry.at("/partition/region").asText())
+        .containsExactly(ConsoleLake.MARKUP, "asia", "us");
+    assertThat(all(STORY + "/diff/columns" + points, "columns"))
+        .extracting(column -> column.get("path").asText())
+        .containsExactly("remark", "amount");
+    assertThat(get(STORY + "/diff" + points + "&content=position_deletes").get("total").asInt())
+        .isEqualTo(1);
+    assertThat(get(STORY + "/refs").findValuesAsText("name"))
+        .containsExactly("main", "audit", "v1");
+    assertThat(all(event + "/files?search=ASIA+*.parquet&action=added&limit=7", "files"))
+        .hasSize(120)
+        .doesNotHaveDuplicates();
+    assertThat(get(event + "/point").get("snapshot_id").asLong()).isEqualTo(story.widened());
+    JsonNode refusal = Http.parse(http.get(STORY + "/diff?from_ref=v1&to_sequence=999999").body());
+    document.checkAgainst("#/components/schemas/Error", refusal);
+    assertThat(refusal.at("/nearest/1/parameters/to_sequence").asLong())
+        .isEqualTo(get(STORY).at("/state/sequence").asLong());
+  }
+
+  @Test
   void downloadsAreWholeAndHoldNoFormula() {
     var csv = http.get(STORY + "/files?download=csv");
     List<JsonNode> lines =
@@ -300,11 +335,11 @@ class ApiIT {
           ~/events/999999                       | 404 The views hold no event
           ~/events?from=yesterday               | 400 Cannot use from=yesterday: expected a time
           ~/events?from=2&to=1                  | 400 The range ends before it starts.
-          ~/events/1/files?cursor=999999-0      | 400 The cursor belongs to another event.
+          ~/events/1/files?cursor=999999-0-0    | 400 The cursor belongs to another event.
           ~/files?snapshot=1&time=2             | 400 Name one point
           ~/files?snapshot=1                    | 409 Cannot
           ~/files?time=2001-01-01T00:00:00Z     | 409 Cannot
-          ~/files?download=csv&limit=1          | 400 A download holds all files.
+          ~/files?download=csv&limit=1          | 400 A download holds the whole list.
           ~/diff                                | 400 Say where the difference starts
           /console/..%2Fopenapi.yaml            | 404
           """)

@@ -17,7 +17,6 @@ import io.snapfeed.service.audit.LogSources;
 import io.snapfeed.service.settings.TableArgument;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -97,9 +96,7 @@ public final class DiffCommand implements Callable<Integer> {
           .flatMap(position -> sources.notes(position.notes()).stream())
           .distinct()
           .forEach(note -> output.remark("Note:     " + note));
-      if (!Objects.equals(difference.from().tableUuid(), difference.to().tableUuid())) {
-        output.remark("Note:     These are two tables that had the same name in turn.");
-      }
+      difference.twoTablesNote().ifPresent(note -> output.remark("Note:     " + note));
       List<Section> sections =
           only != null
               ? List.of(only)

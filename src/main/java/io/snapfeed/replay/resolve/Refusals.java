@@ -40,6 +40,8 @@ public final class Refusals {
   public static NoAnswerException emptyLog(LogReader reader) {
     return new NoAnswerException(
         "The log holds no events of " + reader.table() + ". " + advice(reader.namesNear()),
+        /* point= */ null,
+        List.of(),
         /* conclusive= */ true);
   }
 
@@ -72,6 +74,7 @@ public final class Refusals {
             + (recovered
                 ? ""
                 : " The present works again after a baseline, which `snapfeed baseline` asks for."),
+        around(hole.index()),
         worksBefore && (recovered || outline.reachesEnd()));
   }
 
@@ -84,7 +87,7 @@ public final class Refusals {
                     + moment.describe(clock)
                     + " says."
                 : "it was committed before the log starts, so the log does not hold its files.";
-        return provisional(why + nearest(moment.index()) + olderHistory());
+        return provisional(why + nearest(moment.index()) + olderHistory(), moment);
       }
     }
     return provisional(
@@ -99,7 +102,8 @@ public final class Refusals {
     String nearest = timeline.works(first) ? "" : nearest(first.index());
     return provisional(
         "the log starts later, at %s.%s%s"
-            .formatted(first.describe(clock), nearest, olderHistory()));
+            .formatted(first.describe(clock), nearest, olderHistory()),
+        first);
   }
 
   NoAnswerException beforeFirstSight(Moment first) {
@@ -117,7 +121,7 @@ public final class Refusals {
     Moment last = moments.get(moments.size() - 1);
     return last.event().isLost()
         ? lost(last)
-        : provisional("the log ends at " + last.describe(clock) + ".");
+        : provisional("the log ends at " + last.describe(clock) + ".", last);
   }
 
   NoAnswerException beforeBaseline(Moment moment) {
@@ -127,7 +131,8 @@ public final class Refusals {
       }
     }
     return provisional(
-        "the log holds no baseline from that early." + nearest(moment.index()) + olderHistory());
+        "the log holds no baseline from that early." + nearest(moment.index()) + olderHistory(),
+        moment);
   }
 
   NoAnswerException noBase(long snapshotId, Moment moment) {
@@ -135,7 +140,8 @@ public final class Refusals {
         String.format(
             "the log holds no inventory from which snapshot %s can be reached, since it or its base"
                 + " is older than the first baseline or was lost in a gap.%s%s",
-            snapshotId, nearest(moment.index()), olderHistory()));
+            snapshotId, nearest(moment.index()), olderHistory()),
+        moment);
   }
 
   NoAnswerException insideGap(Moment moment) {
@@ -172,6 +178,7 @@ public final class Refusals {
                 ? " Snapshots that survived the gap can be replayed by id; `snapfeed log` lists"
                     + " them."
                 : ""),
+        around(start),
         conclusive);
   }
 
@@ -182,13 +189,15 @@ public final class Refusals {
             + "."
             + nearest(moment.index())
             + String.join("", goneNames()),
+        around(moment.index()),
         timeline.lastThatWorksBefore(moment.index()).isPresent());
   }
 
   NoAnswerException unwatched(Moment moment) {
     return provisional(
         "the feed stopped watching the table at %s.%s"
-            .formatted(moment.describe(clock), nearest(moment.index())));
+            .formatted(moment.describe(clock), nearest(moment.index())),
+        moment);
   }
 
   NoAnswerException noSuchRef(String ref, Moment moment, List<RefState> refs) {
@@ -203,16 +212,20 @@ public final class Refusals {
             + (refs.isEmpty()
                 ? ""
                 : " It had " + names + (refs.size() > MAX_REFS_NAMED ? " and others." : "."))
-            + (moments.stream().anyMatch(timeline::works) ? nearest(moment.index()) : ""));
+            + (moments.stream().anyMatch(timeline::works) ? nearest(moment.index()) : ""),
+        moment);
+  }
+
+  /** The last moment that works before an index, and the first from there on. */
+  private List<Moment> around(int index) {
+    return Stream.concat(
+            timeline.lastThatWorksBefore(index).stream(),
+            timeline.firstThatWorksFrom(index).stream())
+        .toList();
   }
 
   private String nearest(int index) {
-    List<String> points =
-        Stream.concat(
-                timeline.lastThatWorksBefore(index).stream(),
-                timeline.firstThatWorksFrom(index).stream())
-            .map(moment -> moment.describe(clock))
-            .toList();
+    List<String> points = around(index).stream().map(moment -> moment.describe(clock)).toList();
     return switch (points.size()) {
       case 0 ->
           timeline.ref().equals(Ref.MAIN)
@@ -254,11 +267,28 @@ public final class Refusals {
 
   /** A refusal that more of the log may overturn. */
   private NoAnswerException provisional(String why) {
-    return refusal(why, /* conclusive= */ false);
+    return refusal(why, List.of(), /* conclusive= */ false);
   }
 
-  private NoAnswerException refusal(String why, boolean conclusive) {
+  /** The same, with the points around a moment. */
+  private NoAnswerException provisional(String why, Moment near) {
+    return refusal(why, around(near.index()), /* conclusive= */ false);
+  }
+
+  private NoAnswerException refusal(String why, List<Moment> nearest, boolean conclusive) {
     return new NoAnswerException(
-        "Cannot replay " + table + " at " + point + ": " + why, conclusive);
+        "Cannot replay " + table + " at " + point + ": " + why,
+        point,
+        nearest.stream().map(this::alternative).toList(),
+        conclusive);
+  }
+
+  private NoAnswerException.Alternative alternative(Moment moment) {
+    return new NoAnswerException.Alternative(
+        moment.event().table(),
+        timeline.ref(),
+        moment.event().lastSequence(),
+        moment.head() == null ? null : moment.head().id(),
+        moment.time(TimeSource.WRITER));
   }
 }

@@ -1,11 +1,11 @@
 package io.snapfeed.cli;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.snapfeed.kafka.EmbeddedBroker;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.Topics;
+import io.snapfeed.testing.SelfSigned;
 import io.snapfeed.testing.Snapfeed;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -32,22 +32,7 @@ final class SecureBroker implements AutoCloseable {
 
   SecureBroker(Path folder) throws IOException {
     store = folder.resolve("broker.p12");
-    Process keytool =
-        new ProcessBuilder(
-                Path.of(Snapfeed.JAVA).resolveSibling("keytool").toString(),
-                "-genkeypair",
-                "-keyalg",
-                "EC",
-                "-dname",
-                "CN=broker",
-                "-ext",
-                "SAN=ip:127.0.0.1",
-                "-keystore",
-                store.toString(),
-                "-storepass",
-                STORE_PASSWORD)
-            .start();
-    assertThat(keytool.onExit().join().exitValue()).isZero();
+    SelfSigned.writeStore(store, STORE_PASSWORD);
     Map<String, String> config = new HashMap<>(trust());
     config.put("listener.security.protocol.map", "CLIENT:SASL_SSL,CONTROLLER:PLAINTEXT");
     config.put("ssl.keystore.location", store.toString());

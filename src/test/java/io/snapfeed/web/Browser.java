@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.snapfeed.testing.Scratch;
 import io.snapfeed.testing.Snapfeed;
 import java.io.File;
 import java.io.IOException;
@@ -13,11 +14,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.logging.Level;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
@@ -36,8 +39,10 @@ final class Browser implements AutoCloseable {
   private static final Path SCREENSHOTS = Path.of("target", "screenshots");
 
   private final ChromeDriver driver;
+  private final Path downloads;
 
   Browser(Path profile) {
+    downloads = profile.resolve("downloads");
     ChromeOptions options =
         new ChromeOptions()
             .setBinary(program("chromium"))
@@ -57,7 +62,8 @@ final class Browser implements AutoCloseable {
       options.addArguments("--no-sandbox");
     }
     options.setExperimentalOption(
-        "prefs", Map.of("download.default_directory", profile.resolve("downloads").toString()));
+        "prefs", Map.of("download.default_directory", downloads.toString()));
+    options.setAcceptInsecureCerts(true);
     options.setCapability("goog:loggingPrefs", Map.of(LogType.BROWSER, "ALL"));
     driver =
         new ChromeDriver(
@@ -76,6 +82,10 @@ final class Browser implements AutoCloseable {
 
   String url() {
     return driver.getCurrentUrl();
+  }
+
+  void back() {
+    driver.navigate().back();
   }
 
   String title() {
@@ -125,6 +135,43 @@ final class Browser implements AutoCloseable {
     return driver.findElement(By.cssSelector(selector));
   }
 
+  /** Replaces what a field holds, as a user who pastes over it would. */
+  void type(String selector, CharSequence... keys) {
+    WebElement field = find(selector);
+    field.sendKeys(Keys.chord(Keys.CONTROL, "a"), Keys.DELETE);
+    field.sendKeys(keys);
+  }
+
+  String valueOf(String selector) {
+    return find(selector).getDomProperty("value");
+  }
+
+  /** Picks the option that shows this text, once there is one. */
+  void choose(String select, String text) {
+    eventually(
+        () -> {
+          List<WebElement> options = find(select).findElements(By.tagName("option"));
+          List<String> texts =
+              options.stream().map(option -> option.getDomProperty("text")).toList();
+          assertThat(texts).contains(text);
+          options.get(texts.indexOf(text)).click();
+        });
+  }
+
+  /** Clicks the CSV button of the card with this title, and returns the file once it is saved. */
+  Path downloadCsv(String card) throws IOException {
+    Scratch.delete(Files.createDirectories(downloads));
+    eventually(
+        () ->
+            driver
+                .findElement(By.xpath("//header[starts-with(h2, '" + card + "')]//a[. = 'CSV']"))
+                .click());
+    Supplier<File[]> saved =
+        () -> downloads.toFile().listFiles((folder, name) -> name.endsWith(".csv"));
+    eventually(() -> assertThat(saved.get()).hasSize(1));
+    return saved.get()[0].toPath();
+  }
+
   Actions act() {
     return new Actions(driver);
   }
@@ -153,6 +200,19 @@ final class Browser implements AutoCloseable {
         .filter(entry -> entry.getLevel().equals(Level.SEVERE))
         .map(LogEntry::getMessage)
         .toList();
+  }
+
+  /**
+   * Statuses that the server sends on purpose are logged too, but only a script's failure is a
+   * fault.
+   */
+  void assertNoScriptFailed() {
+    assertThat(errors())
+        .allMatch(error -> error.contains("/api/") && error.contains("Failed to load resource"));
+  }
+
+  void timeZone(String zone) {
+    driver.executeCdpCommand("Emulation.setTimezoneOverride", Map.of("timezoneId", zone));
   }
 
   void resize(int width, int height) {

@@ -8,7 +8,6 @@ import io.snapfeed.iceberg.storage.LocalFileIO;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.rows.RowTable;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -88,14 +87,9 @@ class ConsoleIT {
     browser.resize(1360, 900);
   }
 
-  /**
-   * Statuses that the server sends on purpose are logged too, but only a script's failure is a
-   * fault.
-   */
   @AfterEach
   void noScriptFailedAndNothingWasLoadedFromElsewhere() {
-    assertThat(browser.errors())
-        .allMatch(error -> error.contains("/api/") && error.contains("Failed to load resource"));
+    browser.assertNoScriptFailed();
     assertThat(
             browser.strings(
                 "return performance.getEntriesByType('resource').map(entry => entry.name)"))
@@ -128,6 +122,19 @@ class ConsoleIT {
   }
 
   @Test
+  void backRestoresTheSearchWhileItsBoxHasTheFocus() {
+    browser.open(http.url() + "/#/?search=story");
+    browser.click("th a", "Health");
+    browser.type("#search", "orders");
+    browser.awaitText(ROWS, "demo.shop.orders");
+
+    browser.back();
+    browser.eventually(
+        () -> assertThat(browser.texts(ROWS)).singleElement().asString().contains(STORY));
+    assertThat(browser.valueOf("#search")).isEqualTo("story");
+  }
+
+  @Test
   void aTableOfTheDemoUpdatesByItself() throws IOException {
     String busiest = http.json("/api/tables?search=orders").at("/tables/0/table").asText();
     open(busiest, "history");
@@ -157,7 +164,8 @@ class ConsoleIT {
         .anyMatch(row -> row.contains(story.expired() + " expired"))
         .anyMatch(row -> row.contains(story.rolledBack() + " rolled back 123 −1 1,230 −10"))
         .anyMatch(row -> row.contains(story.staged() + " staged"))
-        .anyMatch(row -> row.contains("Schema: remark renamed, amount added metadata only"));
+        .anyMatch(
+            row -> row.contains("Schema: note renamed to remark, amount added metadata only"));
     assertThat(browser.find("a.external").getDomAttribute("href"))
         .isEqualTo("http://localhost/history/app%201%2F2");
 
@@ -246,7 +254,7 @@ class ConsoleIT {
                         + " node.getAttribute('cx'))")))
         .hasSize(4);
     int folded = browser.texts("circle.node").size();
-    browser.click(".graph button", "more snapshots");
+    browser.click(".graph button", "more appends");
     assertThat(browser.texts("circle.node")).hasSizeGreaterThan(folded);
   }
 
@@ -255,7 +263,7 @@ class ConsoleIT {
     open(STORY, "files");
     browser.awaitText(".summary", Long.toString(story.head()), "125");
     browser.find("select[data-key=kind]").sendKeys("Snapshot");
-    browser.find("input[data-key=snapshot]").sendKeys(Long.toString(story.expired()), Keys.ENTER);
+    browser.find("input[data-key=snapshot]").sendKeys(" " + story.expired() + "  ", Keys.ENTER);
     browser.awaitText(".summary", story.expired() + " ", "Files 2 Records 20");
     assertThat(browser.text(".restore .copy"))
         .isEqualTo("snapfeed restore %s --snapshot=%d --to=./restored", STORY, story.expired());
@@ -264,17 +272,7 @@ class ConsoleIT {
     open(STORY, "diff?from_ref=v1");
     browser.awaitText("main", "remark renamed", "region=asia +120", "Files +121");
     browser.screenshot("compare");
-    browser.click("a.button", "CSV");
-    browser.eventually(
-        () -> {
-          File[] saved =
-              folder
-                  .resolve("browser/downloads")
-                  .toFile()
-                  .listFiles((parent, name) -> name.endsWith(".csv"));
-          assertThat(saved).hasSize(1);
-          assertThat(Files.readAllLines(saved[0].toPath())).hasSize(1 + 121);
-        });
+    assertThat(Files.readAllLines(browser.downloadCsv("Files"))).hasSize(1 + 121);
 
     open(STORY, "files?time=2001-01-01T00:00:00Z");
     browser.awaitText("[role=alert]", "Cannot", STORY);
@@ -392,7 +390,7 @@ class ConsoleIT {
   }
 
   private static void open(String table, String tab) {
-    browser.open(http.url() + Http.path(table).replace("/api/tables/", "/#/table/") + "/" + tab);
+    browser.open(http.page(table, tab));
   }
 
   private static void showsAsText(String selector, String text) {

@@ -43,6 +43,11 @@ record Http(String url, String token) {
     return "/api/tables/" + URLEncoder.encode(table, UTF_8).replace("+", "%20");
   }
 
+  /** The address of a table's page in the console. The tab may have a query. */
+  String page(String table, String tab) {
+    return url + path(table).replace("/api/tables/", "/#/table/") + "/" + tab;
+  }
+
   /** Asks until the answer is successful and as wanted. */
   JsonNode await(String path, Predicate<JsonNode> wanted) {
     return await(path, Duration.ofMillis(50), wanted);
@@ -77,8 +82,8 @@ record Http(String url, String token) {
         HttpResponse.BodyHandlers.ofString());
   }
 
-  HttpResponse<InputStream> open(String path) {
-    return send(request(path), HttpResponse.BodyHandlers.ofInputStream());
+  HttpResponse<InputStream> open(String path, String... headers) {
+    return send(request(path, headers), HttpResponse.BodyHandlers.ofInputStream());
   }
 
   /** The body of a successful answer. */

@@ -17,6 +17,11 @@ final class LiveConsole implements AutoCloseable {
 
   /** The settings are written as {@code key=value}. */
   LiveConsole(KafkaAccess kafka, Lake lake, Path folder, String... settings) {
+    this(kafka, lake.properties(), folder, settings);
+  }
+
+  /** Watches the catalog {@code lake} with these properties. */
+  LiveConsole(KafkaAccess kafka, Map<String, String> catalog, Path folder, String... settings) {
     Map<String, String> given =
         new HashMap<>(
             Map.of(
@@ -26,7 +31,7 @@ final class LiveConsole implements AutoCloseable {
                 "status.interval", "1s",
                 "shards", "2",
                 "topic.partitions", "2"));
-    lake.properties().forEach((key, value) -> given.put("catalog.lake." + key, value));
+    catalog.forEach((key, value) -> given.put("catalog.lake." + key, value));
     Stream.of(settings)
         .map(line -> line.split("=", 2))
         .forEach(pair -> given.put(pair[0], pair[1]));

@@ -127,8 +127,8 @@ class TableLifeIT {
     browser.eventually(() -> assertThat(browser.url()).endsWith("/history"));
 
     open("<b>three", "lineage");
-    browser.awaitText(".graph tr", "105 main", "102 v1", "101 expired");
-    assertThat(browser.texts(".graph tr")).hasSize(5);
+    browser.awaitText(".graph tr", "105 main", "from 104 to 102", "102 v1", "101 expired");
+    assertThat(browser.texts(".graph tr")).hasSize(6);
     assertThat(browser.texts(".graph tr.gap, main b")).isEmpty();
     assertThat(console.get("<b>three", "").at("/state/refs/1/totals/records").asInt())
         .isEqualTo(20);
@@ -300,7 +300,6 @@ class TableLifeIT {
 
   private static void open(String table, String tab) {
     await(table);
-    browser.open(
-        console.http.url() + Http.path(table).replace("/api/tables/", "/#/table/") + "/" + tab);
+    browser.open(console.http.page(table, tab));
   }
 }

@@ -1,5 +1,6 @@
 // Talks to the server. Addresses are relative, so the console works under a proxy's path too.
 
+import { showLive, showLost, showSilent } from "./connection.js";
 import { queryString } from "./route.js";
 
 // Built from its parts, since fetch refuses an address that holds a password.
@@ -8,7 +9,15 @@ const BASE = new URL(".", location.origin + location.pathname);
 export const url = (path, params = {}) => `${BASE}api/${path}${queryString(params)}`;
 export const tablePath = (table, rest = "") => `tables/${encodeURIComponent(table)}${rest}`;
 
-/** The answer, or an Error with the server's own message and its `status`. */
+/** A request that failed. It has a `status` only if the service itself answered, and then the service's own message. */
+export class ServiceError extends Error {
+  constructor(message, status, nearest = []) {
+    super(message);
+    Object.assign(this, { status, nearest, mayPass: !status || status === 429 || status === 503 });
+  }
+}
+
+/** The answer, or a ServiceError. */
 export async function get(path, params) {
   let response, body;
   try {
@@ -16,29 +25,42 @@ export async function get(path, params) {
     body = await response.json();
   } catch {
     const why = response && !response.ok ? `answered with status ${response.status}` : "cannot be reached";
-    throw new Error(`The service ${why}. Check that it is running.`);
+    throw new ServiceError(`The service ${why}. Check that it is running.`);
   }
-  if (!response.ok) throw Object.assign(new Error(body.error ?? `The service answered with status ${response.status}.`), { status: response.status });
+  if (!response.ok) throw new ServiceError(body.error ?? `The service answered with status ${response.status}.`, body.error && response.status, body.nearest);
   return body;
 }
 
 /**
  * Runs `task` now, then every `everyMs` and soon after each `poke()`, but never twice at once and
  * not while the page is hidden. The task gets a function that says whether it is still wanted.
+ * The page is marked as out of date while a run hangs or the service is gone. `onRefusal` gets the service's own errors.
  */
-export function keepFresh(task, everyMs) {
+export function keepFresh(task, everyMs, onRefusal) {
   const SOON_MS = 500;
+  const PATIENCE_MS = 4000;
   let timer, busy = false, poked = false, stopped = false;
   const run = async () => {
     clearTimeout(timer);
     if (busy || stopped) return;
     [busy, poked] = [true, false];
+    const overdue = setTimeout(() => stopped || showSilent(), PATIENCE_MS);
     try {
       await task(() => !stopped);
+      if (!stopped) showLive();
+    } catch (error) {
+      if (!(error instanceof ServiceError)) throw error;
+      if (!stopped) report(error);
     } finally {
+      clearTimeout(overdue);
       busy = false;
       timer = setTimeout(runIfVisible, poked ? SOON_MS : everyMs);
     }
+  };
+  const report = (error) => {
+    if (!error.status) return showLost(error.message);
+    showLive();
+    onRefusal(error);
   };
   const runIfVisible = () => document.hidden || run();
   document.addEventListener("visibilitychange", runIfVisible);

@@ -7,6 +7,7 @@ import { atEvent, go } from "./route.js";
 import uPlot from "./uplot.js";
 
 const HEIGHT = 132;
+const LONE_POINT_SECONDS = 60;
 const steps = (base, multiples) => Array.from({ length: 16 }, (_, power) => multiples.map((m) => m * base ** power)).flat();
 const WHOLE_STEPS = steps(10, [1, 2, 5]);
 const CHARTS = [
@@ -16,13 +17,15 @@ const CHARTS = [
   { title: "Schema version", tone: "violet", of: (p) => p.schema_id, spell: (id) => `v${id}`, tick: (id) => `v${id}`, steps: WHOLE_STEPS },
 ];
 
+const secondsOf = (point) => (point.drawn_at_ms ?? point.changed_at_ms) / 1000;
+
 export function trendCharts() {
   const charts = CHARTS.map(chart);
   return {
     element: h("div.charts", charts.map(({ element }) => element)),
-    /** Takes the points newest first. A writer's clock may run backwards, but an axis cannot. */
+    /** Takes the points newest first. One may say where it is `drawn_at_ms`. A writer's clock may run backwards, but an axis cannot. */
     show(points) {
-      const byTime = points.toReversed().sort((a, b) => a.changed_at_ms - b.changed_at_ms);
+      const byTime = points.toReversed().sort((a, b) => secondsOf(a) - secondsOf(b));
       charts.forEach((each) => each.show(byTime, points[0]));
     },
     close: () => charts.forEach((each) => each.close()),
@@ -37,7 +40,7 @@ function chart({ title, tone, of, spell, tick, steps }) {
     value.textContent = point && of(point) != null ? spell(of(point), point) : "–";
     caption.textContent = point && point !== latest ? `${format.localTime(point.changed_at_ms).slice(5)} · ${format.words(point.change ?? "moved")}` : "";
   };
-  const data = () => [points.map((point) => point.changed_at_ms / 1000), points.map((point) => of(point) ?? null)];
+  const data = () => [points.map(secondsOf), points.map((point) => of(point) ?? null)];
   const open = (index) => points[index] && go(atEvent(points[index]));
   const resizer = new ResizeObserver(() => {
     if (!area.clientWidth) return;
@@ -51,7 +54,7 @@ function chart({ title, tone, of, spell, tick, steps }) {
     show(byTime, newest) {
       [points, latest] = [byTime, newest];
       describe(latest);
-      area.setAttribute("aria-label", `${title} over ${format.plural(points.length, "snapshot")}`);
+      area.setAttribute("aria-label", `${title} over time`);
       plot?.setData(data());
     },
     close() {
@@ -83,7 +86,7 @@ function options({ tone, tick, steps, open, hover }) {
       drag: { setScale: false, dist: 4, click: () => {} },
     },
     scales: {
-      x: { range: (plot, min, max) => (min != null && min === max ? [min - 60, max + 60] : [min, max]) },
+      x: { range: (plot) => timeSpan(plot.data[0]) },
       y: { range: (plot, min, max) => [0, Math.max(1, max ?? 0) * 1.12] },
     },
     axes: [
@@ -100,12 +103,23 @@ function options({ tone, tick, steps, open, hover }) {
     hooks: {
       setCursor: [(plot) => hover(plot.cursor.idx)],
       setSelect: [select],
+      setScale: [(plot) => plot.root.parentNode?.setAttribute("aria-description", describeAxis(plot.scales.x))],
       ready: [(plot) => plot.over.addEventListener("click", () => plot.select.width <= 4 && open(plot.cursor.idx))],
     },
   };
 }
 
+/** Left to itself, the library gives a lone point an axis of years. */
+function timeSpan(times) {
+  if (!times.length) return [null, null];
+  const [first, last] = [times[0], times.at(-1)];
+  return first === last ? [first - LONE_POINT_SECONDS, last + LONE_POINT_SECONDS] : [first, last];
+}
+
+const describeAxis = ({ min, max }) => (min == null ? "No points" : `From ${format.localTime(min * 1000)} to ${format.localTime(max * 1000)}`);
+
 function timeTick(seconds, step) {
+  if (step < 1) return format.localTime(Math.round(seconds * 1000), { exact: true }).slice(14, 23);
   const text = format.localIso(seconds * 1000);
   if (step >= 28 * 86_400) return text.slice(0, 7);
   if (step >= 86_400 || text.endsWith("00:00:00")) return text.slice(5, 10);

@@ -3,10 +3,10 @@
 import { h } from "./dom.js";
 import * as format from "./format.js";
 import { atEvent } from "./route.js";
-import { badge, changeBadge, mark, refChip } from "./widgets.js";
+import { badge, changeBadge, mark, refChip, time } from "./widgets.js";
 
 const BASELINE_REASONS = {
-  start: "Where the feed took the table up",
+  start: "Lists the files that were there when the feed began to follow the branch",
   gap: "Repairs the gap",
   requested: "Asked for by an operator",
   row_ids: "Files were given row ids",
@@ -49,7 +49,7 @@ export function sentence(event) {
   if (event.aborted) return "Closed unfinished, because its manifests expired";
   switch (event.type) {
     case "table.discovered":
-      return event.renamed_from ? `Renamed from ${event.renamed_from.table}` : "The feed found the table";
+      return event.renamed_from ? `Renamed from ${event.renamed_from.table}` : `The feed found the table. ${firstSeen(event)}`;
     case "table.baseline":
       return BASELINE_REASONS[event.reason];
     case "metadata.changed":
@@ -60,7 +60,7 @@ export function sentence(event) {
       return event.gap?.description ?? "History is missing";
     case "table.dropped":
       if (event.renamed_to) return `Renamed to ${event.renamed_to.table}`;
-      return event.reason === "recreated" ? "Another table took the name" : "The table was dropped";
+      return `${event.reason === "recreated" ? "Another table took the name" : "The table was dropped"} ${dropSpan(event)}`;
     case "table.unwatched":
       return "The settings no longer include the table";
     case "ref.updated":
@@ -70,11 +70,21 @@ export function sentence(event) {
   }
 }
 
+/** For a table or a ref that was there before the feed looked. */
+export function firstSeen({ observed_at_ms: seen, snapshot }) {
+  return `First seen ${format.localTime(seen)}${snapshot ? `; snapshot made ${format.localTime(snapshot.timestamp_ms)}` : ""}`;
+}
+
+/** No catalog records when a table was dropped. */
+export function dropSpan({ existed_at_ms: existed, observed_at_ms: noticed }) {
+  return `${existed == null ? "before" : `between ${format.localTime(existed)} and`} ${format.localTime(noticed)}`;
+}
+
 function refSentence(event) {
   const retention = format.retention(event.ref_retention);
   if (!event.snapshot_id) return "Removed";
   if (event.snapshot_id === event.base_snapshot_id) return `Retention changed: ${retention || "the table's default"}`;
-  if (!event.base_snapshot_id) return ["Created", retention].filter(Boolean).join(", ");
+  if (!event.base_snapshot_id) return [event.first_seen ? firstSeen(event) : "Created", retention].filter(Boolean).join(", ");
   if (event.change === "rollback") return "Back to an earlier snapshot";
   return !event.change || event.change === "jump" ? "Moved" : "Fast-forwarded";
 }
@@ -83,11 +93,16 @@ function metadataSentence(changes) {
   if (!changes?.aspects.length) return "A new version that changes nothing";
   const some = (items) => items.slice(0, 3).join(", ") + (items.length > 3 ? ` and ${items.length - 3} more` : "");
   const details = {
-    schema: some(changes.columns.map((column) => `${column.path} ${format.words(column.kinds[0])}`)),
+    schema: some(changes.columns.map(columnPhrase)),
     properties: some(changes.properties.map(({ key, after }) => (after == null ? `${key} removed` : `${key} = ${after}`))),
   };
   const text = changes.aspects.map((aspect) => format.words(aspect) + (details[aspect] ? `: ${details[aspect]}` : " changed")).join("; ");
   return text[0].toUpperCase() + text.slice(1);
+}
+
+function columnPhrase({ path, kinds: [kind], before, after }) {
+  if (kind === "renamed") return `${path.slice(0, -after.name.length)}${before.name} renamed to ${after.name}`;
+  return kind === "retyped" ? `${path} retyped from ${before.type} to ${after.type}` : `${path} ${format.words(kind)}`;
 }
 
 /** What Iceberg itself no longer shows about an event, and the way to its schema's difference. */
@@ -122,7 +137,8 @@ export function writer({ attribution, sequence }) {
     user && h("span.muted", user));
 }
 
-/** The link that opens an event, which makes its whole row clickable. */
-export function eventLink(event, ...content) {
-  return h("a.row-link", { href: atEvent(event), "data-key": `event ${event.sequence} ${event.table}` }, content);
+/** The event's time, as the link that opens it and makes its whole row clickable. */
+export function eventLink(event) {
+  const bound = (event.first_seen || event.type === "table.dropped") && h("span.muted", { title: "It happened at this time or earlier." }, "by ");
+  return h("a.row-link", { href: atEvent(event), "data-key": `event ${event.sequence} ${event.table}` }, bound, time(event.changed_at_ms));
 }

@@ -4,13 +4,15 @@ const WHOLE = new Intl.NumberFormat("en-US");
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 const TWO_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 2 });
 const IEC = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-const SPANS = [[86_400_000, "d"], [3_600_000, "h"], [60_000, "min"], [1000, "s"]];
+const DAY = 86_400_000;
+const SPANS = [[DAY, "d"], [3_600_000, "h"], [60_000, "min"], [1000, "s"]];
 
 export const count = (number) => WHOLE.format(number);
 export const compact = (number) => COMPACT.format(number);
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const words = (name) => name.replaceAll("_", " ");
 export const fileCount = (totals) => totals.data_files + totals.delete_files;
+export const changedFiles = (counts) => fileCount(counts.added) + fileCount(counts.removed) + counts.updated_files;
 
 export const ratio = (number) => (number < 100 ? TWO_DIGITS.format(number) : count(Math.round(number)));
 
@@ -59,10 +61,23 @@ export function ago(ms) {
 /** ISO 8601 in UTC. A writer may record a time that is no date at all. */
 export const iso = (ms) => new Date(ms).toJSON() ?? `${ms} ms`;
 
-/** `2026-03-01T12:00:00` in the browser's zone. */
-export const localIso = (ms) => iso(ms - (new Date(ms).getTimezoneOffset() || 0) * 60_000).slice(0, 19);
-export const localTime = (ms) => localIso(ms).replace("T", " ");
 export const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
+const offsetAt = (ms) => (new Date(ms).getTimezoneOffset() || 0) * -60_000;
+
+/** `2026-03-01T12:00:00` in the browser's zone. */
+export const localIso = (ms) => iso(ms + offsetAt(ms)).slice(0, 19);
+
+/** `2026-03-01 12:00:00`, with milliseconds if `exact`. In the hour that clocks repeat, the offset tells the two apart. */
+export function localTime(ms, { exact = false } = {}) {
+  const offset = offsetAt(ms);
+  const repeats = [offsetAt(ms - DAY), offsetAt(ms + DAY)].some((other) => other !== offset && offsetAt(ms + offset - other) === other);
+  const text = iso(ms + offset).slice(0, exact ? 23 : 19).replace("T", " ");
+  return repeats ? `${text} ${offset < 0 ? "-" : "+"}${iso(Math.abs(offset)).slice(11, 16)}` : text;
+}
+
+/** A message of the server, with its times in the browser's zone. */
+export const withLocalTimes = (text) =>
+  text.replace(/(?<=[\s(])\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z/g, (time) => localTime(Date.parse(time)));
 
 export function partition(values) {
   return Object.entries(values).map(([name, value]) => `${name}=${value}`).join("/") || "unpartitioned";

@@ -1,68 +1,57 @@
-// Lists of files, partitions, columns and properties.
+// Lists of partitions, columns and properties, and what all long lists share.
 
+import { whenAnswered } from "./answer.js";
+import { url } from "./api.js";
 import { h } from "./dom.js";
 import * as format from "./format.js";
 import * as ui from "./widgets.js";
 
-const ACTIONS = { added: ["plus", "+"], removed: ["minus", "−"], updated: ["muted", "~"] };
 const KIND_TONES = { added: "green", dropped: "red" };
 
-/** A first page of files, and a button that adds the next. `fetchPage` takes a cursor. */
-export function fileList(first, fetchPage, nothing) {
-  if (!first.files.length) return ui.empty("No files", nothing);
+/** A first page of the list named `items`, and a button that adds the next. `fetchPage` takes a cursor. */
+export function pagedGrid(headings, items, row, first, fetchPage) {
   const [body, footer] = [h("tbody"), h("div")];
-  const more = h("button.button", { type: "button", onclick: loadMore }, "Show more files");
+  const more = h("button.button", { type: "button", onclick: loadMore }, `Show more ${items}`);
+  const progress = h("div");
   let cursor, busy = false;
 
   function add(page) {
-    body.append(...page.files.map(fileRow));
-    cursor = page.next_cursor;
+    body.append(...page[items].map(row));
+    [cursor, busy] = [page.next_cursor, false];
     if (!cursor) footer.replaceChildren();
-    else if (footer.children.length !== 1) footer.replaceChildren(h("div.pager", more));
+    else if (!footer.firstChild) footer.append(progress, h("div.pager", more));
   }
 
-  async function loadMore() {
+  function loadMore() {
     if (busy) return;
     busy = true;
-    try {
-      add(await fetchPage(cursor));
-    } catch (error) {
-      footer.replaceChildren(ui.failure(error), h("div.pager", more));
-    } finally {
+    const refuse = (error) => {
       busy = false;
-    }
+      return ui.failure(error);
+    };
+    progress.replaceChildren(whenAnswered(() => fetchPage(cursor), add, { waiting: null, refuse }));
   }
 
   add(first);
-  return h("div.files", ui.grid(["Path", "Content", "Partition", "#Records", "#Size"], body), footer);
+  return [ui.grid(headings, body), footer];
 }
 
-function fileRow({ action, file }) {
-  const [style, sign] = ACTIONS[action] ?? [];
-  const cut = file.path.lastIndexOf("/") + 1;
-  const vector = file.content_offset != null;
-  return h("tr",
-    h("td.path", { title: file.path }, h("div.line",
-      sign && h(`span.sign.${style}`, { role: "img", "aria-label": action }, sign),
-      h("span.path-text", h("span.folder", file.path.slice(0, cut)), h("span.file", file.path.slice(cut))))),
-    h("td", file.content === "data"
-      ? h("span.muted", file.format)
-      : ui.mark("amber", vector ? "deletion vector" : format.words(file.content), vector && `At offset ${file.content_offset}, for ${file.referenced_data_file}`)),
-    h("td.partition", { title: format.partition(file.partition) }, format.partition(file.partition)),
-    h("td.number", format.rows(file.record_count)),
-    h("td.number", format.bytes(vector ? (file.content_size_bytes ?? file.size_bytes) : file.size_bytes)));
+export function downloads(path, query) {
+  const button = (download, label) => h("a.button", { href: url(path, { ...query, download }), download: true }, label);
+  return h("div.line", h("span.muted", "Download"), button("csv", "CSV"), button("jsonl", "JSON Lines"));
 }
 
 /** `counts` are those of all partitions together. An event's partitions have no mark of partial sums. */
-export function partitionList({ entries, truncated }, counts) {
+export function partitionList(counts, first, fetchPage) {
   const uncounted = (counts.added.uncounted_files ?? 0) + (counts.removed.uncounted_files ?? 0);
   const row = (entry) => h("tr",
     h("td.share.code", format.partition(entry.partition)),
     ui.MEASURES.map((measure) => h("td.number", ui.delta(entry, measure))));
+  const [grid, footer] = pagedGrid(["Partition", "#Files", "#Records", "#Size"], "partitions", row, first, fetchPage);
   return [
-    h("div.bounded", { tabindex: entries.length > 8 ? 0 : null }, ui.grid(["Partition", "#Files", "#Records", "#Size"], h("tbody", entries.map(row)))),
+    h("div.bounded.partitions", { tabindex: first.partitions.length > 8 ? 0 : null }, grid),
+    footer,
     uncounted > 0 && h("p.note", `The records are partial: the rows of ${format.plural(uncounted, "file")} are unknown.`),
-    truncated && h("p.note", `These are the first ${format.count(entries.length)} partitions. The files name all of them.`),
   ];
 }
 
@@ -88,11 +77,17 @@ export function keyValues(values) {
     h("tr", h("th.code", { scope: "row" }, key), h("td.code", values[key])))));
 }
 
-export function schemaList({ columns, identifier_field_ids: identifiers }) {
+/** Each column's dotted path from the top, by id. */
+export function columnPaths(columns) {
   const paths = new Map();
+  columns.forEach(({ id, parent_id: parent, name }) => paths.set(id, paths.has(parent) ? `${paths.get(parent)}.${name}` : name));
+  return paths;
+}
+
+export function schemaList({ columns, identifier_field_ids: identifiers }) {
+  const paths = columnPaths(columns);
   const row = (column) => {
     const scope = paths.has(column.parent_id) ? `${paths.get(column.parent_id)}.` : "";
-    paths.set(column.id, scope + column.name);
     return h("tr",
       h("td.number.faint", column.id),
       h("td.code", h("span.faint", scope), column.name),

@@ -2,7 +2,7 @@
 
 import { draw, h } from "./dom.js";
 import * as format from "./format.js";
-import { keyValues, schemaList } from "./listings.js";
+import { columnPaths, keyValues, schemaList } from "./listings.js";
 import * as ui from "./widgets.js";
 
 export function metadataTab() {
@@ -23,7 +23,7 @@ export function metadataTab() {
 
 function overview({ metadata, table_uuid: uuid, metadata_location: file, sequence }) {
   const code = (text) => text && h("span.code", text);
-  const names = new Map(metadata?.schema.columns.map((column) => [column.id, column.name]));
+  const names = columnPaths(metadata?.schema.columns ?? []);
   const term = ({ transform, source_ids: ids }) => {
     const sources = ids.map((id) => names.get(id) ?? `#${id}`).join(", ");
     return transform === "identity" ? sources : `${transform}(${sources})`;

@@ -3,18 +3,22 @@
 import { h } from "./dom.js";
 import * as format from "./format.js";
 import { go, here } from "./route.js";
+import { endOf, secondOf, timeField } from "./times.js";
 import { segments } from "./widgets.js";
 
-const HOUR = 3_600_000;
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
 const PRESETS = new Map([["1h", HOUR], ["24h", 24 * HOUR], ["7d", 168 * HOUR], ["30d", 720 * HOUR]]);
 
 /** The API's `from` and `to` for an address's parameters. */
 export function bounds({ range, from, to }) {
-  return PRESETS.has(range) ? { from: Date.now() - PRESETS.get(range) } : { from, to };
+  return PRESETS.has(range) ? { from: Date.now() - PRESETS.get(range) } : { from, to: endOf(to) };
 }
 
+/** Only a short range keeps its milliseconds. */
 export function showRange(fromMs, toMs) {
-  go(here({ range: null, cursor: null, from: format.iso(fromMs), to: format.iso(toMs) }));
+  const spell = toMs - fromMs < MINUTE ? format.iso : secondOf;
+  go(here({ range: null, cursor: null, from: spell(fromMs), to: spell(toMs) }));
 }
 
 export function rangeControl({ range, from, to }) {
@@ -25,18 +29,10 @@ export function rangeControl({ range, from, to }) {
 }
 
 function customRange(from, to) {
-  const [start, end] = [timeInput("From", from), timeInput("To", to)];
+  const [start, end] = [timeField("From", from), timeField("To", to)];
   const onsubmit = (event) => {
     event.preventDefault();
-    go(here({ range: "custom", cursor: null, from: timeOf(start), to: timeOf(end) }));
+    go(here({ range: "custom", cursor: null, from: start.value(), to: end.value() }));
   };
-  return h("form.inline", { onsubmit }, start, h("span.muted", "to"), end, h("button.button", { "data-key": "apply range" }, "Apply"));
+  return h("form.inline", { onsubmit }, start.element, h("span.muted", "to"), end.element, h("button.button", { "data-key": "apply range" }, "Apply"));
 }
-
-/** An input in the browser's zone, for a time that an address holds in UTC. */
-export function timeInput(label, time) {
-  const ms = /^\d+$/.test(time) ? Number(time) : Date.parse(time);
-  return h("input", { type: "datetime-local", step: 1, "aria-label": label, "data-key": label, value: ms >= 0 && format.localIso(ms) });
-}
-
-export const timeOf = (input) => (input.value ? format.iso(Date.parse(input.value)) : null);

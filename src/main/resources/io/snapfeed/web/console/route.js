@@ -19,9 +19,17 @@ export function here(changes) {
   return link({ ...route, params: { ...route.params, ...changes } });
 }
 
+/** The choices that narrow a list of files. They change no other part of a page. */
+export const NO_FILE_FILTER = { search: null, action: null, content: null };
+
+export function fileFilter() {
+  const { search, action, content } = currentRoute().params;
+  return { search, action, content };
+}
+
 /** This page with an event opened. `of` names the event's table where that is not the page's. */
 export function atEvent({ table, sequence }, focus = null) {
-  return here({ event: sequence, of: table === currentRoute().table ? null : table, focus });
+  return here({ event: sequence, of: table === currentRoute().table ? null : table, focus, ...NO_FILE_FILTER });
 }
 
 export function go(address, { replace = false } = {}) {

@@ -1,5 +1,6 @@
 // The rows that one event changed. The server reads data files for each page, so a page is asked for once.
 
+import { whenAnswered } from "./answer.js";
 import { get, tablePath } from "./api.js";
 import { h } from "./dom.js";
 import { marks, refOf, typeBadge, writer } from "./events.js";
@@ -21,18 +22,14 @@ export function rowsTab(table, { sequence, cursor }) {
   const path = tablePath(table, `/events/${encodeURIComponent(sequence)}`);
   let asked = false;
 
-  async function load() {
-    content.replaceChildren(h("div.card", ui.loading("Reading the data files…")));
-    try {
-      const event = await get(path);
-      headline.replaceChildren(...describe(event).flat().filter(Boolean));
-      content.replaceChildren(rowCard(await get(`${path}/rows`, { cursor }), cursor));
-    } catch (error) {
-      const mayPass = !error.status || error.status === 429 || error.status === 503;
-      content.replaceChildren(h("div",
-        error.status === 409 ? ui.notice("grey", error.message) : ui.failure(error),
-        mayPass && h("button.button", { type: "button", onclick: load }, "Try again")));
-    }
+  async function ask() {
+    headline.replaceChildren(...describe(await get(path)).flat().filter(Boolean));
+    return get(`${path}/rows`, { cursor });
+  }
+
+  function load() {
+    const refuse = (error) => (error.status === 409 ? ui.notice("grey", error.message) : ui.failure(error));
+    content.append(whenAnswered(ask, (page) => rowCard(page, cursor), { waiting: h("div.card", ui.loading("Reading the data files…")), refuse }));
   }
 
   return {

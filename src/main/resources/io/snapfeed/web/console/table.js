@@ -1,7 +1,7 @@
 // One table: its header, the choice of branch and time range, and the tab that is open.
 // A tab is `{element, refresh(detail), close()}`, made anew whenever the address changes.
 
-import { follow, get, keepFresh, tablePath } from "./api.js";
+import { ServiceError, follow, get, keepFresh, tablePath } from "./api.js";
 import { draw, h, keepingFocus } from "./dom.js";
 import { eventDrawer } from "./drawer.js";
 import * as format from "./format.js";
@@ -37,25 +37,23 @@ export function tablePage(table) {
   const stopFollowing = follow(table, () => refresher?.poke());
 
   async function refresh(route, next, wanted) {
-    try {
-      const detail = await get(tablePath(table));
-      if (!wanted()) return;
-      ui.showConnection(true);
-      drawHeader(detail, route);
-      if (detail.state) await next.refresh(detail);
-      if (!wanted()) return;
-      const warned = warnings(detail);
-      draw(notices, [warned, detail.names, detail.renamed_to, isRenamedAway(detail), shownAddress], () =>
-        [renameNotices(detail, route.params), warned.map(([tone, text]) => ui.notice(tone, text))]);
-      if (detail.state) reveal(next);
-      else draw(content, "waiting", () => h("div.card", ui.empty("No history to show yet", "It appears when the views have the table's first version.")));
-    } catch (error) {
-      if (!wanted()) return;
-      ui.showConnection(Boolean(error.status));
-      draw(notices, error.message, () => ui.failure(error));
-      // What was loaded for this address is still worth seeing; another address's is not.
-      if (content.firstChild !== next.element) draw(content, null, () => null);
-    }
+    const detail = await get(tablePath(table));
+    if (!wanted()) return;
+    drawHeader(detail, route);
+    if (detail.views === "starting") throw new ServiceError(detail.notices[0] ?? "The views are starting.", 503);
+    if (detail.state) await next.refresh(detail);
+    if (!wanted()) return;
+    const warned = warnings(detail);
+    draw(notices, [warned, detail.names, detail.renamed_to, isRenamedAway(detail), shownAddress], () =>
+      [renameNotices(detail, route.params), warned.map(([tone, text]) => ui.notice(tone, text))]);
+    if (detail.state) reveal(next);
+    else draw(content, detail.views, () => h("div.card", noHistory(detail.views)));
+  }
+
+  function showRefusal(error, next) {
+    draw(notices, error.message, () => ui.failure(error));
+    // What was loaded for this address is still worth seeing; another address's is not.
+    if (content.firstChild !== next.element) draw(content, null, () => null);
   }
 
   /** The earlier tab stays until this one is filled, so that nothing flickers or jumps. */
@@ -71,11 +69,11 @@ export function tablePage(table) {
 
   function drawHeader({ health, lag_ms: lag, state, data_health: data }, route) {
     const lagText = lag != null && `lag ${lag < 1000 ? "< 1 s" : format.duration(lag)}`;
-    draw(status, [health, state?.lifecycle, lagText], () => [ui.healthBadge(health, state?.lifecycle), lagText && h("span.muted", lagText)]);
+    draw(status, [health, state?.lifecycle, lagText], () => [ui.healthBadge(health, state?.lifecycle), lagText && h("span.muted.lag", lagText)]);
     const figures = markOutdated(data);
     draw(dataHealth, figures, () => healthPanel(figures));
-    toolbar.hidden = !state;
     if (!state) return;
+    toolbar.hidden = false;
     const { metadata, last_commit: commit } = state;
     draw(subtitle, [metadata?.location, metadata?.table_format_version, commit], () => [
       commit && h("span", "Last commit ", ui.ago(commit.changed_at_ms)),
@@ -89,7 +87,7 @@ export function tablePage(table) {
   return {
     element,
     show(route) {
-      const { event, of, focus, ...params } = route.params;
+      const { event, of, focus, search, action, content: kindOfFile, ...params } = route.params;
       drawer.show(of ?? table, event, focus);
       const address = link({ ...route, params });
       if (address === shownAddress) return;
@@ -99,7 +97,7 @@ export function tablePage(table) {
       if (tab !== shownTab) tab.close?.();
       const next = (tab = (TABS.get(route.tab) ?? TABS.get("history")).make(table, params));
       if (!content.firstChild) content.append(ui.loading());
-      refresher = keepFresh((wanted) => refresh(route, next, wanted), 5000);
+      refresher = keepFresh((wanted) => refresh(route, next, wanted), 3000, (error) => showRefusal(error, next));
     },
     close() {
       stopFollowing();
@@ -121,9 +119,13 @@ function tabLinks({ table, tab: open, params: { ref, range, from, to, past, sequ
 function branchControl(branches, chosen) {
   const names = new Set(["main", ...branches, chosen ?? "main"]);
   const onchange = (event) => go(here({ ref: event.target.value, cursor: null }));
-  return h("select", { "aria-label": "Branch", "data-key": "branch", onchange },
-    h("option", { value: "" }, "All refs"),
-    [...names].map((name) => h("option", { value: name, selected: name === chosen }, name)));
+  return ui.select({ "aria-label": "Branch", "data-key": "branch", onchange }, [["", "All refs"], ...[...names].map((name) => [name, name])], chosen);
+}
+
+function noHistory(views) {
+  return views === "off"
+    ? ui.empty("This instance keeps no history", "Open the console of an instance that runs the views.")
+    : ui.empty("No history to show yet", "It appears when the views have the table's first version.");
 }
 
 function warnings(detail) {

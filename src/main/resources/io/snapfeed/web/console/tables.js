@@ -13,7 +13,7 @@ const PAGE_SIZE = 50;
 const FEED_COLUMNS = [
   { label: "Table", sort: "name", ascending: true, style: "wide", cell: nameCell },
   { label: "Health", sort: "health", ascending: true, cell: ({ health, lifecycle }) => ui.healthBadge(health, lifecycle) },
-  { label: "Lag", sort: "lag", style: "number", cell: ({ lag_ms: lag }) => (lag == null ? null : lag < 1000 ? "< 1 s" : format.duration(lag)) },
+  { label: "Lag", sort: "lag", style: "number.lag", cell: ({ lag_ms: lag }) => (lag == null ? null : lag < 1000 ? "< 1 s" : format.duration(lag)) },
 ];
 const LAST_COMMIT_COLUMN = {
   label: "Last commit", sort: "last_commit",
@@ -52,36 +52,34 @@ export function tablesPage() {
   }
 
   async function refresh({ search, health, sort, cursor }, wanted) {
-    try {
-      const page = await get("tables", { search, health, sort, cursor, limit: PAGE_SIZE });
-      if (!wanted()) return;
-      ui.showConnection(true);
-      total.textContent = format.count(page.total);
-      draw(notices, page.notices, () => page.notices.map((text) => ui.notice("amber", text)));
-      draw(filters, [page.health_counts, here()], () => healthFilter(page.health_counts, health));
-      // The last commit is only a snapshot, so the figures of the whole commit take its place where there are any.
-      const withData = page.tables.some((table) => table.data_health);
-      const columns = [FEED_COLUMNS, withData ? DATA_COLUMNS : LAST_COMMIT_COLUMN, TOTAL_COLUMNS].flat();
-      draw(head, [here(), withData], () => headings(columns, sort ?? "name"));
-      drawRows(body, page.tables.map((table) => ({ ...table, data_health: markOutdated(table.data_health), withData })), (table) => row(columns, table));
-      draw(footer, [page.tables.length, page.next_cursor, here()], () => [
-        page.tables.length === 0 && nothing(search || health || cursor),
-        ui.pager(cursor, page.next_cursor, "First page", "Next page"),
-      ]);
-    } catch (error) {
-      if (!wanted()) return;
-      ui.showConnection(Boolean(error.status));
-      draw(notices, error.message, () => ui.failure(error));
-      if (!body.children.length) draw(footer, null, () => null);
-    }
+    const page = await get("tables", { search, health, sort, cursor, limit: PAGE_SIZE });
+    if (!wanted()) return;
+    total.textContent = format.count(page.total);
+    draw(notices, page.notices, () => page.notices.map((text) => ui.notice("amber", text)));
+    draw(filters, [page.health_counts, here()], () => healthFilter(page.health_counts, health));
+    // The last commit is only a snapshot, so the figures of the whole commit take its place where there are any.
+    const withData = page.tables.some((table) => table.data_health);
+    const columns = [FEED_COLUMNS, withData ? DATA_COLUMNS : LAST_COMMIT_COLUMN, TOTAL_COLUMNS].flat();
+    draw(head, [here(), withData], () => headings(columns, sort ?? "name"));
+    drawRows(body, page.tables.map((table) => ({ ...table, data_health: markOutdated(table.data_health), withData })), (table) => row(columns, table));
+    draw(footer, [page.tables.length, page.next_cursor, here()], () => [
+      page.tables.length === 0 && nothing(search || health || cursor),
+      ui.pager(cursor, page.next_cursor, "First page", "Next page"),
+    ]);
+  }
+
+  function showRefusal(error) {
+    draw(notices, error.message, () => ui.failure(error));
+    if (!body.children.length) draw(footer, null, () => null);
   }
 
   return {
     element,
     show({ params }) {
-      if (document.activeElement !== search) search.value = params.search ?? "";
+      // Setting the same text would move the caret of whoever is typing it.
+      if (search.value !== (params.search ?? "")) search.value = params.search ?? "";
       refresher?.stop();
-      refresher = keepFresh((wanted) => refresh(params, wanted), 2000);
+      refresher = keepFresh((wanted) => refresh(params, wanted), 2000, showRefusal);
     },
     close: () => refresher?.stop(),
   };

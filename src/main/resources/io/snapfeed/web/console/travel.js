@@ -1,26 +1,27 @@
 // Time travel and the difference between two points, both replayed from the log.
 
-import { get, tablePath, url } from "./api.js";
+import { whenAnswered } from "./answer.js";
+import { get, tablePath } from "./api.js";
 import { h } from "./dom.js";
+import { fileCard } from "./files.js";
 import * as format from "./format.js";
-import { columnChanges, fileList, partitionList, schemaList } from "./listings.js";
-import { timeInput, timeOf } from "./range.js";
-import { currentRoute, go, link } from "./route.js";
+import { columnChanges, downloads, partitionList, schemaList } from "./listings.js";
+import { pinned, pointLabel, pointNames, pointPicker, pointQuery, removedRefs } from "./points.js";
+import { fileFilter, go, link } from "./route.js";
 import * as ui from "./widgets.js";
 
-const FIELDS = ["ref", "snapshot", "sequence", "time"];
-const MODES = [["latest", "Latest"], ["time", "At a time"], ["snapshot", "Snapshot id"], ["sequence", "Feed sequence"]];
+const PARTITIONS_PER_PAGE = 500;
 
 export function filesTab(table, params) {
   const path = tablePath(table, "/files");
-  return replayTab(table, "files", params, [["", "Point"]], "Show files", async (query) => {
-    const page = await get(path, query);
-    const { at } = page;
+  return replayTab({ table, tab: "files", params }, [["", "Point"]], "Show files", path, (page) => {
+    const { at, totals } = page;
+    const source = { path, query: pinned("", at), name: `${table}-at-${pointLabel("", params, at)}` };
     return [
       notes(at),
-      h("section.card.summary", position("State at", at), ui.figures(page.totals)),
+      h("section.card.summary", position("State at", at), ui.figures(totals)),
       ui.card("Query this point", null, restoreCommand(table, at)),
-      ui.card("Live files", downloads(path, pinned("", at)), fileList(page, (cursor) => get(path, { ...query, cursor }), "The table was empty at this point.")),
+      fileCard("Live files", source, { totals, first: page, nothing: "The table was empty at this point." }),
       at.schema && ui.card(`Schema v${at.schema.schema_id}`, null, schemaList(at.schema)),
     ];
   });
@@ -28,79 +29,71 @@ export function filesTab(table, params) {
 
 export function diffTab(table, params) {
   const path = tablePath(table, "/diff");
-  return replayTab(table, "diff", params, [["from_", "From"], ["to_", "To"]], "Compare", async (query) => {
-    if (!Object.keys(query).some((name) => name.startsWith("from_"))) {
-      return h("div.card", ui.empty("Choose two points", "The difference is net: a file that came and went between them is not in it."));
-    }
-    const page = await get(path, query);
-    const { from, to } = page;
+  const unasked = !pointNames("from_").some((name) => params[name]) &&
+    h("div.card", ui.empty("Choose two points", "The difference is net: a file that came and went between them is not in it."));
+  return replayTab({ table, tab: "diff", params }, [["from_", "From"], ["to_", "To"]], "Compare", path, (page) => {
+    const { from, to, counts, columns, partitions, partition_count: partitionCount } = page;
+    const query = { ...pinned("from_", from), ...pinned("to_", to) };
+    const name = (list) => `${table}-${list}-from-${pointLabel("from_", params, from)}-to-${pointLabel("to_", params, to)}`;
+    const listCard = (title, list, count, content) => count > 0 &&
+      ui.card([title, " ", h("span.count", format.count(count))], downloads(`${path}/${list}`, { ...query, name: name(list) }), content);
+    const firstPartitions = { partitions: partitions.entries, next_cursor: page.next_partitions_cursor };
+    const morePartitions = (cursor) => get(`${path}/partitions`, { ...query, cursor, limit: PARTITIONS_PER_PAGE });
     return [
       notes(from, to),
-      h("section.card.summary", position("From", from), position("To", to), ui.figures(null, page.counts)),
-      page.columns.length > 0 && ui.card("Columns", null, columnChanges(page.columns)),
-      page.partitions.entries.length > 0 && ui.card("Partitions", null, partitionList(page.partitions, page.counts)),
-      ui.card("Files", downloads(path, { ...pinned("from_", from), ...pinned("to_", to) }),
-        fileList(page, (cursor) => get(path, { ...query, cursor }), "Both points hold the same files.")),
+      h("section.card.summary", position("From", from), position("To", to), ui.figures(null, counts)),
+      listCard("Columns", "columns", columns.length, columnChanges(columns)),
+      listCard("Partitions", "partitions", partitionCount, partitionList(counts, firstPartitions, morePartitions)),
+      fileCard("Files", { path, query, name: name("files") }, { counts, first: page, nothing: "Both points hold the same files." }),
     ];
-  });
+  }, unasked);
 }
 
-/** A form of points, and the answer for those in the address. An answer does not change under the reader. */
-function replayTab(table, tab, params, points, action, answer) {
-  const result = h("div");
-  const element = h("div");
-  const names = points.flatMap(([prefix]) => FIELDS.map((field) => prefix + field));
-  const query = Object.fromEntries(Object.entries(params).filter(([name]) => names.includes(name)));
+/**
+ * A form of points, and the answer for those in the address. An answer does not change under the reader.
+ * `unasked` stands in its place while the address lacks a point.
+ */
+function replayTab(route, points, action, path, show, unasked) {
+  const { table, params } = route;
+  const [element, result] = [h("div"), h("div")];
+  const query = Object.assign({}, ...points.map(([prefix]) => pointQuery(prefix, params)));
 
-  async function load() {
-    result.replaceChildren(h("div.card", ui.loading("Replaying the log…")));
-    result.replaceChildren(h("div", await answer(query).catch(ui.failure)));
+  function load() {
+    const waiting = h("div.card", ui.loading("Replaying the log…"));
+    result.replaceChildren(unasked || whenAnswered(() => get(path, { ...query, ...fileFilter() }), show, { waiting, refuse: (error) => refusal(error, route) }));
   }
 
   function refresh({ state }) {
     if (element.firstChild) return;
-    const pickers = points.map(([prefix, label]) => picker(prefix, label, params, state.refs));
+    const pickers = points.map(([prefix, label]) => pointPicker(prefix, label, params, state.refs));
     const onsubmit = (event) => {
       event.preventDefault();
-      const address = link({ table, tab, params: Object.assign({}, ...pickers.map((each) => each.value())) });
-      if (address === link(currentRoute())) load();
+      const address = link({ ...route, params: Object.assign({}, ...pickers.map((each) => each.value())) });
+      if (address === link(route)) load();
       else go(address);
     };
-    element.append(h("form.card.points", { onsubmit }, pickers.map((each) => each.element), h("button.button.primary", { "data-key": "replay" }, action)), result);
+    const offer = (refs) => pickers.forEach((each) => each.offer(refs));
+    element.append(
+      h("form.card.points", { onsubmit }, pickers.map((each) => each.element), h("button.button.primary", { "data-key": "replay" }, action),
+        h("span.muted", `Times are in ${format.ZONE}.`)),
+      whenAnswered(() => removedRefs(table, state.refs), offer, { waiting: null }),
+      result);
     load();
   }
 
   return { element, refresh };
 }
 
-function picker(prefix, label, params, refs) {
-  const given = (field) => params[prefix + field];
-  const unset = prefix === "from_" && !given("ref") ? "time" : "latest";
-  const start = FIELDS.slice(1).find(given) ?? unset;
-  const control = (name) => ({ "aria-label": `${label}: ${name}`, "data-key": prefix + name });
-  const digits = (field, pattern) =>
-    h("input.code", { ...control(field), value: given(field), pattern, inputmode: "numeric", placeholder: field === "snapshot" ? "id" : "number", size: 20 });
-  const inputs = { time: timeInput(`${label}: time`, given("time")), snapshot: digits("snapshot", "-?[0-9]+"), sequence: digits("sequence", "[0-9]+") };
-  const ref = h("select", control("ref"), [...new Set(["main", given("ref") ?? "main", ...refs.map(({ name }) => name)])]
-    .map((name) => h("option", { value: name, selected: name === (given("ref") ?? "main") }, name)));
-  const mode = h("select", { ...control("kind"), onchange: arrange }, MODES.map(([value, text]) => h("option", { value, selected: value === start }, text)));
-
-  function arrange() {
-    ref.hidden = mode.value === "snapshot";
-    for (const [field, input] of Object.entries(inputs)) {
-      input.required = field === mode.value;
-      input.hidden = input.disabled = !input.required;
-    }
-  }
-
-  arrange();
-  return {
-    element: h("div.line.wrapping", { role: "group", "aria-label": label }, h("span.label", label), mode, ref, Object.values(inputs)),
-    value: () => ({
-      [`${prefix}ref`]: ref.hidden ? null : ref.value,
-      [prefix + mode.value]: mode.value === "time" ? timeOf(inputs.time) : inputs[mode.value]?.value,
-    }),
+/** Why a point has no answer, with a link to each of the nearest that have one. */
+function refusal(error, route) {
+  const nearby = ({ parameters, changed_at_ms: at }) => {
+    const prefix = /^(from_|to_)?/.exec(Object.keys(parameters)[0])[0];
+    const others = Object.entries(route.params).filter(([name]) => !pointNames(prefix).includes(name));
+    const sequence = parameters[`${prefix}sequence`];
+    return h("a.button", { href: link({ ...route, params: { ...Object.fromEntries(others), ...parameters } }) },
+      ui.time(at), sequence && h("span.muted", `sequence ${format.count(sequence)}`));
   };
+  return [ui.failure(error), error.nearest.length > 0 && h("div.line.wrapping.nearest", h("span.label", "Nearest points"), error.nearest.map(nearby))];
 }
 
 function position(label, at) {
@@ -110,12 +103,8 @@ function position(label, at) {
     h("span.muted", ui.time(at.changed_at_ms), at.ref && ` · ${at.ref}`, ` · sequence ${format.count(at.sequence)}`));
 }
 
-const notes = (...positions) => [...new Set(positions.flatMap((at) => at.notes))].map((text) => ui.notice("amber", text));
-
-/** The point that was shown, which a later commit does not move. */
-function pinned(prefix, at) {
-  return at.ref ? { [`${prefix}ref`]: at.ref, [`${prefix}sequence`]: at.sequence } : { [`${prefix}snapshot`]: at.snapshot_id };
-}
+const notes = (...positions) =>
+  [...new Set(positions.flatMap((at) => at.notes))].map((text) => ui.notice("amber", format.withLocalTimes(text)));
 
 /** The table's name follows `--` if it could be taken for a flag. */
 function restoreCommand(table, at) {
@@ -127,8 +116,3 @@ function restoreCommand(table, at) {
 }
 
 const shellWord = (value) => /^[\w./:-]+$/.test(value) ? value : `'${String(value).replaceAll("'", "'\\''")}'`;
-
-function downloads(path, point) {
-  const button = (download, label) => h("a.button", { href: url(path, { ...point, download }), download: true }, label);
-  return h("div.line", h("span.muted", "Download"), button("csv", "CSV"), button("jsonl", "JSON Lines"));
-}

@@ -28,11 +28,12 @@ export const badge = (tone, text, title) => h(`span.badge.${tone}`, { title }, t
 export const mark = (tone, text, title) => h(`span.mark.${tone}`, { title }, text);
 export const changeBadge = (change) => badge(CHANGE_TONES[change] ?? "grey", format.words(change));
 export const none = () => h("span.faint", "–");
+export const clipped = (text) => h("span.clip", { title: text }, text);
 
 export function healthBadge(health, lifecycle) {
   if (health === "absent" && lifecycle === "dropped") return h("span.badge.dotted.grey", { title: "No table has this name any more." }, "dropped");
   const [tone, meaning] = HEALTH[health] ?? HEALTH.unknown;
-  return h(`span.badge.dotted.${tone}`, { title: meaning }, healthLabel(health));
+  return h(`span.badge.dotted.health.${tone}`, { title: meaning }, h("span", healthLabel(health)));
 }
 
 export function refChip(name, type, title) {
@@ -84,20 +85,15 @@ function toast(message) {
   toastTimer = setTimeout(() => element.togglePopover(false), 2000);
 }
 
-export function showConnection(connected) {
-  const element = document.getElementById("live");
-  const text = connected ? "Live" : "Reconnecting";
-  if (element.textContent !== text) element.textContent = text;
-  element.classList.toggle("lost", !connected);
-}
-
 /** A message, in which a command such as `snapfeed run` is set as code. */
 export function notice(tone, text) {
   const pieces = text.split(/`(snapfeed [^`]+)`/).map((piece, index) => (index % 2 ? h("code", piece) : piece));
   return h(`p.notice.${tone}`, { role: tone === "red" ? "alert" : "status" }, pieces);
 }
 
-export const failure = (error) => notice(error.status === 503 ? "amber" : "red", error.message);
+/** Whoever shows a failure that may pass asks again. */
+export const failure = ({ message, mayPass }) =>
+  (mayPass ? notice("amber", `${message.replace(/ Try again shortly\.$/, "")} Trying again…`) : notice("red", format.withLocalTimes(message)));
 export const empty = (title, ...advice) => h("div.empty", h("strong", title), h("p", advice));
 export const loading = (text = "Loading…") => h("div.empty.loading", { role: "status" }, text);
 
@@ -115,6 +111,11 @@ export function facts(pairs) {
 
 export function card(title, aside, ...content) {
   return h("section.card", h("header", h("h2", title), aside), content);
+}
+
+/** Each choice is `[value, label]`. */
+export function select(attributes, choices, chosen) {
+  return h("select", attributes, choices.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
 }
 
 /** Links that set one parameter of the address. Each choice is `[value, label]`. */

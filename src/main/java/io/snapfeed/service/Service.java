@@ -24,13 +24,9 @@ import io.snapfeed.service.audit.ArchiveJob;
 import io.snapfeed.service.audit.ArchiveLoop;
 import io.snapfeed.service.settings.ArchiveSettings;
 import io.snapfeed.service.settings.ConsoleSettings;
-import io.snapfeed.service.settings.FormatSettings;
 import io.snapfeed.service.settings.HttpSettings;
 import io.snapfeed.service.settings.KafkaSettings;
 import io.snapfeed.service.settings.RowSettings;
-import io.snapfeed.service.settings.TriggerSettings;
-import io.snapfeed.service.settings.WakeUpSettings;
-import io.snapfeed.service.settings.WebhookSettings;
 import io.snapfeed.settings.Settings;
 import io.snapfeed.views.ViewStore;
 import java.time.Clock;
@@ -90,20 +86,14 @@ public final class Service implements AutoCloseable {
     new UptimeMetrics().bindTo(metrics);
   }
 
-  /** Refuses settings with which the service could not run. Nothing is contacted. */
+  /** Refuses settings with which the service could not run. No catalog or broker is contacted. */
   public static void check(Settings settings) {
-    TableSources.of(settings).forEach(TableSource::close);
+    TableSources.requireNamed(settings);
+    SettingsCheck.run(settings);
     if (ArchiveJob.isAskedFor(settings)) {
+      // Opening an archive on S3 makes the AWS SDK look for its region, which may fail.
       new ArchiveJob(settings, Clock.systemUTC()).close();
     }
-    FormatSettings.encoder(settings);
-    RowSettings.options(settings);
-    TriggerSettings.alerts(settings);
-    WebhookSettings.all(settings);
-    TableSources.checkGlobs(settings);
-    HttpSettings.guard(settings);
-    ConsoleSettings.jobLinks(settings);
-    var unused = WakeUpSettings.queue(settings);
   }
 
   /**

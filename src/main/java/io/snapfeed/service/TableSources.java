@@ -11,7 +11,6 @@ import io.snapfeed.iceberg.catalog.Sources;
 import io.snapfeed.iceberg.catalog.TableSource;
 import io.snapfeed.iceberg.catalog.library.LibraryTables;
 import io.snapfeed.iceberg.metadata.MetadataReader;
-import io.snapfeed.iceberg.metadata.Redaction;
 import io.snapfeed.iceberg.storage.Locations;
 import io.snapfeed.iceberg.storage.RequestMeter;
 import io.snapfeed.service.settings.AllSettings;
@@ -47,14 +46,9 @@ public final class TableSources {
 
   /** The same, with a meter of the caller's. */
   public static List<TableSource> of(Settings settings, SourceContext context) {
+    requireNamed(settings);
     List<CatalogConfig> catalogs = TableSettings.catalogs(settings);
     List<String> locations = settings.get(TableSettings.LOCATIONS);
-    if (catalogs.isEmpty() && locations.isEmpty()) {
-      throw new UsageException(
-          "There is nothing to watch. Name a table folder or a warehouse, as in `snapfeed run"
-              + " /data/warehouse`, or a catalog, as in `--set"
-              + " catalog.lake.uri=https://catalog.example.com`.");
-    }
     context.selection().include().forEach(glob -> requireCatalogFor("tables", glob, catalogs));
     return Stream.concat(
             catalogs.stream().map(catalog -> Sources.of(catalog, context)),
@@ -65,15 +59,28 @@ public final class TableSources {
         .toList();
   }
 
+  /** Whether the settings name a catalog or a location. */
+  public static boolean areNamed(Settings settings) {
+    return !TableSettings.catalogs(settings).isEmpty()
+        || !settings.get(TableSettings.LOCATIONS).isEmpty();
+  }
+
+  static void requireNamed(Settings settings) {
+    if (!areNamed(settings)) {
+      throw new UsageException(
+          "There is nothing to watch. Name a table folder or a warehouse, as in `snapfeed run"
+              + " /data/warehouse`, or a catalog, as in `--set"
+              + " catalog.lake.uri=https://catalog.example.com`.");
+    }
+  }
+
   static SourceContext context(Settings settings, RequestMeter meter) {
     Selection selection =
         new Selection(settings.get(TableSettings.TABLES), settings.get(TableSettings.EXCLUDE));
-    List<Glob> secretKeys =
-        Stream.of(FeedSettings.REDACT, FeedSettings.REDACT_EXTRA)
-            .flatMap(keys -> settings.get(keys).stream())
-            .toList();
     return new SourceContext(
-        selection, new MetadataReader(new Redaction(secretKeys), MemoryBudget.pool()), meter);
+        selection,
+        new MetadataReader(FeedSettings.redaction(settings), MemoryBudget.pool()),
+        meter);
   }
 
   /** What decides which tables are watched, in one spelling and without secrets. */

@@ -16,6 +16,13 @@ final class PastedKeys {
 
   private PastedKeys() {}
 
+  /** Whether a key is a YAML section of such settings, as spark.sql and catalog.lake are. */
+  static boolean isSection(String key) {
+    return SPARK.startsWith(key + ".")
+        || CONNECT.startsWith(key + ".")
+        || key.matches("catalog\\.[^.]+");
+  }
+
   /** The key to use, or empty for a line that comes along in a paste and means nothing here. */
   static Optional<String> translate(String key) {
     if (key.startsWith(SPARK)) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.SortedMap;
@@ -53,6 +54,19 @@ public final class Secrets {
           }
         });
     return secrets;
+  }
+
+  /** Whether a setting's whole value is a secret, as far as its key tells. */
+  public static boolean isSecretKey(String key) {
+    return WEBHOOK_KEY.matcher(key).matches() || SECRET_KEY.matcher(key).matches();
+  }
+
+  /** These secrets and some more. */
+  Secrets and(Collection<String> more) {
+    Secrets all = new Secrets();
+    all.replacements.putAll(replacements);
+    more.forEach(all::add);
+    return all;
   }
 
   public String scrub(String text) {

@@ -36,7 +36,7 @@ public record Setting<T>(
     return new Setting<>(key.replace(NAME, "." + name + "."), defaultText, parser, description);
   }
 
-  boolean isNamed() {
+  public boolean isNamed() {
     return key.contains(NAME);
   }
 
@@ -56,6 +56,11 @@ public record Setting<T>(
 
   boolean declares(String given) {
     return isFamily() ? given.startsWith(prefix()) : given.equals(key);
+  }
+
+  /** Whether a key is a YAML section that this setting is written in, as {@code broker} is. */
+  boolean isIn(String section) {
+    return namedAsIn(section + ".").key().startsWith(section + ".");
   }
 
   boolean isFamily() {

@@ -1,6 +1,7 @@
 package io.snapfeed.settings;
 
 import io.snapfeed.error.UsageException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -11,13 +12,24 @@ import java.util.function.Predicate;
 /** Checked settings. An empty value counts as not given. */
 public final class Settings {
   private final Map<String, String> values;
+  private final Map<String, WrittenSetting> written;
   private final Set<String> declaredKeys;
   private final Secrets secrets;
 
-  Settings(Map<String, String> values, Set<String> declaredKeys, Secrets secrets) {
+  Settings(
+      Map<String, String> values,
+      Map<String, WrittenSetting> written,
+      Set<String> declaredKeys,
+      Secrets secrets) {
     this.values = values;
+    this.written = written;
     this.declaredKeys = declaredKeys;
     this.secrets = secrets;
+  }
+
+  /** How each given setting was written, by its key. An overridden value is not among them. */
+  public Map<String, WrittenSetting> written() {
+    return Collections.unmodifiableMap(written);
   }
 
   /** The value of a setting that has a default. */
@@ -68,15 +80,24 @@ public final class Settings {
   public Settings with(String key, String value) {
     Map<String, String> changed = new TreeMap<>(values);
     changed.put(key, value);
-    return new Settings(changed, declaredKeys, secrets);
+    return new Settings(changed, written, declaredKeys, secrets);
   }
 
   /** The same settings, with the values of more keys counted as secrets. */
   public Settings hiding(Predicate<String> secretKeys) {
-    return new Settings(values, declaredKeys, Secrets.in(values, secretKeys));
+    return new Settings(values, written, declaredKeys, Secrets.in(values, secretKeys));
   }
 
   public Secrets secrets() {
     return secrets;
+  }
+
+  /** The secrets, and every value that was read through a reference. */
+  public Secrets secretsAndReferences() {
+    return secrets.and(
+        written.entrySet().stream()
+            .filter(setting -> setting.getValue().hasReference())
+            .map(setting -> values.getOrDefault(setting.getKey(), ""))
+            .toList());
   }
 }

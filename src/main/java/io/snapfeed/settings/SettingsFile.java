@@ -15,11 +15,15 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
@@ -29,13 +33,38 @@ final class SettingsFile {
 
   private static final Pattern COMMENT = Pattern.compile("\\s#");
 
-  private SettingsFile() {}
+  private static final Pattern CURLY_QUOTED = Pattern.compile("[“„‘][^“”‘’]*+[”“’]");
+  private static final Pattern COMMENT_LINE = Pattern.compile("[ \\t\\f]*[#!]");
 
-  static Map<String, String> read(Path file) {
+  private final Path file;
+  private final Predicate<String> isSection;
+  private final Map<String, WrittenSetting> settings = new TreeMap<>();
+
+  private SettingsFile(Path file, Predicate<String> isSection) {
+    this.file = file;
+    this.isSection = isSection;
+  }
+
+  /**
+   * The settings in the order of their keys. Of two lines with one key, the later counts.
+   *
+   * @param isSection tells an empty YAML section, which is skipped, from a setting without a value
+   */
+  static Collection<WrittenSetting> read(Path file, Predicate<String> isSection) {
     try {
       String text = text(file);
-      boolean yaml = file.toString().toLowerCase(Locale.ROOT).matches(".*\\.(ya?ml|json)");
-      return yaml ? yaml(text) : properties(text);
+      List<String> lines = text.lines().toList();
+      Optional<String> invisible = InvisibleCharacters.misplacedIn(lines);
+      if (invisible.isPresent()) {
+        throw new IOException(invisible.get());
+      }
+      SettingsFile reader = new SettingsFile(file, isSection);
+      if (file.toString().toLowerCase(Locale.ROOT).matches(".*\\.(ya?ml|json)")) {
+        reader.readYaml(text);
+      } else {
+        reader.readProperties(lines);
+      }
+      return reader.settings.values();
     } catch (NoSuchFileException e) {
       throw new UsageException(
           "The settings file " + file + " does not exist. Check the path after --config.", e);
@@ -44,9 +73,9 @@ final class SettingsFile {
       String line = e.getLocation() == null ? "" : " near line " + e.getLocation().getLineNr();
       throw new UsageException(
           String.format(
-              "The settings file %s is not valid YAML%s. Write `key: value` with plain spaces, and"
-                  + " no tabs, no-break spaces or ``` lines. Quote a value that starts with a sign"
-                  + " such as * or holds `: `.",
+              "The settings file %s is not valid YAML%s. Write `key: value`, indent with spaces and"
+                  + " not with tabs, and remove any ``` lines. Put a value in quotes if it starts"
+                  + " with a sign such as * or holds `: `.",
               file, line));
     } catch (IOException | IllegalArgumentException e) {
       throw new UsageException(
@@ -70,10 +99,28 @@ final class SettingsFile {
     }
   }
 
-  private static Map<String, String> properties(String text) throws IOException {
+  /** Gives the JDK's parser one entry at a time, because it tells no line numbers. */
+  private void readProperties(List<String> lines) throws IOException {
+    int next = 0;
+    while (next < lines.size()) {
+      int first = next++;
+      if (!COMMENT_LINE.matcher(lines.get(first)).lookingAt()) {
+        while (next < lines.size() && isContinued(lines.get(next - 1))) {
+          next++;
+        }
+        readProperty(String.join("\n", lines.subList(first, next)), first + 1);
+      }
+    }
+  }
+
+  /** Whether a line ends in an odd number of backslashes. */
+  private static boolean isContinued(String line) {
+    return line.replace("\\\\", "").endsWith("\\");
+  }
+
+  private void readProperty(String entry, int line) throws IOException {
     Properties properties = new Properties();
-    properties.load(new StringReader(text));
-    Map<String, String> values = new TreeMap<>();
+    properties.load(new StringReader(entry));
     for (String key : properties.stringPropertyNames()) {
       String written = properties.getProperty(key).strip();
       String value = Values.unquote(written);
@@ -84,38 +131,49 @@ final class SettingsFile {
                 + " holds ` #`. Put a comment on a line of its own, or quote a value that holds a"
                 + " #");
       }
-      values.put(key, value);
+      put(key, value, line);
     }
-    return values;
   }
 
-  private static Map<String, String> yaml(String text) throws IOException {
-    Map<String, String> values = new TreeMap<>();
+  private void readYaml(String text) throws IOException {
     try (YAMLParser yaml = new YAMLFactory().createParser(text)) {
       for (JsonToken token = yaml.nextToken(); token != null; token = yaml.nextToken()) {
         if (token == JsonToken.START_OBJECT) {
-          flatten(yaml, "", values);
+          flatten(yaml, "");
         } else if (token != JsonToken.VALUE_NULL && !yaml.getText().isEmpty()) {
           throw new IOException(
               "YAML needs `key: value` lines; name a file of key=value lines *.properties");
         }
       }
     }
-    return values;
   }
 
   /** Scalars keep their text, so that a password of 007 or a version of 1.10 is not a number. */
-  private static void flatten(YAMLParser yaml, String prefix, Map<String, String> values)
-      throws IOException {
+  private void flatten(YAMLParser yaml, String prefix) throws IOException {
     for (String name = yaml.nextFieldName(); name != null; name = yaml.nextFieldName()) {
       String key = prefix + name;
+      int line = yaml.currentTokenLocation().getLineNr();
       switch (yaml.nextToken()) {
-        case START_OBJECT -> flatten(yaml, key + ".", values);
-        case START_ARRAY -> values.put(key, items(yaml, key));
-        case VALUE_NULL -> values.put(key, "");
-        default -> values.put(key, scalar(yaml, key));
+        case START_OBJECT -> flatten(yaml, key + ".");
+        case START_ARRAY -> put(key, items(yaml, key), line);
+        default -> {
+          String value = yaml.hasToken(JsonToken.VALUE_NULL) ? "" : scalar(yaml, key);
+          if (!value.isEmpty() || !isSection.test(key)) {
+            put(key, value, line);
+          }
+        }
       }
     }
+  }
+
+  private void put(String key, String value, int line) throws IOException {
+    if (CURLY_QUOTED.matcher(value).matches()) {
+      throw new IOException(
+          "the value on line "
+              + line
+              + " is in curly quotes. Remove them, or type plain quotes in their place");
+    }
+    settings.put(key, new WrittenSetting(key, value, Origin.file(file, line)));
   }
 
   private static String items(YAMLParser yaml, String key) throws IOException {

@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class SettingsLoader {
   private static final Logger LOG = LoggerFactory.getLogger(SettingsLoader.class);
   private static final String VARIABLE_PREFIX = "SNAPFEED_";
-  private static final Pattern REFERENCE = Pattern.compile("\\$\\{(env|file):([^}]+)}");
+  static final Pattern REFERENCE = Pattern.compile("\\$\\{(env|file):([^}]+)}");
 
   private static final Pattern SHELL_VARIABLE = Pattern.compile("\\$\\{([A-Z][A-Z0-9_]*)}");
 
@@ -36,6 +36,7 @@ public final class SettingsLoader {
 
   private final Map<String, Setting<?>> declared = new TreeMap<>();
   private final Map<String, String> environment;
+  private final Map<String, WrittenSetting> written = new TreeMap<>();
   private final Map<String, String> values = new TreeMap<>();
   private final Set<String> problems = new LinkedHashSet<>();
 
@@ -55,17 +56,33 @@ public final class SettingsLoader {
       Map<String, String> environment,
       Map<String, String> flags) {
     SettingsLoader loader = new SettingsLoader(declarations, environment);
-    defaults.forEach(loader::put);
+    defaults.forEach((key, value) -> loader.put(new WrittenSetting(key, value, Origin.DEFAULT)));
     if (file != null) {
-      SettingsFile.read(file).forEach(loader::put);
+      SettingsFile.read(file, loader::isSection).forEach(loader::put);
     }
     new TreeMap<>(environment).forEach(loader::putVariable);
-    flags.forEach((key, value) -> loader.put(key.strip(), Values.unquote(value)));
+    flags.forEach(
+        (key, value) ->
+            loader.put(new WrittenSetting(key.strip(), Values.unquote(value), Origin.FLAG)));
     return loader.finish();
   }
 
-  private void put(String key, String value) {
-    PastedKeys.translate(key).ifPresent(own -> values.put(own, value));
+  private void put(WrittenSetting setting) {
+    Optional<String> invisible = InvisibleCharacters.in(setting.key());
+    if (invisible.isPresent()) {
+      // The key is not shown: the character may stand between a key and its secret.
+      problems.add(
+          "A key from %s holds %s. Delete it or type a plain space in its place."
+              .formatted(setting.origin(), invisible.get()));
+    } else {
+      PastedKeys.translate(setting.key()).ifPresent(own -> written.put(own, setting));
+    }
+  }
+
+  private boolean isSection(String key) {
+    return PastedKeys.isSection(key)
+        || (!declared.containsKey(key)
+            && declared.values().stream().anyMatch(setting -> setting.isIn(key)));
   }
 
   private void putVariable(String name, String value) {
@@ -87,7 +104,7 @@ public final class SettingsLoader {
             .findFirst()
             .orElse(spelledOut);
     if (declarationOf(key).isPresent()) {
-      values.put(key, value.strip());
+      written.put(key, new WrittenSetting(key, value.strip(), Origin.variable(name)));
     } else {
       // Not an error: the variable may be there for a ${env:...} reference.
       Spelling.nearest(
@@ -107,7 +124,7 @@ public final class SettingsLoader {
   }
 
   private Settings finish() {
-    values.replaceAll(this::resolveReferences);
+    written.forEach((key, setting) -> values.put(key, resolveReferences(key, setting.value())));
     Secrets secrets = Secrets.in(values, key -> false);
     values.forEach(this::check);
     if (!problems.isEmpty()) {
@@ -118,7 +135,7 @@ public final class SettingsLoader {
                   .formatted(problems.size(), String.join("\n  ", problems));
       throw new UsageException(secrets.scrub(text));
     }
-    return new Settings(values, declared.keySet(), secrets);
+    return new Settings(values, written, declared.keySet(), secrets);
   }
 
   private void check(String key, String value) {
@@ -141,9 +158,23 @@ public final class SettingsLoader {
       try {
         requireNonNull(setting.parser().apply(value));
       } catch (IllegalArgumentException e) {
-        problems.add("Cannot use " + key + "=" + value + ": " + e.getMessage() + ".");
+        String invisible =
+            InvisibleCharacters.in(value)
+                .map(
+                    " The value holds %s. Delete it or type a plain space in its place."::formatted)
+                .orElse("");
+        problems.add(
+            "Cannot use " + key + "=" + shown(key) + ": " + e.getMessage() + "." + invisible);
       }
     }
+  }
+
+  /** A value for a message, without the text that a reference stands for. */
+  private String shown(String key) {
+    WrittenSetting setting = requireNonNull(written.get(key));
+    return setting.hasReference() && !setting.isReference()
+        ? EmbeddedSecrets.MASK
+        : setting.value();
   }
 
   private String suggestion(String key) {

@@ -182,6 +182,7 @@ class SettingsLoaderTest {
           s.properties | catalog.a.token=${TOKEN}                | Write ${env:TOKEN}
           s.properties | hunter2hunter2hunter2hunter2hunter2+/== | give it as ${file:PATH}
           s.yaml       | {catalog.a.token: &t hunter2, catalog.b.token: *t} | is an alias
+          s.properties | catalog.a.token=“hunter2”               | line 1 is in curly quotes
           """)
   void whatWouldBeMisreadIsRefusedWithTheRemedy(String name, String line, String remedy)
       throws IOException {
@@ -191,6 +192,75 @@ class SettingsLoaderTest {
         .isInstanceOf(UsageException.class)
         .hasMessageContaining(remedy)
         .hasMessageNotContaining("hunter2");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          s.yaml       | catalog.a.token:~hunter2
+          s.yaml       | catalog.a.token~: hunter2
+          s.yaml       | ~~catalog.a.token: hunter2
+          s.yaml       | catalog.a.token: hunter2~# ours
+          s.yaml       | tables: [a.b,~a.c]
+          s.yaml       | ~
+          s.properties | catalog.a.token~= hunter2
+          s.properties | catalog.a.token=~hunter2
+          s.properties | catalog.a.token="hunter2"~
+          s.properties | spark.sql.catalog.a.token~hunter2
+          s.properties | catalog.a.to~ken=hunter2
+          s.properties | ~# ours
+          """)
+  void anInvisibleCharacterIsNamedWithItsLineAndTheRemedy(String name, String line) {
+    Map.of(
+            "\u00A0", "U+00A0 (no-break space)",
+            "\u200B", "U+200B (zero width space)",
+            "\u3000", "U+3000 (ideographic space)")
+        .forEach(
+            (character, named) ->
+                assertThatThrownBy(
+                        () ->
+                            loadFile(
+                                name,
+                                "poll.interval: 1s\n"
+                                    + line.replace("~", character)
+                                    + "\npart.size: 9\n"))
+                    .isInstanceOf(UsageException.class)
+                    .hasMessageContainingAll(name, "line 2 ", named, "type a plain space")
+                    .hasMessageNotContaining("hunter2"));
+  }
+
+  @Test
+  void aValueThatFailsForAnInvisibleCharacterSaysSo() {
+    assertThatThrownBy(() -> load(Map.of("poll.interval", "5\u00A0s")))
+        .hasMessageContainingAll("poll.interval", "U+00A0 (no-break space)");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"s.yaml", "s.properties"})
+  void commentsQuotesAndTheMiddleOfAValueMayHoldAnyCharacter(String name) throws IOException {
+    String text = "#~ours~\ncatalog.a.token: \"~x~\"\ncatalog.a.warehouse: /my~lake\n";
+
+    assertThat(loadFile(name, text.replace('~', '\u00A0')).family(CATALOGS))
+        .isEqualTo(Map.of("a.token", "\u00A0x\u00A0", "a.warehouse", "/my\u00A0lake"));
+  }
+
+  @Test
+  void commentsAndContinuedLinesCountForALinesNumber() throws IOException {
+    Settings settings =
+        loadFile(
+            "s.properties",
+            "# not continued \\\n"
+                + "tables=a,\\\r\n"
+                + "  b\n\n"
+                + "catalog.a.dir=C:\\\\\n"
+                + "part.size=1\n"
+                + "part.size=2");
+
+    assertThat(settings.written().values())
+        .map(setting -> setting.origin().line() + " " + setting.value())
+        .containsExactlyInAnyOrder("2 a,b", "5 C:\\", "7 2");
   }
 
   @Test
@@ -247,6 +317,11 @@ class SettingsLoaderTest {
             Values.instant(
                 text, Clock.fixed(Instant.parse("2026-04-03T21:59:00Z"), ZoneOffset.UTC)))
         .isEqualTo("2026-03-31T21:59:00Z");
+  }
+
+  private Settings loadFile(String name, String text) throws IOException {
+    Path file = Files.writeString(folder.resolve(name), text);
+    return SettingsLoader.load(ALL, Map.of(), file, Map.of(), Map.of());
   }
 
   private static Settings load(Map<String, String> flags) {

@@ -23,6 +23,13 @@ public record S3Access(
     @Nullable String secretAccessKey) {
   private static final Duration CALL_TIMEOUT = Duration.ofMinutes(5);
 
+  public S3Access {
+    if ((accessKeyId == null) != (secretAccessKey == null)) {
+      throw new UsageException(
+          "Give both archive.s3.access-key-id and archive.s3.secret-access-key, or neither.");
+    }
+  }
+
   public S3Store open(String location) {
     S3ClientBuilder client =
         S3Client.builder()
@@ -38,9 +45,6 @@ public record S3Access(
       client.credentialsProvider(
           StaticCredentialsProvider.create(
               AwsBasicCredentials.create(accessKeyId, secretAccessKey)));
-    } else if (accessKeyId != null || secretAccessKey != null) {
-      throw new UsageException(
-          "Give both archive.s3.access-key-id and archive.s3.secret-access-key, or neither.");
     }
     try {
       return new S3Store(client.build(), location);

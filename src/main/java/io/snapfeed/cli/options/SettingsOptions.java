@@ -44,9 +44,13 @@ public final class SettingsOptions {
     return this;
   }
 
+  /** Whether --config or --set is on the command line. */
+  public boolean isUsed() {
+    return file != null || !overrides.isEmpty();
+  }
+
   /** Reads and checks the settings, and applies those that concern the whole process. */
   public Settings load() {
-
     Settings settings = AllSettings.load(defaults, file, System.getenv(), overrides);
     Terminal.hide(settings.secrets());
     Logging.apply(settings);

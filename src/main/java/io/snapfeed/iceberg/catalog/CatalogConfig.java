@@ -48,7 +48,7 @@ public record CatalogConfig(String name, Map<String, String> properties) {
 
   /** The kind of catalog, in lower case: as given, or implied by its class or its URI. */
   public String type() {
-    String implementation = properties.get("catalog-impl");
+    String implementation = find("catalog-impl").orElse(null);
     if (implementation != null) {
       // Hive's own client is used where somebody has both named and installed it, as for Kerberos.
       boolean wantsPlugin =
@@ -65,7 +65,7 @@ public record CatalogConfig(String name, Map<String, String> properties) {
         uri.startsWith("http")
             ? "rest"
             : uri.startsWith("jdbc:") ? "jdbc" : uri.startsWith("thrift:") ? "hive" : "";
-    return properties.getOrDefault("type", implied).toLowerCase(Locale.ROOT);
+    return find("type").orElse(implied).toLowerCase(Locale.ROOT);
   }
 
   /** The name under which writers know the catalog, which a JDBC catalog stores with each table. */

@@ -6,8 +6,10 @@ import io.snapfeed.iceberg.catalog.remote.RequestGate;
 import io.snapfeed.iceberg.catalog.rest.RestHttp;
 import java.net.URLDecoder;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -110,6 +112,17 @@ public final class CatalogKeys {
     respellS3a(given, properties);
     respellSqlAlchemy(properties);
     return Collections.unmodifiableMap(properties);
+  }
+
+  /** Which of the given keys {@link #respell} makes a property from. */
+  public static String sourceOf(String property, Map<String, String> given) {
+    String value = respell(given).get(property);
+    Function<String, Map<String, String>> alone =
+        key -> respell(Map.of(key, given.getOrDefault(key, "")));
+    return given.keySet().stream()
+        .filter(key -> alone.apply(key).containsKey(property))
+        .min(Comparator.comparing(key -> !Objects.equals(alone.apply(key).get(property), value)))
+        .orElseThrow();
   }
 
   /** Hadoop takes an endpoint without a scheme, and leaves AWS's central one to the SDK. */

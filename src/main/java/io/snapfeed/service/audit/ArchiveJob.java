@@ -44,6 +44,18 @@ public final class ArchiveJob implements AutoCloseable {
   /** Checks the settings and reads the key, but reaches neither Kafka nor a store. */
   public ArchiveJob(Settings settings, Clock clock) {
     this.kafka = KafkaSettings.access(settings);
+    check(settings);
+    this.ends = new FeedEnds(kafka);
+    this.clock = clock;
+    this.decoder = new AnyFormatDecoder();
+    this.schemas = FormatSettings.writerSchemas(settings);
+    this.key = settings.find(ArchiveSettings.KEY).map(SigningKey::load);
+    this.archiveStore = ArchiveSettings.store(settings, ArchiveSettings.LOCATION);
+    this.checkpointStore = ArchiveSettings.store(settings, ArchiveSettings.CHECKPOINTS);
+  }
+
+  /** Refuses wrong settings and an unreadable key, without opening a store. */
+  public static void check(Settings settings) {
     if (settings.isGiven(ArchiveSettings.CHECKPOINTS) && !settings.isGiven(ArchiveSettings.KEY)) {
       throw new UsageException(
           "Checkpoints need a key: set checkpoint.key. `snapfeed keygen` makes one.");
@@ -53,13 +65,8 @@ public final class ArchiveJob implements AutoCloseable {
           "There is nowhere to write: set archive.location, or checkpoint.location for checkpoints"
               + " alone.");
     }
-    this.ends = new FeedEnds(kafka);
-    this.clock = clock;
-    this.decoder = new AnyFormatDecoder();
-    this.schemas = FormatSettings.writerSchemas(settings);
-    this.key = settings.find(ArchiveSettings.KEY).map(SigningKey::load);
-    this.archiveStore = ArchiveSettings.store(settings, ArchiveSettings.LOCATION);
-    this.checkpointStore = ArchiveSettings.store(settings, ArchiveSettings.CHECKPOINTS);
+    settings.find(ArchiveSettings.KEY).ifPresent(SigningKey::load);
+    ArchiveSettings.checkAccess(settings);
   }
 
   public static boolean isAskedFor(Settings settings) {

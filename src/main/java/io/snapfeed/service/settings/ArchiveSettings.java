@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Where the archive and the checkpoints are kept, and how they are reached. */
 public final class ArchiveSettings {
@@ -93,6 +94,15 @@ public final class ArchiveSettings {
                 Locations.isLocal(place)
                     ? new LocalStore(Locations.localPath(place))
                     : s3(settings).open(place));
+  }
+
+  /** Refuses half a pair of S3 keys, if a store is on S3. */
+  public static void checkAccess(Settings settings) {
+    if (Stream.of(LOCATION, CHECKPOINTS)
+        .flatMap(location -> settings.find(location).stream())
+        .anyMatch(place -> !Locations.isLocal(place))) {
+      var unused = s3(settings);
+    }
   }
 
   private static S3Access s3(Settings settings) {

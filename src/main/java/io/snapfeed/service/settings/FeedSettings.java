@@ -14,6 +14,7 @@ import io.snapfeed.settings.Values;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What the feed publishes, and how often it looks. */
 public final class FeedSettings {
@@ -187,6 +188,11 @@ public final class FeedSettings {
         settings.get(PART_SIZE).intValue(),
         settings.get(TRANSACTION_SIZE).intValue(),
         settings.get(STATISTICS));
+  }
+
+  public static Redaction redaction(Settings settings) {
+    return new Redaction(
+        Stream.of(REDACT, REDACT_EXTRA).flatMap(keys -> settings.get(keys).stream()).toList());
   }
 
   public static Schedule schedule(Settings settings) {

@@ -181,7 +181,7 @@ public final class Archive {
           .map(note -> new ArchiveProgress(StoredHead.toHeads(note.tables()), note.offsets()))
           .orElse(ArchiveProgress.NONE);
     } catch (CorruptLogException e) {
-      LOG.warn("Doing without the archive's note of progress. {}", e.getMessage());
+      LOG.warn("Cannot use the archive's progress file, so it is ignored. {}", e.getMessage());
       return ArchiveProgress.NONE;
     }
   }

@@ -43,7 +43,8 @@ public record Archiver(FeedLog log, RecordDecoder decoder, FeedContact feed) {
           lost.table(),
           lost.first(),
           lost.range()
-              + " left the topic unread. Keep Kafka's retention well above archive.interval.");
+              + " left the topic before archiving. Keep Kafka's retention well above"
+              + " archive.interval.");
     }
   }
 

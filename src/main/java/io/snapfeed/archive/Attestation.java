@@ -59,7 +59,7 @@ public record Attestation(
       require(newest.isPresent(), "There are no checkpoints in " + series.location() + ".");
       require(
           foundKnown,
-          "No checkpoint in %s has the hash %s. The series was cut short or replaced."
+          "No checkpoint in %s has the hash %s. Either the hash is wrong, or the series of checkpoints was cut short or replaced."
               .formatted(series.location(), knownHash.orElse("")));
       return new Attestation(witnesses, newest, List.of());
     } catch (CorruptLogException e) {
@@ -83,12 +83,12 @@ public record Attestation(
     require(
         keys.stream().anyMatch(checkpoint::isSignedBy),
         series.locate(number)
-            + " is not signed by the given key. Either that is the wrong key, or the checkpoint was"
-            + " changed.");
+            + " is not signed by the given key. Either --public-key names the wrong key, or the"
+            + " checkpoint was changed.");
     require(
         Objects.equals(checkpoint.previousHash(), previous.map(Checkpoint::hash).orElse(null)),
         series.locate(number)
-            + " does not follow the checkpoint before it: that one was replaced.");
+            + " does not follow the checkpoint before it, so the earlier checkpoint was replaced.");
     return checkpoint;
   }
 

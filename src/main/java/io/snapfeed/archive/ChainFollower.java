@@ -233,7 +233,7 @@ final class ChainFollower {
             table,
             sequence,
             why
-                + " It was not taken. Run `snapfeed verify`, and check that no other feed writes to"
-                + " this location."));
+                + " The record was not archived. Run `snapfeed verify`, and check that no other"
+                + " feed writes to this location."));
   }
 }

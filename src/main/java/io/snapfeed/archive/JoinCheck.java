@@ -37,7 +37,7 @@ public record JoinCheck(ArchivedTable archived, TableLog topic, RecordDecoder de
         witness.hash() == null ? Optional.empty() : archived.at(witness.sequence());
     if (found.filter(witness::contradicts).isPresent()) {
       damage.found(
-          "The archive's record %d of %s does not have the hash that %s gives it. It was changed, or two feeds share one archive.location."
+          "The archive's record %d of %s does not have the hash that %s gives it. Either the record was changed, or two feeds share one archive.location."
               .formatted(witness.sequence(), archived.table(), witness.name()));
     }
     return found.isPresent();

@@ -176,7 +176,7 @@ final class SegmentWriter implements AutoCloseable {
 
     private CorruptLogException disagreement(long sequence, String location) {
       return new CorruptLogException(
-          "Cannot archive %s: record %d on the topic differs from that in %s. Run `snapfeed verify`; two feeds cannot share one archive.location, and one that was started afresh needs an archive of its own."
+          "Cannot archive %s: record %d on the topic differs from its copy in %s. Run `snapfeed verify`. Two feeds cannot share one archive.location, and a feed that was started again with new topics needs a new archive."
               .formatted(table, sequence, location));
     }
   }

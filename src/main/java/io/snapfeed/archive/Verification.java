@@ -179,7 +179,7 @@ public final class Verification {
         ? fault(
             table,
             topicEnd + 1,
-            "the topic ends at record %d, but the archive goes on to %d. The topic's tail was cut."
+            "the topic ends at record %d, but the archive goes on to %d. The topic has lost its newest records."
                 .formatted(topicEnd, archiveEnd))
         : Optional.empty();
   }
@@ -195,8 +195,14 @@ public final class Verification {
           table,
           last + 1,
           last == 0
-              ? "the log holds none of its records, but " + signed + ". The table was removed."
-              : "the log ends at record " + last + ", but " + signed + ". Its tail was cut.");
+              ? "the log holds none of its records, but "
+                  + signed
+                  + ". The table was removed from the log."
+              : "the log ends at record "
+                  + last
+                  + ", but "
+                  + signed
+                  + ". The log has lost its newest records.");
     }
     Optional<Witness> furthest =
         witnesses(table).stream().max(Comparator.comparingLong(Witness::sequence));
@@ -204,7 +210,7 @@ public final class Verification {
       return fault(
           table,
           last + 1,
-          "%s: %s says that the log went that far, and no copy that was read does."
+          "%s: %s says that the log went that far, but no copy of the log that was read holds those records."
               .formatted(
                   new LostRecords(table, last + 1, furthest.get().sequence()),
                   furthest.get().name()));

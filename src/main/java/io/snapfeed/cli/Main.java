@@ -40,10 +40,12 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "snapfeed",
     description =
-        "The change feed for Apache Iceberg tables: every commit, exactly once, on Kafka.",
+        "The change feed for Apache Iceberg tables. It publishes every commit to Kafka, exactly"
+            + " once.",
     footer =
-        "%nStart with `snapfeed demo`. Each command takes --help.%nExit status: 0 done, 1"
-            + " failed or found a difference, 2 wrong usage or settings.",
+        "%nStart with `snapfeed demo`. Each command takes --help.%nThe exit status is 0 on success,"
+            + " 1 if the command failed or found a difference, and 2 for wrong usage or wrong"
+            + " settings.",
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     usageHelpAutoWidth = true,

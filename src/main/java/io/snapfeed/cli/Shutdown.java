@@ -53,7 +53,7 @@ public final class Shutdown {
         Terminal.note(
             "snapfeed: still busy after "
                 + GRACE.toSeconds()
-                + " s; stopping anyway. Nothing published is lost.");
+                + " s; stopping anyway. No published record is lost.");
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

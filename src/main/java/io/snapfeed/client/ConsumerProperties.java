@@ -23,7 +23,8 @@ final class ConsumerProperties {
     given.forEach((key, value) -> properties.put(key.toString(), value));
     if (text(ConsumerConfig.GROUP_ID_CONFIG, "").isEmpty()) {
       throw new UsageException(
-          "Cannot make a consumer without a group.id, under which it keeps its place.");
+          "Cannot make a consumer without a group.id. Set one: the consumer stores its position"
+              + " under that group.");
     }
     FIXED.forEach(
         (key, value) -> {

@@ -86,7 +86,7 @@ public final class FeedConsumer implements AutoCloseable {
   public void poll(Duration timeout) {
     if (failed) {
       throw new IllegalStateException(
-          "This consumer has failed. Close it, and make another to resume.");
+          "This consumer has failed. Close it, and make a new consumer to resume.");
     }
     failed = true;
     long startedAt = System.nanoTime();
@@ -219,7 +219,8 @@ public final class FeedConsumer implements AutoCloseable {
     private void requireNoTracking() {
       if (tracksFiles) {
         throw new IllegalStateException(
-            "trackLiveFiles() needs joining(), whose commits offer the files.");
+            "trackLiveFiles() needs joining(), because the live files are read from a joined"
+                + " commit.");
       }
     }
   }

@@ -27,8 +27,8 @@ final class FilesDuringCommit implements AutoCloseable {
     }
     if (closed) {
       throw new IllegalStateException(
-          "Ask for live files before the commit's handler returns; the list is then yours to"
-              + " keep.");
+          "Ask for live files before the commit's handler returns. You may keep the list after"
+              + " that.");
     }
     if (ref == null) {
       return Optional.empty();

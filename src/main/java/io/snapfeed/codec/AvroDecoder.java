@@ -54,7 +54,7 @@ final class AvroDecoder {
     }
     if (!isKnown && leftOver == 0 && writer.framing() == SchemaId.Framing.SINGLE_OBJECT) {
       throw new CorruptLogException(
-          "The record names the schema " + writer + ", which did not write it.");
+          "The record names the schema " + writer + ", but was not written with that schema.");
     }
   }
 }

@@ -18,7 +18,7 @@ public final class TriggerJson {
     require(what, trigger.formatVersion(), trigger.table(), trigger.counts(), trigger.partitions());
     if (trigger.firstSequence() < 1) {
       throw new CorruptLogException(
-          what + " is no trigger. Check that the topic is that of the triggers.");
+          what + " is not a trigger. Check that you are reading the triggers topic.");
     }
     return trigger;
   }

@@ -125,11 +125,11 @@ public final class FeedMetrics implements RequestMeter {
 
   private static void logDrop(String table, Envelope drop) {
     if (drop.reason() == Reason.RECREATED) {
-      LOG.info("{}: published a drop, since another table has taken the name", table);
+      LOG.info("{}: published a drop, since another table has taken the table's name", table);
     } else {
       LOG.warn(
           "{}: published a drop, since the table is not found. If it was not dropped or renamed,"
-              + " check the feed's right to it, and see drop.grace",
+              + " check that the feed may still read the table, and see the setting drop.grace",
           table);
     }
   }

@@ -51,9 +51,9 @@ public final class EmbeddedBroker implements AutoCloseable {
     } catch (IOException e) {
       throw new ActionRequiredException(
           String.format(
-              "Cannot start the embedded broker: port %s on %s is not free (%s). Stop what uses it,"
-                  + " choose another with --set broker.port=N, or use a running Kafka with"
-                  + " --kafka.",
+              "Cannot start the embedded broker: port %s on %s is not free (%s). Stop the program"
+                  + " that uses the port, choose another port with --set broker.port=N, or use a"
+                  + " running Kafka with --kafka.",
               port, HOST, e.getMessage()),
           e);
     }

@@ -195,7 +195,7 @@ public final class KafkaAccess {
         return new RetryLaterException(
             prefix
                 + why
-                + "Check that it is running, and that --kafka and kafka.security.protocol are"
+                + "Check that Kafka is running, and that --kafka and kafka.security.protocol are"
                 + " right.",
             failure);
       }
@@ -256,8 +256,9 @@ public final class KafkaAccess {
         || (allowed != null && !allowed.contains(value.toLowerCase(Locale.ROOT)))) {
       throw new UsageException(
           String.format(
-              "Cannot use kafka.%s=%s: the feed sets it itself, to publish exactly once. Remove it;"
-                  + " topic.prefix names the feed's topics, group and transactions.",
+              "Cannot use kafka.%s=%s: the feed sets this property itself, to publish exactly once."
+                  + " Remove the setting. To name the feed's topics, group and transactions, use"
+                  + " topic.prefix.",
               key, value));
     }
     Set<String> known = new HashSet<>(ProducerConfig.configNames());

@@ -97,7 +97,10 @@ public final class TopicSettings {
     if (parts.length == 2
         && (KNOWN.contains(parts[1]) || Spelling.nearest(parts[0], names, 1).isPresent())) {
       throw new UsageException(
-          unknown + "Name one of the topics " + String.join(", ", names) + ", or none for all.");
+          unknown
+              + "Name one of the topics "
+              + String.join(", ", names)
+              + ", or leave out the topic's name to set it for all topics.");
     }
   }
 
@@ -106,7 +109,8 @@ public final class TopicSettings {
       switch (key) {
         case "cleanup.policy" ->
             throw new IllegalArgumentException(
-                "the feed gives each topic the policy with which it loses no record. Remove it");
+                "the feed chooses each topic's cleanup policy itself, so that no record is lost."
+                    + " Remove the setting");
         case "unclean.leader.election.enable" ->
             require(!Values.flag(value), "a broker's failure could then lose committed records");
         case "max.message.bytes" ->
@@ -116,7 +120,7 @@ public final class TopicSettings {
         case "delete.retention.ms" ->
             require(
                 number(value) >= MIN_TOMBSTONE_LIFE.toMillis(),
-                "an instance that loads its state could miss a deletion. Give it at least "
+                "an instance that loads its state could miss a deletion. Set it to at least "
                     + MIN_TOMBSTONE_LIFE.toMillis());
         default -> {}
       }

@@ -48,8 +48,9 @@ public enum ChainLink {
   /** What {@link #followsLoss} means, for a message. */
   public static String describeLoss(long sequence) {
     return String.format(
-        "record %d names no hash for the one before it. The feed writes that when it has lost a"
-            + " table's cursor and is asked for a baseline, so records may be missing there.",
+        "record %d names no hash for the record before it, so records may be missing there. The"
+            + " feed writes such a record when it has lost a table's cursor and is asked for a"
+            + " baseline.",
         sequence);
   }
 

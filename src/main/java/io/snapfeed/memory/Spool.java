@@ -140,9 +140,9 @@ public final class Spool implements AutoCloseable {
   private RetryLaterException failure(IOException cause) {
     return new RetryLaterException(
         String.format(
-            "Cannot keep part of a large commit on disk in %s: %s. Make room there; nothing is lost"
-                + " meanwhile. It takes about 200 bytes a file, and for row changes the size of the"
-                + " rows that differ.",
+            "Cannot keep part of a large commit on disk in %s: %s. Free some disk space there;"
+                + " nothing is lost meanwhile. A commit needs about 200 bytes for each file. Row"
+                + " changes also need the size of the rows that differ.",
             folder, SnapfeedException.rootMessage(cause)),
         cause);
   }

@@ -109,7 +109,7 @@ public final class Destination {
           .forEachEntry((key, value) -> stored.put(key, value.asText()));
       if (!properties.describe(stored)) {
         throw new ActionRequiredException(
-            "Cannot restore to %s: it holds a restore of another point, or with other flags, which lacks only its last step. Finish that with its own flags%s, or choose a new folder."
+            "Cannot restore to %s: it holds a nearly finished restore of another point, or with other flags. Finish that restore by running it with its own flags%s, or choose a new folder."
                 .formatted(
                     location,
                     Optional.ofNullable(stored.get(RestoredProperties.SNAPSHOT_ID))

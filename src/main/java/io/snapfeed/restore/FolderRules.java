@@ -24,7 +24,7 @@ record FolderRules(Storage storage) {
     String location = Locations.normalize(typed);
     if (HAS_SCHEME.matcher(typed.strip()).matches() && !REMOTE.matcher(location).matches()) {
       throw new UsageException(
-          "Cannot use %s %s: a remote location looks like s3://bucket/folder, and has no # or ?. Start a local one with ./ if it has a colon."
+          "Cannot use %s %s: a remote location looks like s3://bucket/folder, and has no # or ?. If a local path has a colon, start it with ./ instead."
               .formatted(flag, typed));
     }
     return location;

@@ -135,7 +135,7 @@ final class FoundFiles {
         int[] pair =
             IntStream.of(present).filter(one -> place.applyAsLong(one) == shared).toArray();
         throw new UsageException(
-            "--map-path leads both %s and %s to %s. Map each to a place of its own."
+            "--map-path maps both %s and %s to %s. Map them to different places."
                 .formatted(logged(pair[0]).path(), logged(pair[1]).path(), found(pair[0]).path()));
       }
     }

@@ -28,7 +28,7 @@ public final class PathMap {
       String rest = path.substring(from.length());
       if ((rest + "/").contains("/../")) {
         throw new ActionRequiredException(
-            "Cannot map %s: its .. would lead out of %s. Give that file a --map-path of its own."
+            "Cannot map %s: the .. in its path would lead out of %s. Give that file a --map-path of its own."
                 .formatted(path, to));
       }
       return Optional.of(to + rest);
@@ -84,7 +84,8 @@ public final class PathMap {
     if (sides.length != 2 || sides[0].isBlank() || sides[1].isBlank()) {
       throw new UsageException(
           "Cannot use --map-path: it takes OLD=NEW, such as s3://lake/orders=s3://replica/orders."
-              + " If either has an = of its own, start NEW with /, ./ or its scheme.");
+              + " If OLD or NEW holds an = sign, start NEW with /, with ./ or with a scheme such as"
+              + " s3://.");
     }
     return new Move(
         prefix(Locations.normalize(sides[0])),

@@ -157,8 +157,8 @@ public final class Restorer implements AutoCloseable {
     } catch (UndecodableFileException e) {
       throw new ActionRequiredException(
           e.problem()
-              + " Give a sound copy of it with --map-path, or map it to a path where nothing is and"
-              + " pass --allow-missing.",
+              + " Use --map-path to name an undamaged copy of the file. To restore without the"
+              + " file, map it to a path that does not exist and pass --allow-missing.",
           e);
     }
   }

@@ -61,7 +61,7 @@ public record RouteStage(StageTopics own, String source, String target, List<Glo
   public void begin(TopicSetup setup, List<TopicSetup.Topic> topics) {
     if (topics.stream().anyMatch(setup::hasEverHadRecords)) {
       throw new ActionRequiredException(
-          "The topic %s has records, and %s does not say which. Delete %s too, and it is filled again from the start."
+          "The topic %s has records, but the cursors topic %s does not say which records were copied. Delete %s too, and the feed fills it again from the start."
               .formatted(target, own.cursors(), target));
     }
   }

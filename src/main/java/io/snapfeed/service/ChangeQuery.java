@@ -82,7 +82,7 @@ public final class ChangeQuery implements AutoCloseable {
       return points.mainAt(time.instant());
     }
     throw new UsageException(
-        "Cannot find %s in the table's own metadata, which knows no sequences, and times only of main. `snapfeed refs` gives its snapshot id from the log."
+        "Cannot find %s in the table's own metadata, which has no feed sequence numbers, and has times only for main. Find the snapshot id with `snapfeed refs`, which reads the feed's log."
             .formatted(point));
   }
 }

@@ -86,7 +86,7 @@ record ConsoleRows(
     if (tables.stream().noneMatch(glob -> glob.matches(table))) {
       throw new ActionRequiredException(
           ("The rows of %s are not shown, since rows.tables does not select it on this instance."
-                  + " Name it there to let the console read its data files.")
+                  + " Add the table to rows.tables to let the console read its data files.")
               .formatted(table));
     }
     return sources.stream()
@@ -96,8 +96,8 @@ record ConsoleRows(
             () ->
                 new ActionRequiredException(
                     ("Cannot read the rows of %s: no catalog or location of this instance has the"
-                         + " table. Give it the feed's catalog.*, locations, storage.* and rows.*"
-                         + " settings.")
+                         + " table. Give this instance the feed's catalog.*, locations, storage.*"
+                         + " and rows.* settings.")
                         .formatted(table)));
   }
 

@@ -104,7 +104,7 @@ final class ConsoleWiring {
     if (guard.admitsNobody()) {
       LOG.warn(
           "http.host is not loopback and http.token is not set, so only probes and metrics are"
-              + " served.");
+              + " served. Set http.token to serve the console and the API.");
     }
     service.announce("Console", server.url());
   }

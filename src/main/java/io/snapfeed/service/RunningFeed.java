@@ -101,13 +101,14 @@ record RunningFeed(Feed feed, Publisher publisher) {
             .toList();
     if (!publisher.ownsAllShards()) {
       throw new ActionRequiredException(
-          "Another instance of this feed is running and has some of the tables, so --once"
-              + " cannot vouch for them. Stop it, or leave the work to it.");
+          "Another instance of this feed is running and has some of the tables, so --once cannot"
+              + " confirm that those tables are up to date. Stop the other instance, or let it do"
+              + " the work.");
     } else if (!failed.isEmpty()) {
       throw new ActionRequiredException(
           "Cannot catch up on "
               + Units.some(failed, MAX_NAMES)
-              + "; the warnings above say why. All else is published.");
+              + "; the warnings above say why. Everything else is published.");
     }
     long caughtUp =
         statuses.stream().filter(status -> status.state() == TableStatus.State.OK).count();

@@ -127,7 +127,7 @@ public final class Service implements AutoCloseable {
   public void startRows() {
     if (settings.get(RowSettings.TABLES).isEmpty()) {
       throw new UsageException(
-          "No table is selected for row changes. Name some, as in --set 'rows.tables=*'.");
+          "No table is selected for row changes. Name some tables, as in --set 'rows.tables=*'.");
     }
     RunningRows running = RunningRows.start(this, this::sources);
     rows = running;

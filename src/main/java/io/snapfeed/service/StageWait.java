@@ -40,11 +40,11 @@ record StageWait(StageRunner runner, Clock clock, BooleanSupplier isStopped) {
       return false;
     } else if (!runner.ownsAllShards()) {
       throw new ActionRequiredException(
-          "Another instance has the %s for some tables, so --once cannot vouch for them. Stop it, or turn them off here."
+          "Another instance has the %s for some tables, so --once cannot confirm that those tables are up to date. Stop the other instance, or turn that work off for this instance."
               .formatted(work));
     } else if (!failed.isEmpty()) {
       throw new ActionRequiredException(
-          "Cannot finish the %s for %s; the warnings above say why. All else is published."
+          "Cannot finish the %s for %s; the warnings above say why. Everything else is published."
               .formatted(work, Units.some(failed, MAX_NAMES)));
     }
     return true;

@@ -140,10 +140,10 @@ public final class TableSources {
                   ? "it selects among a catalog's tables, and no catalog is set. "
                       + (key.equals("tables")
                           ? "Narrow a location with tables.exclude."
-                          : "A table without one is named by its folder, as in */"
+                          : "A table without a catalog is named by its folder, as in */"
                               + glob.pattern().replace('.', '/')
                               + ".")
-                  : "a table's name starts with its catalog's, as in "
+                  : "a table's name starts with its catalog's name, as in "
                       + names.get(0)
                       + "."
                       + glob

@@ -55,7 +55,7 @@ public final class WebhookSkips {
     }
     if (skips.isEmpty()) {
       throw new ActionRequiredException(
-          "No call to the webhook %s is held or failing for %s, so there is nothing to skip. `snapfeed status` lists those that are."
+          "No call to the webhook %s is held or failing for %s, so there is nothing to skip. `snapfeed status` lists the calls that are held or failing."
               .formatted(webhook, String.join(" or ", arguments)));
     }
     known.send(skips.stream().map(SkipRequest::toControl).toList());

@@ -142,7 +142,8 @@ final class SettingsFile {
           flatten(yaml, "");
         } else if (token != JsonToken.VALUE_NULL && !yaml.getText().isEmpty()) {
           throw new IOException(
-              "YAML needs `key: value` lines; name a file of key=value lines *.properties");
+              "YAML needs `key: value` lines. If the file has key=value lines, rename it to"
+                  + " *.properties");
         }
       }
     }

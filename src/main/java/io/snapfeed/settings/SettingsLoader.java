@@ -194,7 +194,7 @@ public final class SettingsLoader {
         .findFirst()
         .or(() -> Spelling.nearest(key, candidates, Math.max(2, key.length() / 3)))
         .map(near -> "Did you mean " + near + "?")
-        .orElse("`snapfeed settings` lists them all.");
+        .orElse("`snapfeed settings` lists all settings.");
   }
 
   private Optional<Setting<?>> declarationOf(String key) {

@@ -59,7 +59,7 @@ final class TopicInbox implements Inbox, ConsumerRebalanceListener {
       consumer.poll(POLL).forEach(record -> handler.accept(message(record)));
     } catch (AuthorizationException e) {
       throw new ActionRequiredException(
-          "Cannot read the topic %s: %s. Grant Read on it and on the group %s."
+          "Cannot read the topic %s: %s. Grant Read on the topic and on the group %s."
               .formatted(topic, SnapfeedException.rootMessage(e), kafka.topics().named("wake")),
           e);
     } catch (KafkaException e) {

@@ -231,8 +231,7 @@ class ArchiverIT {
     assertThatThrownBy(() -> archive(afresh, store()))
         .hasMessageContainingAll("belongs to another feed", "record 1 of lake.db.orders");
     store().replace("progress.json", "{}".getBytes(UTF_8));
-    assertThatThrownBy(() -> archive(afresh, store()))
-        .hasMessageContaining("needs an archive of its own");
+    assertThatThrownBy(() -> archive(afresh, store())).hasMessageContaining("needs a new archive");
     assertHolds(store(), orders, odd);
   }
 

@@ -157,7 +157,7 @@ class VerificationTest {
     assertThat(faults(verify(/* withArchive= */ true, Attestation.NONE)))
         .singleElement()
         .asString()
-        .contains("tail was cut");
+        .contains("has lost its newest records");
   }
 
   @Test

@@ -87,7 +87,7 @@ class BrokenLogIT {
     for (int pass = 0; pass < 2; pass++) {
       Snapfeed archive = run("archive", "archive", topic);
       assertThat(archive.status()).isOne();
-      assertThat(archive.err()).contains("record 4 left the topic unread");
+      assertThat(archive.err()).contains("record 4 left the topic before archiving");
     }
     assertFails(run("replay", TABLE, "--archive", "archive"), lost);
 
@@ -166,11 +166,12 @@ class BrokenLogIT {
     Lake.append(table, "later");
     catchUp();
     run("archive", "archive", topic).result();
-    assertThat(run("replay", TABLE, "--archive", "archive").result()).doesNotContain("vouches");
+    assertThat(run("replay", TABLE, "--archive", "archive").result())
+        .doesNotContain("Nothing confirms");
 
     Files.write(progress, older);
     assertThat(run("replay", TABLE, "--archive", "archive").result())
-        .contains("Nothing vouches for record 4");
+        .contains("Nothing confirms record 4");
   }
 
   private void catchUp() {

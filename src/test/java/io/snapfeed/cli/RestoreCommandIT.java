@@ -78,7 +78,11 @@ class RestoreCommandIT {
     assertThat(Path.of(lines.get(1).get("metadata_location").asText()))
         .startsWith(folder.resolve("it's"));
     assertThat(partial.err())
-        .contains("is partial", "PyIceberg's purge", "own expiry", "cannot skip files")
+        .contains(
+            "is partial",
+            "PyIceberg's purge",
+            "expiry and clean-up of the source",
+            "cannot skip files")
         .contains("it''s/metadata/v1.metadata.json');")
         .doesNotContain(TestS3.SECRET_KEY);
   }

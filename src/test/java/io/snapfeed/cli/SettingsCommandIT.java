@@ -21,7 +21,7 @@ class SettingsCommandIT {
   @Test
   void theSettingsInEffectAreShownWithoutSecretsAndWithoutConnecting() throws IOException {
     try (ServerSocketChannel server = ServerSocketChannel.open()) {
-      server.bind(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0));
+      server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
       server.configureBlocking(false);
       Files.writeString(folder.resolve("secret"), "hunter2");
       Files.writeString(

@@ -184,7 +184,7 @@ class DamagedRecordTest {
 
     assertThatThrownBy(() -> decoder.decode(damaged))
         .isInstanceOf(CorruptLogException.class)
-        .hasMessageContaining("did not write it");
+        .hasMessageContaining("was not written with that schema");
   }
 
   private static FeedRecord withSnapshotIds(int count, long id) {

@@ -33,8 +33,8 @@ class TopicSettingsTest {
 
   @ParameterizedTest
   @CsvSource({
-    "cleanup.policy,                 compact, loses no record",
-    "cursors.cleanup.policy,         delete,  loses no record",
+    "cleanup.policy,                 compact, no record is lost",
+    "cursors.cleanup.policy,         delete,  no record is lost",
     "unclean.leader.election.enable, TRUE,    lose committed records",
     "cursors.max.message.bytes,      100000,  at least 532480 bytes",
     "max.message.bytes,              8MiB,    a whole number",

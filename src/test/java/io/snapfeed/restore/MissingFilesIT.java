@@ -195,7 +195,7 @@ class MissingFilesIT {
     rows.append(rows.row(1L, "eu"), rows.row(2L, "us"));
     RestoreOptions both = inPlace(dataIn(rows, "us") + "=" + dataIn(rows, "eu"));
 
-    assertThatThrownBy(() -> LAKE.restore(rows, both)).hasMessageContaining("leads both");
+    assertThatThrownBy(() -> LAKE.restore(rows, both)).hasMessageContaining("maps both");
   }
 
   @Test

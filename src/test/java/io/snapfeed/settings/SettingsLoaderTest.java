@@ -251,12 +251,15 @@ class SettingsLoaderTest {
     Settings settings =
         loadFile(
             "s.properties",
-            "# not continued \\\n"
-                + "tables=a,\\\r\n"
-                + "  b\n\n"
-                + "catalog.a.dir=C:\\\\\n"
-                + "part.size=1\n"
-                + "part.size=2");
+            """
+            # not continued \\
+            tables=a,\\\r
+              b
+
+            catalog.a.dir=C:\\\\
+            part.size=1
+            part.size=2
+            """);
 
     assertThat(settings.written().values())
         .map(setting -> setting.origin().line() + " " + setting.value())

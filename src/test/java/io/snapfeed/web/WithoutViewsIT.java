@@ -94,7 +94,7 @@ class WithoutViewsIT {
       Http http = Http.of(console);
       http.await(
           "/api/tables",
-          page -> page.at("/notices/0").asText().contains("Check that it is running"));
+          page -> page.at("/notices/0").asText().contains("Check that Kafka is running"));
 
       assertThat(http.get("/healthz").statusCode()).isEqualTo(200);
       assertThat(http.get("/readyz").statusCode()).isEqualTo(503);

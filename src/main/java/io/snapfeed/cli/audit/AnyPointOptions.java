@@ -15,14 +15,17 @@ final class AnyPointOptions {
       names = "--snapshot",
       paramLabel = "ID",
       order = 1,
-      description = "A snapshot, even one that was staged, rolled back or expired.")
+      description =
+          "The snapshot with this id, even if it was only staged, was rolled back or has expired.")
   private @Nullable Long snapshotId;
 
   @Option(
       names = "--ref",
       paramLabel = "NAME",
       order = 2,
-      description = "A branch or tag, now or with --at or --sequence. Default: main.")
+      description =
+          "The branch or tag to read. Add --at or --sequence for its state in the past. Default:"
+              + " main.")
   private @Nullable String ref;
 
   @Mixin private PointOptions points;
@@ -32,7 +35,7 @@ final class AnyPointOptions {
       return points.on(requireNonNullElse(ref, Ref.MAIN));
     } else if (ref != null || points.isGiven()) {
       throw new UsageException(
-          "--snapshot names a point by itself: leave out --ref, --at and --sequence.");
+          "--snapshot names a point by itself. Leave out --ref, --at and --sequence.");
     }
     return new Point.Snapshot(snapshotId);
   }

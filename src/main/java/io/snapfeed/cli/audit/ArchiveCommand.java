@@ -22,11 +22,12 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "archive",
-    header = "Copy the log to an archive, and sign a checkpoint.",
+    header = "Copy the feed's log to an archive, and sign a checkpoint.",
     description =
-        "Copies what is new, byte for byte, and exits. It is safe to kill and to run beside other"
-            + " copies. With archive.location set, `run` does the same all the time. With"
-            + " --checkpoints and no LOCATION it only signs.",
+        "Copies the records that the archive lacks, byte for byte, and exits. You can safely kill"
+            + " the command, or run it several times at once. If archive.location is set, `run`"
+            + " does this work regularly. With --checkpoints and no LOCATION, the command signs a"
+            + " checkpoint and copies nothing.",
     footer = {
       "snapfeed archive s3://audit/snapfeed --kafka kafka:9092",
       "snapfeed archive /backup/snapfeed --key audit.key",
@@ -36,19 +37,22 @@ public final class ArchiveCommand implements Runnable {
   @Parameters(
       paramLabel = "LOCATION",
       arity = "0..1",
-      description = "A folder or s3://bucket/prefix. Default: archive.location.")
+      description =
+          "The archive: a folder or s3://bucket/prefix. Default: the setting archive.location.")
   private @Nullable String location;
 
   @Option(
       names = "--key",
       paramLabel = "FILE",
-      description = "The private key that signs checkpoints. Default: checkpoint.key.")
+      description = "The private key that signs checkpoints. Default: the setting checkpoint.key.")
   private @Nullable Path key;
 
   @Option(
       names = "--checkpoints",
       paramLabel = "LOCATION",
-      description = "Where checkpoints go. Default: checkpoint.location, or else the archive.")
+      description =
+          "Where to write checkpoints. Default: the setting checkpoint.location, or else the"
+              + " archive.")
   private @Nullable String checkpoints;
 
   @Option(names = "--json", description = "Print the outcome as one line of JSON.")

@@ -27,11 +27,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "diff",
-    header = "Show the net change of a table between two points.",
+    header = "Show how a table differs between two points in its history.",
     description =
-        "Files, partitions and columns, from the log alone. A point is "
+        "Compares files, partitions and columns, and reads only the feed's log. A point is "
             + PointArgument.FORMS
-            + ". The exit status is 0 whether or not they differ, unless --exit-code is given.",
+            + ". The exit status is 0 even if the points differ, unless you give --exit-code.",
     footer = {
       "snapfeed diff lake.db.orders 2026-04-01 main",
       "snapfeed diff lake.db.orders q1-close 'main@3d ago' --csv",
@@ -48,14 +48,14 @@ public final class DiffCommand implements Callable<Integer> {
   @Parameters(index = "0", paramLabel = "TABLE", description = ReplayCommand.TABLE)
   private String table = "";
 
-  @Parameters(index = "1", paramLabel = "FROM", description = "The point to start from.")
+  @Parameters(index = "1", paramLabel = "FROM", description = "The point to compare from.")
   private String from = "";
 
   @Parameters(
       index = "2",
       arity = "0..1",
       paramLabel = "TO",
-      description = "The point to compare it with. Default: main.")
+      description = "The point to compare to. Default: main.")
   private String to = Ref.MAIN;
 
   @Option(
@@ -63,8 +63,8 @@ public final class DiffCommand implements Callable<Integer> {
       paramLabel = "WHAT",
       order = 1,
       description =
-          "Only the summary, columns, partitions or files. Default: all, or the files for --json"
-              + " and --csv.")
+          "Show only one part: summary, columns, partitions or files. Default: all parts, or files"
+              + " with --json and --csv.")
   private @Nullable Section only;
 
   @Option(

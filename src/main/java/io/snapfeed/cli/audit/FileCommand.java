@@ -20,9 +20,9 @@ import picocli.CommandLine.Parameters;
     name = "file",
     header = "Show each commit that added or removed a file.",
     description =
-        "Reads the table's whole log, oldest first. `present` and `gone` mean that an inventory"
-            + " shows the change but the log lacks its commit: at the log's start, in a gap, or in"
-            + " a drop.",
+        "Searches the table's whole log, and prints the oldest change first. `present` and `gone`"
+            + " mean that the log shows the change but not the commit that made it. This happens at"
+            + " the start of the log, in a gap, and when the table is dropped.",
     footer = "snapfeed file lake.db.orders 00007-eu.parquet")
 public final class FileCommand implements Runnable {
   @Parameters(index = "0", paramLabel = "TABLE", description = ReplayCommand.TABLE)
@@ -32,7 +32,8 @@ public final class FileCommand implements Runnable {
       index = "1",
       paramLabel = "PATH",
       description =
-          "The file's path as the writer wrote it, its end, or any part of the file's name.")
+          "The file's full path as the writer wrote it, the end of that path, or any part of the"
+              + " file's name.")
   private String path = "";
 
   @Mixin private OutputOptions output;

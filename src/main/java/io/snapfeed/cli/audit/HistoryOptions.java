@@ -15,8 +15,8 @@ final class HistoryOptions {
       names = "--allow-broken",
       order = 96,
       description =
-          "Read on where records were changed or lost, with a warning. The answer may then be"
-              + " wrong.")
+          "If records of the log were changed or lost, print a warning and continue. The answer may"
+              + " then be wrong.")
   private boolean allowBroken;
 
   @Mixin private LogOptions log;

@@ -10,11 +10,11 @@ import picocli.CommandLine.Parameters;
     name = "keygen",
     header = "Make a pair of keys for signing checkpoints.",
     description =
-        "Writes an Ed25519 private key to NAME.key, readable by you alone, and its public key to"
-            + " NAME.pub. Both are PEM files that OpenSSL reads.",
+        "Writes an Ed25519 private key to NAME.key and its public key to NAME.pub. Only you can"
+            + " read the private key. Both are PEM files that OpenSSL can read.",
     footer = "snapfeed keygen audit")
 public final class KeygenCommand implements Runnable {
-  @Parameters(paramLabel = "NAME", description = "The files' path without the ending.")
+  @Parameters(paramLabel = "NAME", description = "The path of the two files, without .key or .pub.")
   private String name = "";
 
   @Override

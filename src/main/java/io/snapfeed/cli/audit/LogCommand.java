@@ -35,9 +35,9 @@ import picocli.CommandLine.Parameters;
     name = "log",
     header = "Show a table's history, newest first.",
     description =
-        "Every commit, ref move, schema change, expiry and gap, from the log alone. Engine, job and"
-            + " user are what the writer put in the snapshot's summary. Baselines that only repeat"
-            + " known state are left out.",
+        "Lists every commit, move of a branch or tag, schema change, expiry and gap, and reads only"
+            + " the feed's log. The engine, job and user come from the snapshot's summary. A"
+            + " baseline that shows no change is left out.",
     footer = {
       "snapfeed log lake.db.orders -n 20",
       "snapfeed log lake.db.orders --since 2026-03-31 --until 2026-04-02 --csv"
@@ -52,28 +52,31 @@ public final class LogCommand implements Runnable {
       names = {"-n", "--limit"},
       paramLabel = "N",
       order = 1,
-      description = "At most this many events.")
+      description = "Show at most this many events.")
   private int limit = Integer.MAX_VALUE;
 
   @Option(
       names = "--since",
       paramLabel = "TIME",
       order = 2,
-      description = "From this time on, by the writer's clock: " + TimeOptions.FORMS + ".")
+      description =
+          "Show events from this time on, by the writer's clock. Write a time as "
+              + TimeOptions.FORMS
+              + ".")
   private @Nullable String since;
 
   @Option(
       names = "--until",
       paramLabel = "TIME",
       order = 3,
-      description = "Up to and including this time.")
+      description = "Show events up to and including this time.")
   private @Nullable String until;
 
   @Option(
       names = "--ref",
       paramLabel = "NAME",
       order = 4,
-      description = "Only the moves of this branch or tag, and gaps.")
+      description = "Show only the moves of this branch or tag, and gaps.")
   private @Nullable String ref;
 
   @Mixin private TimeOptions times;
@@ -84,7 +87,7 @@ public final class LogCommand implements Runnable {
   public void run() {
     output.check();
     if (limit < 1) {
-      throw new UsageException("Cannot use --limit " + limit + ": expected a number from 1.");
+      throw new UsageException("Cannot use --limit " + limit + ": expected a number of 1 or more.");
     }
     long sinceMs = bound("--since", since, Long.MIN_VALUE);
     long untilMs = bound("--until", until, Long.MAX_VALUE);

@@ -20,14 +20,14 @@ final class LogOptions {
       paramLabel = "LOCATION",
       order = 97,
       description =
-          "Read this archive: alone, or with the topic's newer records if Kafka is named too."
-              + " Default: archive.location, with the topic.")
+          "Read the log from this archive. If you also name Kafka, newer records are read from the"
+              + " topic. Default: the setting archive.location, together with the topic.")
   private @Nullable String archive;
 
   @Option(
       names = "--archive-only",
       order = 98,
-      description = "Do not read the topic, whatever the settings name.")
+      description = "Read only the archive, even if the settings name Kafka.")
   private boolean archiveOnly;
 
   @Mixin private KafkaOptions options;

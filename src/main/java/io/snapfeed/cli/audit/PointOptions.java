@@ -12,21 +12,26 @@ import picocli.CommandLine.Option;
 /** The flags that choose a point in a table's history. */
 final class PointOptions {
   static final String CLOCK =
-      "Whose clock a time is read on: writer (when the ref moved; default) or feed (when the feed"
-          + " saw it).";
+      "Which clock a time refers to: writer (when the branch or tag moved) or feed (when the feed"
+          + " saw the move). Default: writer.";
 
   @Option(
       names = "--at",
       paramLabel = "TIME",
       order = 10,
-      description = "At or before a time: " + TimeOptions.FORMS + ". A date is its first instant.")
+      description =
+          "Use the table's state at this time: "
+              + TimeOptions.FORMS
+              + ". A date means the start of that day.")
   private @Nullable String time;
 
   @Option(
       names = "--sequence",
       paramLabel = "N",
       order = 11,
-      description = "After this record of the feed, as `log` numbers them.")
+      description =
+          "Use the table's state after the record with this sequence number, as `snapfeed log`"
+              + " shows it.")
   private @Nullable Long sequence;
 
   @Option(names = "--clock", paramLabel = "CLOCK", order = 19, description = CLOCK)

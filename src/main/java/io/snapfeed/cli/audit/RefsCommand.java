@@ -19,8 +19,10 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "refs",
-    header = "List a table's branches and tags, now or at any point.",
-    description = "Reads the log alone. An empty retention means that the table's default applies.",
+    header = "List a table's branches and tags, now or in the past.",
+    description =
+        "Reads only the feed's log. Where no retention is shown, the table's default retention"
+            + " applies.",
     footer = {
       "snapfeed refs lake.db.orders",
       "snapfeed refs lake.db.orders --at 2026-04-01 --json"

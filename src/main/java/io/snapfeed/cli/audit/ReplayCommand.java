@@ -20,17 +20,18 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "replay",
-    header = "List a table's files at any point, from the log alone.",
+    header = "List a table's files at any point in its history.",
     description =
-        "Prints the live data and delete files, ordered by path. With --json or --csv, standard"
-            + " output holds only the files, and the point and its totals go to standard error.",
+        "Prints the data files and delete files that the table had, ordered by path, and reads only"
+            + " the feed's log. With --json or --csv, standard output holds only the files; the"
+            + " point and its totals go to standard error.",
     footer = {
       "snapfeed replay lake.db.orders --at '2026-03-31 23:59:59' --zone Europe/Oslo",
       "snapfeed replay lake.db.orders --snapshot 6512397028491 --json",
       "snapfeed replay lake.db.orders --ref q1-close --archive s3://audit/snapfeed"
     })
 public final class ReplayCommand implements Runnable {
-  static final String TABLE = "The table's name or location, as in its records.";
+  static final String TABLE = "The table's name or location, as the feed's records give it.";
 
   @Parameters(paramLabel = "TABLE", description = TABLE)
   private String table = "";

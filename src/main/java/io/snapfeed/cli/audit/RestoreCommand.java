@@ -24,10 +24,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "restore",
-    header = "Make any point of the log a real Iceberg table again.",
+    header = "Write a past state of a table as a new Iceberg table.",
     description =
-        "Needs only the log and the data files. First it checks that every file exists with its"
-            + " logged size; if one does not, it writes nothing. It never changes the source.",
+        "Needs only the feed's log and the data files. The command first checks that every file"
+            + " exists and has the size that the log gives. If a file fails this check, nothing is"
+            + " written. The source table is never changed.",
     footer = {
       "snapfeed restore lake.shop.orders --at 2026-03-31T23:59:59 --to s3://audit/orders-q1",
       "snapfeed restore lake.shop.orders --snapshot 6512397028491 --to ./evidence --copy-files"
@@ -44,19 +45,23 @@ public final class RestoreCommand implements Runnable {
       names = "--to",
       paramLabel = "LOCATION",
       order = 20,
-      description = "A new or empty folder for the table, on local disk or S3.")
+      description = "Where to write the new table: a new or empty folder, on local disk or S3.")
   private @Nullable String to;
 
   @Option(
       names = "--copy-files",
       order = 21,
-      description = "Copy the files, so that the table stands alone. Run it again to resume.")
+      description =
+          "Copy the files, so that the new table does not depend on the source. To resume an"
+              + " interrupted copy, run the command again.")
   private boolean copyFiles;
 
   @Option(
       names = "--share-files",
       order = 22,
-      description = "Leave the files where they are. This is the default without --register.")
+      description =
+          "Copy no files: the new table refers to the source's files. This is the default without"
+              + " --register.")
   private boolean shareFiles;
 
   @Option(
@@ -64,31 +69,38 @@ public final class RestoreCommand implements Runnable {
       paramLabel = "OLD=NEW",
       order = 23,
       description =
-          "Find the files of the folder OLD in NEW, such as a replica. If several match, each is"
-              + " tried.")
+          "Look in the folder NEW, such as a replica, for the files that were in the folder OLD. If"
+              + " several --map-path options match a file, each is tried.")
   private List<String> mappings = new ArrayList<>();
 
   @Option(
       names = "--allow-missing",
       order = 24,
-      description = "Restore what is left of the point, and mark the table as partial.")
+      description = "Restore the table even if some files are missing, and mark it as partial.")
   private boolean allowMissing;
 
-  @Option(names = "--dry-run", order = 25, description = "Only check. It needs no --to.")
+  @Option(
+      names = "--dry-run",
+      order = 25,
+      description = "Check the files and write nothing. --to is then not needed.")
   private boolean dryRun;
 
   @Option(
       names = "--register",
       paramLabel = "NAME",
       order = 26,
-      description = "Add the table to a catalog of the settings, under a name that is free.")
+      description =
+          "Add the new table under this name to a catalog that the settings define. The name must"
+              + " not be in use.")
   private @Nullable String newName;
 
   @Option(
       names = "--duplicates",
       paramLabel = "all|once",
       order = 27,
-      description = "How often to read a data file that is listed twice. Default: as queries did.")
+      description =
+          "How often the new table reads a data file that the source lists more than once: all"
+              + " times, or once. Default: as queries on the source did.")
   private @Nullable Duplicates duplicates;
 
   @Option(
@@ -101,7 +113,7 @@ public final class RestoreCommand implements Runnable {
   @Option(
       names = "--json",
       order = 30,
-      description = "Print JSON Lines: each missing file, and then the outcome.")
+      description = "Print JSON Lines: one line for each missing file, and then the outcome.")
   private boolean json;
 
   @Mixin private AnyPointOptions points;
@@ -142,8 +154,9 @@ public final class RestoreCommand implements Runnable {
       throw new UsageException("Give --copy-files or --share-files, not both.");
     } else if (newName != null && !copyFiles && !shareFiles) {
       throw new UsageException(
-          "--register needs --copy-files or --share-files. Whoever purges a table that shares its"
-              + " files, as with PyIceberg, may delete the source's.");
+          "--register needs --copy-files or --share-files. --copy-files is safer: if the new table"
+              + " shares its files, purging it (with PyIceberg, for example) may delete the"
+              + " source's files.");
     } else if (threads < 1 || threads > MAX_THREADS) {
       throw new UsageException("--threads takes a number from 1 to " + MAX_THREADS + ".");
     }

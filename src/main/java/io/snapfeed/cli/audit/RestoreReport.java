@@ -146,8 +146,8 @@ final class RestoreReport {
               + " gc.enabled=false, but PyIceberg's purge ignores that and would delete the"
               + " source's files.");
       warn(
-          "The source's own expiry and clean-up can delete those files too. --copy-files makes a"
-              + " table that stands alone.");
+          "Snapshot expiry and clean-up of the source table can also delete the shared files. Use"
+              + " --copy-files for a table that stands alone.");
     }
   }
 

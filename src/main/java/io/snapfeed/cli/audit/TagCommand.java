@@ -33,10 +33,10 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "tag",
-    header = "Keep a snapshot's data, with an Iceberg tag.",
+    header = "Manage Iceberg tags, which keep a snapshot's data from expiring.",
     description =
-        "The only command that changes a table. It needs the catalog's settings and the right to"
-            + " commit, but no Kafka.",
+        "This is the only command that changes an existing table. It needs the catalog's settings"
+            + " and the right to commit. It does not need Kafka.",
     footer = {
       "snapfeed tag create lake.db.orders q1-close --at '2026-03-31 23:59:59' --retain 2555d"
           + " --config snapfeed.properties",
@@ -49,7 +49,7 @@ public final class TagCommand {
     @Option(
         names = "--replace",
         order = 5,
-        description = "If the tag exists, make it anew, with the retention given here.")
+        description = "If the tag exists, replace it. The tag then has the retention given here.")
     private boolean replace;
 
     @Option(
@@ -76,7 +76,8 @@ public final class TagCommand {
 
   @Command(
       name = "move",
-      header = "Point a tag at another snapshot. It keeps its retention unless --retain is given.")
+      header =
+          "Move a tag to another snapshot. The tag keeps its retention unless you give --retain.")
   static final class Move implements Runnable {
     @Mixin private Subject subject;
     @Mixin private Placement placement;
@@ -105,14 +106,14 @@ public final class TagCommand {
         names = "--snapshot",
         paramLabel = "ID",
         order = 1,
-        description = "This snapshot. Default: the current one.")
+        description = "The id of the snapshot to tag. Default: the current snapshot.")
     private @Nullable Long snapshotId;
 
     @Option(
         names = "--at",
         paramLabel = "TIME",
         order = 2,
-        description = "The snapshot that was current then: " + TimeOptions.FORMS + ".")
+        description = "Tag the snapshot that was current at this time: " + TimeOptions.FORMS + ".")
     private @Nullable String time;
 
     @Option(
@@ -120,8 +121,8 @@ public final class TagCommand {
         paramLabel = "DURATION",
         order = 3,
         description =
-            "Let expiry remove the tag once its snapshot is this old, such as 365d. Default: the"
-                + " table's history.expire.max-ref-age-ms, or for ever.")
+            "Let snapshot expiry remove the tag when its snapshot is this old, such as 365d."
+                + " Default: the table's history.expire.max-ref-age-ms, or never.")
     private @Nullable String retention;
 
     @Mixin private TimeOptions times;
@@ -148,7 +149,7 @@ public final class TagCommand {
     @Parameters(
         index = "0",
         paramLabel = "TABLE",
-        description = "The table's name, starting with its catalog's.")
+        description = "The table's full name, starting with the catalog's name.")
     private String table = "";
 
     @Parameters(index = "1", paramLabel = "NAME", description = "The tag's name. Case matters.")

@@ -30,13 +30,14 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "verify",
-    header = "Check that the log is whole and unchanged.",
+    header = "Check that the feed's log is complete and unchanged.",
     description =
-        "Checks sequences, parts and the hash chain, and names each table's first bad record. With"
-            + " --public-key it holds the log to the signed checkpoints, without which a log that"
-            + " was cut short or rewritten whole still passes. Where the settings name a table's"
-            + " catalog it also compares main's files with a fresh listing. The exit status is 1 if"
-            + " anything is wrong.",
+        "Checks the sequence numbers, the parts of each event and the hash chain, and names each"
+            + " table's first bad record. With --public-key, the log is also compared with the"
+            + " signed checkpoints. Only that comparison can find a log that was cut short or"
+            + " completely rewritten. If the settings name a table's catalog, the files of main in"
+            + " the log are also compared with the table itself. The exit status is 1 if anything"
+            + " is wrong.",
     footer = {
       "snapfeed verify",
       "snapfeed verify --archive s3://audit/snapfeed --public-key audit.pub",
@@ -54,27 +55,30 @@ public final class VerifyCommand implements Callable<Integer> {
       paramLabel = "FILE",
       order = 1,
       description =
-          "The key that checkpoints must be signed with. Repeat it if the key was changed.")
+          "The public key that checkpoints must be signed with. If the key was changed, give this"
+              + " option once for each key.")
   private List<Path> keys = new ArrayList<>();
 
   @Option(
       names = "--checkpoints",
       paramLabel = "LOCATION",
       order = 2,
-      description = "Where they are. Default: checkpoint.location, or else the archive.")
+      description =
+          "Where the checkpoints are. Default: the setting checkpoint.location, or else the"
+              + " archive.")
   private @Nullable String checkpoints;
 
   @Option(
       names = "--checkpoint-hash",
       paramLabel = "HASH",
       order = 3,
-      description = "The hash of a checkpoint that must be among them, as `archive` printed it.")
+      description = "Require a checkpoint with this hash, as `snapfeed archive` printed it.")
   private @Nullable String knownHash;
 
   @Option(
       names = "--allow-expired",
       order = 4,
-      description = "Accept a log whose oldest records retention has removed.")
+      description = "Accept a log whose oldest records were removed by Kafka's retention.")
   private boolean allowExpired;
 
   @Option(
@@ -82,15 +86,16 @@ public final class VerifyCommand implements Callable<Integer> {
       negatable = true,
       order = 5,
       description =
-          "Compare every table with a fresh listing, or none. Default: those that the settings"
-              + " reach.")
+          "Compare the log with every table itself, or with no table. Default: compare with the"
+              + " tables that the settings give access to.")
   private @Nullable Boolean compare;
 
   @Option(
       names = "--max-lag",
       paramLabel = "DURATION",
       order = 6,
-      description = "How far the log may be behind a table that it is compared with. Default: 30m.")
+      description =
+          "How far the log may lag behind a table before the comparison fails. Default: 30m.")
   private String maxLag = "30m";
 
   @Mixin private OutputOptions output;
@@ -146,8 +151,8 @@ public final class VerifyCommand implements Callable<Integer> {
     faults.forEach(fault -> output.remark("FAULT: " + fault));
     if (keys.isEmpty()) {
       output.remark(
-          "No checkpoints were checked, so a log that was cut short or rewritten whole would pass."
-              + " Pass --public-key.");
+          "No checkpoints were checked, so a log that was cut short or completely rewritten would"
+              + " pass. Pass --public-key.");
     }
     report
         .attestation()

@@ -18,9 +18,10 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "broker",
-    header = "Run the embedded Kafka broker alone, on loopback.",
+    header = "Run only the embedded Kafka broker, on the loopback address.",
     description =
-        "With the data directory of a stopped `run`, it serves the log that the run wrote.")
+        "Give it the data directory of a stopped `run`, and other commands can read the log that"
+            + " the run wrote.")
 public final class BrokerCommand implements Callable<Integer> {
   @Option(names = "--port", paramLabel = "N", description = "The port for clients. Default: 9092.")
   private @Nullable Integer port;
@@ -28,7 +29,7 @@ public final class BrokerCommand implements Callable<Integer> {
   @Option(
       names = "--data-dir",
       paramLabel = "DIR",
-      description = "Where the log is kept. Default: snapfeed-data.")
+      description = "The data directory, which holds the broker's log. Default: snapfeed-data.")
   private @Nullable Path dataDir;
 
   @Mixin private SettingsOptions options;

@@ -15,10 +15,10 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "console",
-    header = "Run the views, the API and the console, without the poller.",
+    header = "Run the web console, the HTTP API and their views, without polling tables.",
     description =
-        "Needs only Kafka: no catalog and no storage. Several may run, and each answers for every"
-            + " table. Set views.enabled=false on the pollers to leave the views to this command.",
+        "Needs only Kafka, and no catalog or storage. You can run several consoles, and each shows"
+            + " every table. Set views.enabled=false for `run` to leave the views to this command.",
     footer = "snapfeed console --kafka kafka:9092 --set http.port=8081")
 public final class ConsoleCommand implements Runnable {
   /** Beside a `run` in the same folder, that one's data directory is taken. */
@@ -27,7 +27,10 @@ public final class ConsoleCommand implements Runnable {
   @Option(
       names = "--data-dir",
       paramLabel = "DIR",
-      description = "Where this instance keeps its stores. Default: " + DEFAULT_DATA_DIR + ".")
+      description =
+          "The data directory, which holds the console's local stores. Default: "
+              + DEFAULT_DATA_DIR
+              + ".")
   private @Nullable Path dataDir;
 
   @Mixin private KafkaOptions options;

@@ -34,10 +34,12 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "demo",
-    header = "Try it: a broker, a sample lake that keeps committing, the feed and the console.",
+    header =
+        "Try snapfeed with a Kafka broker, sample tables that keep changing, the feed and the"
+            + " console.",
     description =
-        "Everything runs in this process, on loopback, and is deleted at Ctrl-C unless --data-dir"
-            + " keeps it.")
+        "Everything runs in this process and listens on the loopback address. Ctrl-C stops the demo"
+            + " and deletes its data, unless you give --data-dir.")
 public final class DemoCommand implements Callable<Integer> {
   private static final Logger LOG = LoggerFactory.getLogger(DemoCommand.class);
   private static final int MAX_ROWS_PER_COMMIT = 10;
@@ -45,7 +47,8 @@ public final class DemoCommand implements Callable<Integer> {
   @Option(
       names = "--data-dir",
       paramLabel = "DIR",
-      description = "Keep the lake and the log here, and carry on from them next time.")
+      description =
+          "Keep the sample tables and the log in this folder, and continue with them next time.")
   private @Nullable Path dataDir;
 
   @Option(
@@ -57,8 +60,8 @@ public final class DemoCommand implements Callable<Integer> {
   @Option(
       names = "--write-only",
       description =
-          "Only keep committing, to the first catalog in the settings, for a feed that runs"
-              + " elsewhere.")
+          "Start no feed. Only keep committing sample data to the first catalog in the settings,"
+              + " for a feed that runs elsewhere.")
   private boolean writeOnly;
 
   @Mixin private KafkaOptions options;

@@ -18,9 +18,9 @@ import picocli.CommandLine.Option;
     name = "run",
     header = "Publish the changes of tables to Kafka.",
     description =
-        "Watches the tables that the settings select, and any LOCATION. With no Kafka named it"
-            + " starts the embedded broker, which keeps its log in the data directory. It resumes"
-            + " where it stopped.",
+        "Watches the tables that the settings select, and the tables at each LOCATION. If you name"
+            + " no Kafka, the command starts an embedded broker, which keeps its log in the data"
+            + " directory. After a restart, the feed resumes where it stopped.",
     footer = {
       "snapfeed run /data/warehouse",
       "snapfeed run s3://lake/db/orders --kafka kafka:9092",
@@ -31,13 +31,16 @@ public final class RunCommand implements Runnable {
 
   @Option(
       names = "--once",
-      description = "Catch up on every table, then exit; with status 1 if one failed.")
+      description =
+          "Publish what is new in every table, and then exit. The exit status is 1 if a table"
+              + " failed.")
   private boolean once;
 
   @Option(
       names = "--data-dir",
       paramLabel = "DIR",
-      description = "Where this instance keeps its files. Default: snapfeed-data.")
+      description =
+          "The data directory, where this instance keeps its files. Default: snapfeed-data.")
   private @Nullable Path dataDir;
 
   @Mixin private KafkaOptions options;

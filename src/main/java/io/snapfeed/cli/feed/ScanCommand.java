@@ -13,10 +13,10 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "scan",
-    header = "Print one table's retained history, without Kafka.",
+    header = "Print the history that one table still holds, without Kafka.",
     description =
-        "Prints the records that a feed with start=earliest would publish now. It only reads the"
-            + " table.",
+        "Prints the records that a feed with start=earliest would publish now. The table is not"
+            + " changed.",
     footer = {
       "snapfeed scan /data/warehouse/db/orders",
       "snapfeed scan lake.db.orders --config snapfeed.properties",
@@ -27,10 +27,11 @@ public final class ScanCommand implements Runnable {
   @Parameters(
       paramLabel = "TABLE",
       description =
-          "A table's folder, one of its metadata files, or its name in a catalog of the settings.")
+          "The table: its folder, one of its metadata files, or its name in a catalog that the"
+              + " settings define.")
   private String table = "";
 
-  @Option(names = "--json", description = "Print every record whole, as JSON Lines.")
+  @Option(names = "--json", description = "Print every record in full, as JSON Lines.")
   private boolean json;
 
   @Mixin private SettingsOptions options;

@@ -21,10 +21,10 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "tail",
-    header = "Follow the events topic, the triggers or the row changes.",
+    header = "Print events, triggers or row changes as the feed publishes them.",
     description =
-        "Prints a line per event as it is committed. It waits for the topic if that does not exist"
-            + " yet.",
+        "Prints one line for each event until you press Ctrl-C. If the topic does not exist yet,"
+            + " the command waits for it.",
     footer = {
       "snapfeed tail",
       "snapfeed tail 'lake.db.*' --from-beginning --json | jq .added",
@@ -40,16 +40,16 @@ public final class TailCommand implements Runnable {
 
   @Option(
       names = "--from-beginning",
-      description = "Start with the oldest record, not with the next.")
+      description = "Start with the oldest record. Default: print only new records.")
   private boolean fromBeginning;
 
-  @Option(names = "--json", description = "Print every record whole, as JSON Lines.")
+  @Option(names = "--json", description = "Print every record in full, as JSON Lines.")
   private boolean json;
 
-  @Option(names = "--rows", description = "Follow the row changes and row commits, not the events.")
+  @Option(names = "--rows", description = "Print row changes and row commits instead of events.")
   private boolean rows;
 
-  @Option(names = "--triggers", description = "Follow the triggers, not the events.")
+  @Option(names = "--triggers", description = "Print triggers instead of events.")
   private boolean triggers;
 
   @Mixin private KafkaOptions options;

@@ -19,9 +19,9 @@ import picocli.CommandLine.Option;
     name = "check",
     header = "Test the settings, catalogs, storage and Kafka before a deployment.",
     description =
-        "Takes what run takes, and says what to fix. It writes no record and disturbs no running"
-            + " instance. Exit status: 0 if the feed can run, 1 if a check failed, 2 for wrong"
-            + " settings.",
+        "Takes the same settings and locations as `run`, and says what to fix. The command writes"
+            + " no record and does not disturb a running feed. The exit status is 0 if the feed can"
+            + " run, 1 if a check failed, and 2 for wrong settings.",
     footer = {
       "snapfeed check --config snapfeed.properties",
       "snapfeed check s3://lake/warehouse --kafka kafka:9092"

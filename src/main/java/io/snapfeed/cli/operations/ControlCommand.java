@@ -21,7 +21,8 @@ public abstract class ControlCommand implements Runnable {
   @Parameters(
       paramLabel = "TABLE",
       arity = "1..*",
-      description = "A table's name or location, or a glob over the tables that exist now.")
+      description =
+          "A table's name or location, or a glob. A glob selects only the tables that exist now.")
   private List<String> tables = new ArrayList<>();
 
   @Mixin private KafkaOptions options;
@@ -38,15 +39,15 @@ public abstract class ControlCommand implements Runnable {
       name = "pause",
       header = "Stop polling tables until they are resumed.",
       description =
-          "A pause survives restarts and fail-over. It loses nothing, unless the table's history"
-              + " expires meanwhile.")
+          "A pause stays in effect after a restart or a fail-over. No change is lost, unless"
+              + " Iceberg expires the table's history during the pause.")
   public static final class Pause extends ControlCommand {
     public Pause() {
       super(Action.PAUSE, "Asked to pause ");
     }
   }
 
-  @Command(name = "resume", header = "Carry on with paused tables from where they stopped.")
+  @Command(name = "resume", header = "Continue polling paused tables from where they stopped.")
   public static final class Resume extends ControlCommand {
     public Resume() {
       super(Action.RESUME, "Asked to resume ");
@@ -55,10 +56,10 @@ public abstract class ControlCommand implements Runnable {
 
   @Command(
       name = "baseline",
-      header = "Have the feed publish the whole inventory of tables.",
+      header = "Ask the feed to publish a baseline, the full list of a table's files.",
       description =
-          "Each followed branch gets one `table.baseline` event, from which a new consumer or a"
-              + " replay can start.")
+          "The feed publishes one `table.baseline` event for each followed branch. A new consumer"
+              + " or a replay can start from that event.")
   public static final class Baseline extends ControlCommand {
     public Baseline() {
       super(Action.BASELINE, "Asked for a baseline of ");
@@ -67,10 +68,10 @@ public abstract class ControlCommand implements Runnable {
 
   @Command(
       name = "restate",
-      header = "Have the rows of tables published again.",
+      header = "Ask the feed to publish all rows of a table again.",
       description =
-          "Each table gets a truncation, and then all the rows of its newest commit. It is the way"
-              + " on for row changes that have stopped.")
+          "For each table, the feed publishes a truncation and then all rows of the newest commit."
+              + " Use this command to continue after a table's row changes have stopped.")
   public static final class Restate extends ControlCommand {
     public Restate() {
       super(Action.RESTATE, "Asked to restate ");
@@ -113,7 +114,7 @@ public abstract class ControlCommand implements Runnable {
   private Optional<String> obstacle(StatusLine line) {
     TableStatus.State state = line.status().state();
     if (action == Action.RESTATE ? line.rows().stale() : line.stale()) {
-      return Optional.of("no instance reports on it; the request waits for one");
+      return Optional.of("no instance reports on it, so the request waits until an instance does");
     } else if (state == TableStatus.State.UNWATCHED && action != Action.RESTATE) {
       return Optional.of("the feed's settings no longer include it");
     } else if (action == Action.BASELINE

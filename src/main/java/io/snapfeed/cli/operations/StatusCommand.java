@@ -30,8 +30,9 @@ import picocli.CommandLine.Parameters;
         "Show each table's state, lag, data health and alerts, and any row changes or webhooks that"
             + " are behind.",
     description =
-        "Reads the status topic, so it covers every instance. A table is `stale` when its owner has"
-            + " missed three reports; pass the feed's settings if they change status.interval.",
+        "Reads the status topic, so the result covers every instance. A table is `stale` when its"
+            + " instance has missed three status reports. If the feed's settings change"
+            + " status.interval, give this command the same settings.",
     footer = {
       "snapfeed status",
       "snapfeed status 'lake.db.*' --json | jq 'select(.state != \"ok\")'"

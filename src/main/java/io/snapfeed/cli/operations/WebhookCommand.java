@@ -27,11 +27,11 @@ public final class WebhookCommand {
 
   @Command(
       name = "test",
-      header = "Send a marked sample to a webhook, and print the answer.",
+      header = "Send a sample call to a webhook, and print the answer.",
       description =
-          "It needs no Kafka. The sample is for the table snapfeed.test.sample, and has the field"
-              + " `test` and the header snapfeed-test. Exit status: 0 if the receiver accepts it,"
-              + " and otherwise 1.",
+          "Does not need Kafka. The sample names the table snapfeed.test.sample, and is marked by"
+              + " the field `test` and the header snapfeed-test. The exit status is 0 if the"
+              + " receiver accepts the sample, and 1 otherwise.",
       footer = "snapfeed webhook test jobs --config snapfeed.properties")
   static final class Test implements Callable<Integer> {
     @Parameters(paramLabel = "NAME", description = "The webhook's name in the settings.")
@@ -73,10 +73,10 @@ public final class WebhookCommand {
 
   @Command(
       name = "skip",
-      header = "Give up on a webhook's call that is held or keeps failing.",
+      header = "Skip a webhook call that is held or keeps failing.",
       description =
-          "The table's later calls then go on. The trigger stays in its topic, and the log names"
-              + " the skipped call.",
+          "The feed then continues with the table's later calls. The trigger stays in its topic,"
+              + " and the feed logs which call was skipped.",
       footer = {
         "snapfeed webhook skip jobs lake.db.orders",
         "snapfeed webhook skip jobs 'lake.*' --all"
@@ -95,7 +95,9 @@ public final class WebhookCommand {
         description = "A table's name or location, or a glob.")
     private List<String> tables = new ArrayList<>();
 
-    @Option(names = "--all", description = "Also skip the calls that wait behind it now.")
+    @Option(
+        names = "--all",
+        description = "Also skip the table's later calls that are waiting now.")
     private boolean all;
 
     @Mixin private KafkaOptions options;

@@ -11,7 +11,9 @@ public final class KafkaOptions {
       names = "--kafka",
       paramLabel = "HOSTS",
       order = 99,
-      description = "Kafka's bootstrap servers. Default: the embedded broker.")
+      description =
+          "Kafka's bootstrap servers. Default: the setting kafka.bootstrap.servers, or else the"
+              + " embedded broker.")
   private @Nullable String servers;
 
   @Mixin private SettingsOptions options;

@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
 /** Reads a point that is written as one word, as {@code diff} takes them. */
 public final class PointArgument {
   public static final String FORMS =
-      "a snapshot id, seq:N, a time, a branch or tag, or REF@TIME. Where that is ambiguous write"
-          + " snapshot:ID or ref:NAME";
+      "a snapshot id, seq:N, a time, a branch or tag, or REF@TIME. If the text could mean several"
+          + " of these, write snapshot:ID or ref:NAME";
 
   private static final Pattern SEQUENCE = Pattern.compile("(?:(.+)@)?seq(?:uence)?:(.*)");
 

@@ -17,7 +17,7 @@ public final class SettingsOptions {
       names = "--config",
       paramLabel = "FILE",
       order = 100,
-      description = "Settings, as a properties or YAML file.")
+      description = "Read settings from this properties or YAML file.")
   private @Nullable Path file;
 
   @Option(
@@ -25,7 +25,8 @@ public final class SettingsOptions {
       paramLabel = "KEY=VALUE",
       order = 101,
       description =
-          "One setting; overrides the file and the environment. `snapfeed settings` lists them.")
+          "Give one setting, which overrides the file and the environment. `snapfeed settings`"
+              + " lists all settings.")
   private Map<String, String> overrides = new LinkedHashMap<>();
 
   private final Map<String, String> defaults = new HashMap<>();

@@ -18,7 +18,8 @@ public final class TimeOptions {
       names = "--zone",
       paramLabel = "ZONE",
       order = 20,
-      description = "The zone of a time that names none, such as Europe/Oslo. Default: UTC.")
+      description =
+          "The time zone for times that are given without one, such as Europe/Oslo. Default: UTC.")
   private String zone = "UTC";
 
   /** Reads the time that a flag or an argument gives. */

@@ -37,9 +37,10 @@ import picocli.CommandLine.Parameters;
     name = "changes",
     header = "Print the rows that changed in one table, without Kafka.",
     description =
-        "Compares the rows at two points that the table still has, or before and after its last"
-            + " commit. In the lines for people, + is a new row, - a deleted one and ~ an update."
-            + " It applies rows.key, rows.columns.exclude and rows.columns.mask.",
+        "Compares the rows at two points that the table still holds. By default, these are the"
+            + " points before and after the last commit. In the text output, + marks a new row, - a"
+            + " deleted row and ~ an updated row. The settings rows.key, rows.columns.exclude and"
+            + " rows.columns.mask apply.",
     footer = {
       "snapfeed changes /data/warehouse/db/orders",
       "snapfeed changes lake.db.orders '1h ago' --config snapfeed.properties",
@@ -52,7 +53,8 @@ public final class ChangesCommand implements Runnable {
       index = "0",
       paramLabel = "TABLE",
       description =
-          "A table's folder, one of its metadata files, or its name in a catalog of the settings.")
+          "The table: its folder, one of its metadata files, or its name in a catalog that the"
+              + " settings define.")
   private String table = "";
 
   @Parameters(
@@ -60,16 +62,16 @@ public final class ChangesCommand implements Runnable {
       arity = "0..1",
       paramLabel = "FROM",
       description =
-          "A snapshot id, a branch or tag, or a time such as "
+          "The point to compare from: a snapshot id, a branch or tag, or a time such as "
               + TimeOptions.FORMS
-              + ". Default: before the last commit to main.")
+              + ". Default: the point before the last commit to main.")
   private @Nullable String from;
 
   @Parameters(
       index = "2",
       arity = "0..1",
       paramLabel = "TO",
-      description = "The same. Default: main.")
+      description = "The point to compare to, written like FROM. Default: main.")
   private @Nullable String to;
 
   @Mixin private TimeOptions times;

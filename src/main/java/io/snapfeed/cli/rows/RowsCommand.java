@@ -15,11 +15,12 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "rows",
-    header = "Publish row changes, without the poller.",
+    header = "Publish row changes in a process of their own, without polling tables.",
     description =
-        "Follows the events topic of a feed that runs elsewhere, so that reading data can have"
-            + " machines and rights of its own. It takes the feed's catalogs or locations. Several"
-            + " may run. Set rows.enabled=false on the pollers to leave the rows to this command.",
+        "Reads the events topic of a feed that runs elsewhere, so that data files can be read on"
+            + " other machines and with other rights. Give this command the same catalogs or"
+            + " locations as the feed. You can run it on several machines. Set rows.enabled=false"
+            + " for `run` to leave the row changes to this command.",
     footer = "snapfeed rows --config snapfeed.properties --set 'rows.tables=lake.shop.*'")
 public final class RowsCommand implements Runnable {
   /** Beside a `run` in the same folder, that one's data directory is taken. */
@@ -30,7 +31,10 @@ public final class RowsCommand implements Runnable {
   @Option(
       names = "--data-dir",
       paramLabel = "DIR",
-      description = "Where large commits spill. Default: " + DEFAULT_DATA_DIR + ".")
+      description =
+          "The data directory, where large commits spill to disk. Default: "
+              + DEFAULT_DATA_DIR
+              + ".")
   private @Nullable Path dataDir;
 
   @Mixin private KafkaOptions options;

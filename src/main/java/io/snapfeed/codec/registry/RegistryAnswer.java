@@ -28,7 +28,7 @@ record RegistryAnswer(int status, JsonNode body, String failure) {
           "Check registry.user and registry.password, or registry.token, and their rights.");
     }
     if (status != 200 || !wellFormed.test(body.path(name))) {
-      throw refusal("That is not what a schema registry answers. Check registry.url.");
+      throw refusal("This answer does not look like a schema registry's. Check registry.url.");
     }
     return body.path(name);
   }

@@ -47,14 +47,15 @@ public final class RowSubjects {
             SchemaRegistry.request(schema));
     if (answer.status() == 409) {
       throw answer.refusal(
-          "The subject holds a schema that this one is not compatible with, as when a column's name"
-              + " returns with another type. Make sure that the topic's consumers can take the"
-              + " change, and set the subject's compatibility to NONE. The table then goes on.");
+          "The subject holds a schema that the new schema is not compatible with. This happens, for"
+              + " example, when a column's name is used again with another type. Make sure that the"
+              + " topic's consumers can take the change, and set the subject's compatibility to"
+              + " NONE. The table's row changes then continue.");
     }
     if (answer.status() == 403 || answer.status() == 422) {
       logOnce(subject, schema);
       throw answer.refusal(
-          "Allow writes to the subject, or register the schema that is in the feed's log yourself"
+          "Allow writes to the subject. Or register the schema yourself (the feed has logged it)"
               + " and set registry.register=false.");
     }
     return answer;
@@ -69,7 +70,7 @@ public final class RowSubjects {
     if (answer.isNotFound()) {
       logOnce(subject, schema);
       throw answer.refusal(
-          "Register the schema that is in the feed's log under the subject, or set"
+          "Register the schema under the subject (the feed has logged it), or set"
               + " registry.register=true.");
     }
     return answer;

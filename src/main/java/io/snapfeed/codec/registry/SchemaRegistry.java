@@ -81,8 +81,8 @@ public final class SchemaRegistry implements WriterSchemas {
             request(AvroSchema.text()));
     if (answer.status() == 409) {
       throw answer.refusal(
-          "The subject holds a schema that the feed's is not compatible with. Name another in"
-              + " registry.subject.");
+          "The subject holds a schema that the feed's schema is not compatible with. Name another"
+              + " subject in registry.subject.");
     }
     if (answer.status() == 403 || answer.status() == 422) {
       throw answer.refusal(

@@ -63,7 +63,7 @@ record LogStart(Step discovery, TableVersion version, Hole hole, Backlog rest) {
           "Cannot start at snapshot "
               + snapshotId
               + ": the table does not hold it. It may have expired or belong to another table. Set"
-              + " start to one of its snapshots, a time, earliest or current.");
+              + " start to one of the table's snapshot ids, to a time, to earliest or to current.");
     }
     Backlog backlog =
         new Backlog(reader, reader.metadataLog().from(snapshot.timestampMs() - CLOCK_MARGIN_MS));

@@ -147,9 +147,9 @@ final class RecordWriter {
     if (value.length > outlet.largestRecord()) {
       // Kafka would refuse the whole transaction, with the other tables' records.
       throw new ActionRequiredException(
-          ("Record %s takes %s bytes, and Kafka accepts %s. Raise the events topic's"
-                  + " max.message.bytes and kafka.max.request.size and restart, or lower part.size,"
-                  + " or turn files.statistics off.")
+          ("Record %s takes %s bytes, and Kafka accepts %s. Raise both the events topic's"
+               + " max.message.bytes and kafka.max.request.size, and restart. Or lower part.size,"
+               + " or turn files.statistics off.")
               .formatted(sequence, value.length, outlet.largestRecord()));
     }
     boolean isDrop = event.envelope().type() == EventType.TABLE_DROPPED;

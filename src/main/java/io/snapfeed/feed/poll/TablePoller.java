@@ -206,7 +206,7 @@ public final class TablePoller {
       throw new RetryLaterException(
           String.format(
               "The catalog answers with %s, which is older than the published %s. If that lasts for"
-                  + " gap.grace, the feed follows it back after a gap.",
+                  + " gap.grace, the feed publishes a gap and continues from the older version.",
               latest.location(), state.position().metadataLocation()));
     }
   }
@@ -217,8 +217,9 @@ public final class TablePoller {
     if (loss != null && baselineRequestedAtMs <= loss.foundAtMs()) {
       throw new ActionRequiredException(
           String.format(
-              "Its cursor could not be rebuilt: %s. Run `snapfeed baseline` on the table to go on"
-                  + " after record %s, with a gap and a break in the hash chain.",
+              "Its cursor could not be rebuilt: %s. Run `snapfeed baseline` on the table to"
+                  + " continue after record %s. The table's log then has a gap and a break in its"
+                  + " hash chain.",
               loss.why(), cursor.sequence()));
     }
   }

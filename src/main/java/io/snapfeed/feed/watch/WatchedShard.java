@@ -176,7 +176,7 @@ public final class WatchedShard implements AutoCloseable {
       Cursor after = TablePoller.unwatch(feed.engine(), cursor, outlet);
       outlet.report(status(after, TableStatus.State.UNWATCHED, null, null, null));
       unwatching.remove(table);
-      LOG.info("{}: the settings no longer include it", table);
+      LOG.info("{}: no longer watched, since the settings no longer include it", table);
     } catch (OutletClosedException e) {
       LOG.debug("{}: left to the shard's next owner", table, e);
     } catch (SnapfeedException e) {

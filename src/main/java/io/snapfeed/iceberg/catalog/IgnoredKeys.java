@@ -23,21 +23,24 @@ public final class IgnoredKeys {
       List.of(
           new Rule(
               "(s3|glue|client)\\.role-arn|hadoop\\.fs\\.s3a\\.assumed\\.role\\.arn",
-              "Set " + ROLE_FACTORY + ", client.assume-role.arn and client.assume-role.region."),
+              "To assume a role, set "
+                  + ROLE_FACTORY
+                  + ", client.assume-role.arn and client.assume-role.region."),
           new Rule("(s3|client)\\.profile-name", "Set AWS_PROFILE."),
           new Rule(
               "s3\\.anonymous|hadoop\\.fs\\.s3a\\.aws\\.credentials\\.provider",
               "Name a provider of the AWS SDK in client.credentials-provider."),
           new Rule(
-              "hadoop\\.fs\\.s3a\\.bucket\\..*", "Use the s3.* keys, which hold for all buckets."),
+              "hadoop\\.fs\\.s3a\\.bucket\\..*", "Use the s3.* keys, which apply to all buckets."),
           new Rule(
               "(hadoop\\.)?(hive\\.)?metastore\\.(sasl\\.enabled|kerberos\\.principal|catalog\\.default)",
               "The built-in Hive client reads the default catalog, without Kerberos."),
           new Rule("encryption\\.kms-(impl|type)", "The feed cannot read encrypted manifests."),
           new Rule(
               "glue\\.lakeformation-enabled",
-              "Storage is read with the feed's own credentials, not with Lake Formation's. Let its"
-                  + " role read the tables' metadata in S3, or see \"Glue\" in docs/catalogs.md."));
+              "Storage is read with the feed's own credentials, not with Lake Formation's. Let the"
+                  + " feed's role read the tables' metadata in S3, or see \"Glue\" in"
+                  + " docs/catalogs.md."));
 
   private IgnoredKeys() {}
 

@@ -35,7 +35,7 @@ final class ImportedNames {
       Integer byPlace = fields.field(i + 1) == null ? null : i + 1;
       if (!Objects.equals(fields.id(columns.get(i)), byPlace)) {
         throw new ActionRequiredException(
-            "Cannot read %s: it has no field ids, and its columns are not the table's in their first order. Set the table's property %s, and run `snapfeed restate`."
+            "Cannot read %s: it has no field ids, and its columns do not match the table's columns in their original order. Set the table's property %s, and run `snapfeed restate`."
                 .formatted(location, DataReader.NAME_MAPPING));
       }
     }
@@ -55,8 +55,8 @@ final class ImportedNames {
       return NameMappingParser.fromJson(json);
     } catch (RuntimeException e) {
       throw new ActionRequiredException(
-          ("The table's property %s is no name mapping, so imported files cannot be read. Repair"
-                  + " it, and keep it out of redact.keys.")
+          ("The table's property %s is not a valid name mapping, so imported files cannot be read."
+                  + " Repair the property, and make sure that redact.keys does not match it.")
               .formatted(DataReader.NAME_MAPPING),
           e);
     }

@@ -48,7 +48,7 @@ record StoredPage(String location, CompressionCodecName codec, PageHeader header
       CRC32 crc = new CRC32();
       crc.update(body);
       if ((int) crc.getValue() != header.getCrc()) {
-        throw DecodeFailures.corrupt(location, "a page does not have its checksum");
+        throw DecodeFailures.corrupt(location, "a page does not match its checksum");
       }
     }
     byte[] plain = new byte[Math.addExact(size(), Long.BYTES)];

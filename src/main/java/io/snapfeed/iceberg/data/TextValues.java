@@ -51,7 +51,7 @@ public final class TextValues {
     } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
       // The cause quotes the value.
       throw new ActionRequiredException(
-          "In the table's metadata, %s of the column %s is no %s. Repair it, or exclude the column."
+          "In the table's metadata, %s of the column %s is not a valid %s. Repair the metadata, or name the column in rows.columns.exclude."
               .formatted(what, field.name(), field.kind()));
     }
   }

@@ -123,7 +123,7 @@ final class ValueEncoders {
       if (!GenericValues.write(field, requireNonNull(value), out)) {
         throw DecodeFailures.corrupt(
             location,
-            "its column %s holds a %s, which the table's %s cannot"
+            "its column %s holds a %s, which the table's %s cannot hold"
                 .formatted(field.name(), written, field.kind()));
       }
     };

@@ -37,8 +37,8 @@ final class HeapAllowance implements AutoCloseable {
       throw new IOException(
           "it needs more than "
               + (maxBytes >> 20)
-              + " MiB, the limit for this heap. If it is sound, raise -Xmx in JAVA_OPTS or expire"
-              + " snapshots");
+              + " MiB, the limit for this heap. If the file is not damaged, raise -Xmx in JAVA_OPTS"
+              + " or expire snapshots");
     }
     claim.growTo(spent);
   }

@@ -89,7 +89,7 @@ final class Listings {
       FileIO io, String folder, String after, int limit, RequestMeter meter) {
     if (!(io instanceof SupportsPrefixOperations prefixes)) {
       throw new ActionRequiredException(
-          "Cannot list %s: %s cannot list. Watch its tables through a catalog."
+          "Cannot list %s: %s cannot list folders. Watch the tables through a catalog."
               .formatted(folder, io.getClass().getName()));
     }
     meter.count("storage", "list");

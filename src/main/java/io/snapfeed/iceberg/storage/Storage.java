@@ -208,7 +208,7 @@ public final class Storage implements AutoCloseable {
       // Hadoop's client would let a table's metadata name any web address or local archive.
       case "http", "https", "ftp", "har" ->
           throw new ActionRequiredException(
-              "Cannot open %s: tables are not read by that scheme. Use a path or an object store's address, or name a FileIO of your own with io-impl."
+              "Cannot open %s: snapfeed does not read tables by that URL scheme. Use a path or an object store's address, or name a FileIO of your own with io-impl."
                   .formatted(location));
       default -> HADOOP_IO;
     };

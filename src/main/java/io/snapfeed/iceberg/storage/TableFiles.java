@@ -36,7 +36,7 @@ public final class TableFiles {
       throw new ActionRequiredException(
           "The table's metadata is in remote storage but names the local path "
               + named
-              + ". The feed does not open it; repair the table, or leave it out with"
+              + ". The feed does not open such a path. Repair the table, or leave it out with"
               + " tables.exclude.");
     }
   }

@@ -59,7 +59,7 @@ public sealed interface TagTarget {
         throw new ActionRequiredException(
             "the table keeps no snapshot that was current at "
                 + instant
-                + ": it has expired, or the table is younger."
+                + ". That snapshot has expired, or the table was created later."
                 + oldest(table));
       } else if (index + 1 < log.size() && mayHideExpiry(table, log.get(index + 1))) {
         throw new ActionRequiredException(

@@ -69,7 +69,8 @@ public record Tags(String table, TableOperations operations) {
       throw new UsageException(
           "Cannot use "
               + name
-              + " as a tag's name: main is every table's own branch. Choose another.");
+              + " as a tag's name: main is the name of every table's default branch. Choose another"
+              + " name.");
     }
   }
 
@@ -131,7 +132,7 @@ public record Tags(String table, TableOperations operations) {
       } catch (CommitStateUnknownException e) {
         throw new ActionRequiredException(
             prefix
-                + "the catalog did not say whether the commit took effect. Look at the table's refs"
+                + "the catalog did not say whether the commit took effect. Look at the table's tags"
                 + " before trying again. "
                 + SnapfeedException.rootMessage(e),
             e);

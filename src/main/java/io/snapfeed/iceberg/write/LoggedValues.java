@@ -51,7 +51,7 @@ final class LoggedValues {
         tuple.set(i, text == null ? null : transformed(transform, field.type(), text));
       } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
         throw new ActionRequiredException(
-            "Cannot write the entry of %s: its value of the partition field %s is no %s. Choose a point with the schema that the file was written with."
+            "Cannot write the entry of %s: its value of the partition field %s is not a valid %s. Choose a point with the schema that the file was written with."
                 .formatted(file.path(), field.name(), field.type()),
             e);
       }

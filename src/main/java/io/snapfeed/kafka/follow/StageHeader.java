@@ -24,7 +24,7 @@ record StageHeader(int formatVersion, int shards, String eventsTopicId, List<Lon
   void requireKnownFormat() {
     if (formatVersion != FORMAT_VERSION) {
       throw new ActionRequiredException(
-          "A later release has stored its cursors in format %s. Upgrade snapfeed."
+          "A later release of snapfeed has stored its cursors in format %s. Upgrade snapfeed."
               .formatted(formatVersion));
     }
   }

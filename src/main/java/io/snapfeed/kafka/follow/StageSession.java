@@ -78,8 +78,9 @@ final class StageSession implements AutoCloseable {
   }
 
   String otherInputTopic() {
-    return ("The topic %s is not the one that %s has followed. Delete that and the stage's other"
-            + " topics, to start again from the new one.")
+    return ("The topic %s is not the one that %s has followed: the topic was replaced. To start"
+            + " again from the new topic, delete the cursors topic and the stage's other"
+            + " topics.")
         .formatted(stage().input().topic(), cursors.name());
   }
 

@@ -105,7 +105,7 @@ public final class TableContext {
   public void store(String part, byte @Nullable [] value) {
     if (value != null && value.length > session.largestState()) {
       throw new ActionRequiredException(
-          "Its cursor has %d bytes, more than %s takes. Raise that topic's max.message.bytes."
+          "Its cursor has %d bytes, more than the topic %s accepts. Raise that topic's max.message.bytes."
               .formatted(value.length, session.options().topics().cursors()));
     }
     output.store(StageRecords.stateKey(part, table), value);

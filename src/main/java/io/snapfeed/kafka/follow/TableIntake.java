@@ -86,7 +86,7 @@ final class TableIntake<T> {
     } catch (CorruptLogException e) {
       CorruptLogException damage =
           new CorruptLogException(
-              "Offset %d of %s-%d is not what the feed wrote. %s `snapfeed verify` says more."
+              "Offset %d of %s-%d is not what the feed wrote. %s Run `snapfeed verify` for details."
                   .formatted(record.offset(), record.topic(), partition, e.getMessage()),
               e);
       worker.offer(new TableWorker.Damaged<>(damage, itemOffset, record.timestamp()));

@@ -76,7 +76,7 @@ final class ControlFollower {
       return false;
     }
     LOG.warn(
-        "The topic {} was created anew, so earlier pauses and requests have ended",
+        "The topic {} was deleted and created again, so earlier pauses and requests have ended",
         kafka.topics().control());
     identity = readStanding();
     return true;

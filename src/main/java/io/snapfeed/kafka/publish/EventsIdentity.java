@@ -113,8 +113,8 @@ public final class EventsIdentity {
     return new ActionRequiredException(
         String.format(
             "The topic %s is not the one that the cursors belong to: it was deleted or replaced."
-                + " Delete the topic %s and start again. The feed then continues from whatever %s"
-                + " holds; a table with no records there begins at sequence 1.",
+                + " Delete the topic %s and start again. The feed then continues from the records"
+                + " in %s. A table with no records there begins at sequence 1.",
             names.events(), names.cursors(), names.events()));
   }
 }

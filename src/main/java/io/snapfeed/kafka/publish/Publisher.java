@@ -139,7 +139,9 @@ public final class Publisher implements AutoCloseable {
       }
       reached();
       standingBy = true;
-      warn(new RetryLaterException(conflict.get() + " This instance stands by."));
+      warn(
+          new RetryLaterException(
+              conflict.get() + " This instance stands by and publishes nothing."));
       main.pause(RETRY);
     }
     standingBy = false;

@@ -57,8 +57,9 @@ public record Ownership(Admin admin, ShardOptions options) {
             name ->
                 String.format(
                     "The instance %s publishes to %s with other catalogs, locations or tables. If"
-                        + " this is a second deployment, give it a topic.prefix of its own. If it"
-                        + " replaces that one, stop the old instances.",
+                        + " this instance belongs to a second deployment, give it a topic.prefix of"
+                        + " its own. If it replaces the running deployment, stop the old"
+                        + " instances.",
                     name.replaceFirst("\\.[^.]*$", ""), options.outputTopic()));
   }
 

@@ -111,7 +111,7 @@ public final class TopicBoard<T> implements AutoCloseable {
             record.key(), (table, earlier) -> StatusTopic.decode(record, type).orElse(null));
       }
     } catch (CorruptLogException e) {
-      LOG.warn("{} The record before it is kept.", e.getMessage());
+      LOG.warn("{} The table's previous record is used instead.", e.getMessage());
     }
   }
 }

@@ -57,7 +57,7 @@ record TopicCreator(Admin admin, Optional<Short> replicas, TopicSettings setting
     return new ActionRequiredException(
         String.format(
             "Kafka refuses to create the topic %s (partitions: %s, replicas: %s, settings: %s): %s."
-                + " Give values that it accepts in %s*, topic.replicas, topic.partitions or"
+                + " Give values that Kafka accepts in %s*, topic.replicas, topic.partitions or"
                 + " shards, or create the topic yourself.",
             topic.name(),
             topic.numPartitions(),

@@ -54,16 +54,17 @@ public final class TopicRules {
       risks.add(
           "The topic "
               + topic.name()
-              + " has finite retention, so replay reaches back only to its oldest baseline. Keep"
-              + " baseline.max-age well below it, and archive what you need for longer.");
+              + " has finite retention, so a replay reaches back only to the oldest baseline in the"
+              + " topic. Keep baseline.max-age well below the retention, and set archive.location"
+              + " to keep history for longer.");
     }
     if (Boolean.parseBoolean(config.get("unclean.leader.election.enable"))
         || (topic.replicas() > 1 && "1".equals(config.get("min.insync.replicas")))) {
       risks.add(
           "The topic "
               + topic.name()
-              + " can lose committed records when a broker fails. Give it and the cursors"
-              + " min.insync.replicas=2 and unclean.leader.election.enable=false.");
+              + " can lose committed records when a broker fails. Set min.insync.replicas=2 and"
+              + " unclean.leader.election.enable=false on this topic and on the cursors topic.");
     }
     return risks;
   }
@@ -89,8 +90,9 @@ public final class TopicRules {
         ? Optional.empty()
         : Optional.of(
             String.format(
-                "The topic %s does not have %s, as %s* asks: it existed before, or Kafka ignores"
-                    + " that. The feed changes no topic, so set it with Kafka's own tools.",
+                "The topic %s does not have %s, as %s* asks. Either the topic already existed, or"
+                    + " Kafka ignores that setting. The feed changes no topic that exists, so set"
+                    + " the value with Kafka's own tools.",
                 topic.name(), String.join(" and ", unmet), TopicSettings.PREFIX));
   }
 

@@ -227,7 +227,11 @@ public final class TopicSetup {
           String.join(
               ", ", creator.negotiate(plan, /* validateOnly= */ false).offer().concessions());
       if (!conceded.isEmpty() && LOGGED.add(conceded)) {
-        LOG.info("Kafka refuses some tuning, so topics such as {} get {}", plan.name(), conceded);
+        LOG.info(
+            "Kafka refuses some of the feed's preferred topic settings, so topics such as {} get"
+                + " {}",
+            plan.name(),
+            conceded);
       }
     } catch (TopicExistsException e) {
       // Another instance was quicker.

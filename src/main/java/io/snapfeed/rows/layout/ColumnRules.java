@@ -90,8 +90,8 @@ public record ColumnRules(
     for (int id : key) {
       if (left.contains(id)) {
         throw new ActionRequiredException(
-            ("The key column %s is in rows.columns.exclude. Mask it instead, or name another key in"
-                    + " rows.key.")
+            ("The key column %s is in rows.columns.exclude. Use rows.columns.mask for it instead,"
+                    + " or name another key in rows.key.")
                 .formatted(schema.paths().get(id)));
       }
     }

@@ -103,7 +103,7 @@ public final class RangeChanges implements AutoCloseable {
             .orElseThrow(
                 () ->
                     new RetryLaterException(
-                        "Other large reads have the memory for rows. Try again shortly."))) {
+                        "Other large reads are using the memory for rows. Try again shortly."))) {
       var unused = explained(table, () -> difference.settle(lease.budget()));
       try (ChangeStream changes =
           explained(table, () -> difference.read(lease.budget(), Bookmark.START))) {
@@ -134,8 +134,9 @@ public final class RangeChanges implements AutoCloseable {
         .ifPresent(
             why -> {
               throw new ActionRequiredException(
-                  ("Cannot compare the rows of %s: since snapshot %s %s, so no schema holds both"
-                          + " sides. Compare snapshots on one side of that change.")
+                  ("Cannot compare the rows of %s: since snapshot %s %s, so no schema fits both"
+                       + " snapshots. Compare two snapshots that are both before or both after that"
+                       + " change.")
                       .formatted(table, snapshot.snapshotId(), why));
             });
   }
@@ -146,7 +147,7 @@ public final class RangeChanges implements AutoCloseable {
     } catch (SideGoneException e) {
       throw new ActionRequiredException(
           ("Cannot compare the rows of %s: the file %s does not exist. If its snapshot has expired,"
-                  + " compare later ones; otherwise restore it.")
+                  + " compare later snapshots. Otherwise restore the file.")
               .formatted(table, e.location()),
           e);
     }

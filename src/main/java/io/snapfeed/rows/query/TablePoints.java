@@ -20,7 +20,10 @@ public record TablePoints(String table, Lookup.Found found, MetadataReader reade
   public SnapshotInfo snapshot(long id) {
     SnapshotInfo snapshot = found.version().snapshots().get(id);
     if (snapshot == null) {
-      throw refusal("it has no snapshot " + id + ", or no longer has. `snapfeed scan` lists them");
+      throw refusal(
+          "it has no snapshot "
+              + id
+              + "; the snapshot may have expired. `snapfeed scan` lists them");
     }
     return snapshot;
   }
@@ -58,7 +61,7 @@ public record TablePoints(String table, Lookup.Found found, MetadataReader reade
       return null;
     }
     throw refusal(
-        "its metadata does not say where main stood at %s. %s"
+        "its metadata does not say which snapshot main was on at %s. %s"
             .formatted(
                 time,
                 log.isEmpty()

@@ -329,8 +329,8 @@ final class CommitRows {
   private void reportDamage(LoggedTable log, ChangeWriter writer) {
     stage.metrics().compactionChangedRows();
     LOG.warn(
-        "The compaction {} of {} changed rows: {}. The engine that wrote it has damaged the table;"
-            + " the changes are published.",
+        "The compaction {} of {} changed rows: {}. A compaction must not change rows, so the engine"
+            + " that ran it has damaged the table. The changes are published.",
         log.snapshotId(),
         table.table(),
         writer.counts());

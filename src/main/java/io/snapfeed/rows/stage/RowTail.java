@@ -138,7 +138,9 @@ public final class RowTail implements AutoCloseable {
       }
       if (topics.isEmpty()) {
         listener.waiting(
-            "The topic " + names.commits() + " does not exist yet; rows.tables makes it.");
+            "The topic "
+                + names.commits()
+                + " does not exist yet. The feed creates it when rows.tables is set.");
       }
       return false;
     } catch (TimeoutException e) {

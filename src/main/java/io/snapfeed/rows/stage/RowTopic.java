@@ -61,7 +61,7 @@ final class RowTopic {
     if (topic.cleanupPolicy().contains("compact") && (truncates || !hasKey)) {
       known = null;
       throw new ActionRequiredException(
-          "The topic %s is compacted, so it takes no %s. Set its cleanup.policy to delete."
+          "The topic %s is compacted, so it accepts no %s. Set its cleanup.policy to delete."
               .formatted(topic.name(), truncates ? "truncation" : "change without a key"));
     }
     boolean keepsPartitions = stored != null && !truncates && sent.position() > 0;
@@ -116,8 +116,8 @@ final class RowTopic {
             record -> {
               throw new ActionRequiredException(
                   ("The topic %s has records, but %s has no cursor for them, so positions would"
-                          + " repeat. Delete the topic and empty its copies; the table then starts"
-                          + " again.")
+                       + " repeat. Delete the topic, and empty every copy that consumers have made"
+                       + " from it. The table's row changes then start again.")
                       .formatted(name, stage.names().stage().cursors()));
             });
       }

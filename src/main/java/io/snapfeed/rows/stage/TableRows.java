@@ -99,8 +99,8 @@ final class TableRows implements TableFollower<TableEvent> {
     if (table.requestedAtMs(ControlRequest.Action.RESTATE).orElse(0L) < writtenAtMs) {
       throw new CorruptLogException(
           failure.getMessage()
-              + " To go on without it, run `snapfeed restate` and `snapfeed baseline` for the"
-              + " table.",
+              + " To continue without that record, run `snapfeed restate` and `snapfeed baseline`"
+              + " for the table.",
           failure);
     }
   }
@@ -268,14 +268,14 @@ final class TableRows implements TableFollower<TableEvent> {
       switch (options.onSchema()) {
         case STOP ->
             throw stop(
-                "A copy that goes by column names would be wrong, since " + surprise.get(),
+                "A copy that matches columns by name would be wrong, since " + surprise.get(),
                 "on-schema");
         case RESTATE -> restate(surprise.get(), versions);
         case FOLLOW -> {
           commits.publish(Mode.CHANGES, versions);
           LOG.warn(
-              "In {}, {}. A copy that goes by column names is wrong from here on; see"
-                  + " rows.on-schema.",
+              "In {}, {}. A copy that matches columns by name is wrong from here on. See the"
+                  + " setting rows.on-schema.",
               table.table(),
               surprise.get());
         }
@@ -286,7 +286,7 @@ final class TableRows implements TableFollower<TableEvent> {
   /** No changes can take the copy to the log's last commit. The reason is a clause. */
   private void lose(String why, TableVersions versions) {
     if (options.onLoss() == RowOptions.OnLoss.STOP) {
-      throw stop("No changes can bring a copy up to date, since " + why, "on-loss");
+      throw stop("Row changes alone cannot bring a copy up to date, since " + why, "on-loss");
     }
     restate(why, versions);
   }
@@ -314,8 +314,8 @@ final class TableRows implements TableFollower<TableEvent> {
     return new StoppedException(
         failure.getMessage()
             + (versions.holdsTarget()
-                ? " Restore it, or commit a version of the table that does without it."
-                : " Its snapshot is gone, so the table goes on with a later commit, once the feed"
-                    + " has published one."));
+                ? " Restore it, or commit a version of the table that does not need the file."
+                : " Its snapshot is gone, so the row changes continue when the feed has published a"
+                    + " later commit."));
   }
 }

@@ -209,8 +209,9 @@ final class TableVersions {
         .orElseThrow(
             () ->
                 new ActionRequiredException(
-                    "No catalog or location of this instance has the table. Give it the settings of"
-                        + " the feed, or leave the table out of rows.tables."));
+                    "No catalog or location of this instance has the table. Give this instance the"
+                        + " feed's catalog or location settings, or leave the table out of"
+                        + " rows.tables."));
   }
 
   private static TableTypes types(

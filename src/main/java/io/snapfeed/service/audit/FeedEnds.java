@@ -76,7 +76,7 @@ public final class FeedEnds {
           || KafkaAccess.isCausedBy(e, AuthorizationException.class))) {
         throw e;
       }
-      LOG.debug("Doing without a topic. {}", e.getMessage());
+      LOG.debug("Cannot read a topic, so it is left out. {}", e.getMessage());
       return otherwise;
     }
   }

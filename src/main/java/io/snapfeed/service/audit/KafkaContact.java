@@ -44,7 +44,7 @@ final class KafkaContact implements FeedContact, AutoCloseable {
       refused = true;
       LOG.warn(
           "Cannot ask for a baseline of {}, some of whose records are lost. The next pass tries"
-              + " again, or run `snapfeed baseline`. {}",
+              + " again. You can also run `snapfeed baseline`. {}",
           table,
           e.getMessage());
     }

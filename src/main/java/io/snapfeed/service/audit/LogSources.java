@@ -155,7 +155,7 @@ public final class LogSources implements AutoCloseable {
       return new Watched(archived.orElseThrow(), witnesses, archived);
     } else if (end.isEmpty()) {
       notes.add(
-          "No cursor or status of %s could be read, so a change to its last record or the loss of its newest would go unnoticed."
+          "No cursor or status of %s could be read, so a changed last record or lost newest records would go unnoticed."
               .formatted(table));
     }
     if (archive.isEmpty() && store.isPresent()) {
@@ -210,7 +210,7 @@ public final class LogSources implements AutoCloseable {
     public void unconfirmed(long sequence) {
       if (archived.flatMap(copy -> copy.at(sequence)).isPresent()) {
         notes.add(
-            "Nothing vouches for record %d of %s: no record follows it, and no checkpoint or progress.json has its hash."
+            "Nothing confirms record %d of %s: no record follows it, and no checkpoint or progress.json has its hash."
                 .formatted(sequence, table()));
       }
     }

@@ -92,7 +92,7 @@ public record TableComparison(LogSources sources, Duration maxLag, Clock clock) 
     Long snapshotId = state.position().snapshotId();
     if (!table.is(state.position().tableUuid())) {
       return new Outcome(
-          Result.DIFFERS, "the name belongs to another table than the one that the log ends with.");
+          Result.DIFFERS, "the name now belongs to another table than the last table in the log.");
     } else if (snapshotId != null && !table.has(snapshotId)) {
       return new Outcome(
           Result.DIFFERS,
@@ -121,7 +121,8 @@ public record TableComparison(LogSources sources, Duration maxLag, Clock clock) 
         ? new Outcome(
             Result.DIFFERS,
             behind
-                + " The feed is stopped or behind, or the log was cut; --max-lag allows for more.")
+                + " The feed is stopped or behind, or the log was cut. To accept a longer delay,"
+                + " raise --max-lag.")
         : new Outcome(Result.SAME, behind);
   }
 }

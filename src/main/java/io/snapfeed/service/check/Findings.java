@@ -54,7 +54,7 @@ public final class Findings {
     } else {
       findings.warn(
           "kafka",
-          "None is named, so run will start the embedded broker. Name yours with --kafka.");
+          "No Kafka is named, so `run` will start the embedded broker. Name yours with --kafka.");
     }
     return findings;
   }

@@ -158,7 +158,7 @@ final class KafkaCheck {
           String conceded = String.join(", ", preview.concessions());
           return "The feed may create it"
               + (conceded.isEmpty() ? "" : ", with " + conceded + ", since Kafka refuses more")
-              + ". Read and Write can be checked once it exists.";
+              + ". The rights Read and Write can be checked once the topic exists.";
         });
   }
 
@@ -180,7 +180,7 @@ final class KafkaCheck {
       require(group.authorizedOperations(), List.of(READ));
       return "The feed may join it; it has " + Units.count(group.members().size(), "member") + ".";
     } catch (GroupIdNotFoundException e) {
-      return "The feed may describe it. Read can be checked once it exists.";
+      return "The feed may describe it. The right Read can be checked once the group exists.";
     }
   }
 

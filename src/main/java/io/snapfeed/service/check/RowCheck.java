@@ -71,7 +71,7 @@ record RowCheck(TableSource source, RowOptions options, RowDiffer differ, Findin
             id ->
                 findings.warn(
                     table,
-                    "It is partitioned by %s, so the events topic shows what its row changes hide."
+                    "It is partitioned by %s, so the events topic shows values that the table's row changes hide."
                         .formatted(schema.paths().get(id))));
   }
 

@@ -40,8 +40,8 @@ record SourceCheck(TableSource source, Findings findings) {
     if (tables.isEmpty()) {
       findings.warn(
           source.name(),
-          "No table is selected here, so storage is unchecked. Check its settings, tables and"
-              + " tables.exclude.");
+          "No table is selected here, so storage is unchecked. Check this catalog or location, and"
+              + " the settings tables and tables.exclude.");
     } else {
       findings.ok(source.name(), Units.count(tables.size(), "table") + " selected.");
     }

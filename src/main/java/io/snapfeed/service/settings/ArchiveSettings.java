@@ -21,55 +21,59 @@ public final class ArchiveSettings {
           "archive.location",
           null,
           ArchiveSettings::location,
-          "A folder or `s3://bucket/prefix` for the archive. `run` keeps it up to date, and the"
-              + " audit commands read it together with the topic.");
+          "Where the archive of the feed's log is kept: a folder or `s3://bucket/prefix`. `run`"
+              + " keeps the archive up to date, and the audit commands read it together with the"
+              + " topic.");
   public static final Setting<Duration> INTERVAL =
       new Setting<>(
           "archive.interval",
           "15m",
           Values::positiveDuration,
-          "How often `run` archives and signs. Each pass writes at least one object for every table"
-              + " that changed. Keep Kafka's retention far above it.");
+          "How often `run` updates the archive and signs a checkpoint. Each pass writes at least"
+              + " one object for every table that changed. Keep Kafka's retention much longer than"
+              + " this interval.");
   static final Setting<URI> ENDPOINT =
       new Setting<>(
           "archive.s3.endpoint",
           null,
           ArchiveSettings::endpoint,
-          "The URL of a server other than AWS's own, for the archive and the checkpoints. It must"
-              + " support conditional writes.");
+          "The URL of an S3-compatible server for the archive and the checkpoints, if you do not"
+              + " use AWS. The server must support conditional writes.");
   static final Setting<String> REGION =
       Setting.text(
           "archive.s3.region",
-          "The region of the archive's bucket. Without it the AWS SDK's usual variables and"
+          "The region of the archive's bucket. If not set, the AWS SDK's usual variables and"
               + " profiles apply.");
   static final Setting<Boolean> PATH_STYLE =
       new Setting<>(
           "archive.s3.path-style-access",
           "false",
           Values::flag,
-          "Put the bucket in the URL's path, as most servers other than AWS's own need.");
+          "Whether the bucket's name goes in the path of the URL. Most S3-compatible servers need"
+              + " `true`.");
   static final Setting<String> ACCESS_KEY =
       Setting.text(
           "archive.s3.access-key-id",
-          "An access key for the archive's bucket. Without it the AWS SDK's usual credentials"
-              + " apply.");
+          "The id of an access key for the archive's bucket. If not set, the AWS SDK's usual"
+              + " credentials apply.");
   static final Setting<String> SECRET_KEY =
-      Setting.text("archive.s3.secret-access-key", "The secret of that access key.");
+      Setting.text(
+          "archive.s3.secret-access-key", "The secret key for `archive.s3.access-key-id`.");
   public static final Setting<Path> KEY =
       new Setting<>(
           "checkpoint.key",
           null,
           Path::of,
-          "A PEM file with the Ed25519 private key that signs checkpoints, from `snapfeed keygen`"
-              + " or OpenSSL. Without it none are written.");
+          "A PEM file with the Ed25519 private key that signs checkpoints. Make one with `snapfeed"
+              + " keygen` or OpenSSL. If not set, no checkpoints are written.");
   public static final Setting<String> CHECKPOINTS =
       new Setting<>(
           "checkpoint.location",
           null,
           ArchiveSettings::location,
-          "A folder or `s3://bucket/prefix` for checkpoints, best one that those who can change the"
-              + " log cannot. The archive gets a copy. Without it they are kept in the archive"
-              + " alone.");
+          "Where checkpoints are kept: a folder or `s3://bucket/prefix`. Choose a place that people"
+              + " who can change the log cannot write to. The archive also gets a copy. If not set,"
+              + " checkpoints are kept only in the archive.");
 
   static final List<Setting<?>> ALL =
       List.of(

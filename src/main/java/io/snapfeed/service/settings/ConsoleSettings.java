@@ -18,42 +18,45 @@ public final class ConsoleSettings {
           "views.enabled",
           "true",
           Values::flag,
-          "Whether this instance runs the views: the `commits` and `tables` topics and the stores"
-              + " behind the console. `snapfeed console` runs them apart from the poller.");
+          "Whether this instance runs the views, which are the `commits` and `tables` topics and"
+              + " the local stores that the console reads. `snapfeed console` runs the views in a"
+              + " separate process.");
   private static final Setting<Duration> RETENTION =
       new Setting<>(
           "views.retention",
           "0",
           Values::duration,
-          "How long the console keeps an event after the feed saw it, and a table after its drop."
-              + " 0 keeps them for ever. Give every instance that runs the views the same value.");
+          "How long the console keeps an event after the feed saw it, and a table after it was"
+              + " dropped. `0` keeps both for ever. Use the same value on every instance that runs"
+              + " the views.");
   private static final Setting<Duration> TABLES_INTERVAL =
       new Setting<>(
           "views.tables-interval",
           ViewPolicy.DEFAULT.tablesInterval().toSeconds() + "s",
           Values::duration,
-          "A table's commits within this time share one record of the `tables` topic, which"
-              + " repeats its whole schema and all its refs. 0 writes one for every version.");
+          "The commits to a table within this time are merged into one record of the `tables`"
+              + " topic, because each record repeats the table's whole schema and all its refs. `0`"
+              + " writes a record for every metadata version.");
   private static final Setting<String> JOB_LINKS =
       Setting.family(
           "console.job-link.",
-          "Links from a snapshot to the job that wrote it: a URL with keys of the snapshot's"
-              + " summary in braces, such as"
+          "Adds a link from a snapshot to the job that wrote it. The value is a URL in which a key"
+              + " of the snapshot's summary stands in braces, such as"
               + " `console.job-link.spark=https://spark.example.com/history/{app-id}`.");
   private static final Setting<Integer> MAX_FILES =
       new Setting<>(
           "console.max-files",
           null,
           Values.integer(1, Integer.MAX_VALUE),
-          "The most files that a table may have for time travel and differences over HTTP. Without"
-              + " it, one for every 2 KiB of the heap.");
+          "The console and the API offer time travel and differences only for tables with at most"
+              + " this many files. If not set, the limit is one file for every 2 KiB of heap.");
   public static final Setting<Long> MAX_DATA_SIZE =
       new Setting<>(
           "console.max-data-size",
           "64MiB",
           Values.size(1 << 10, 1L << 40),
-          "The most that an event's data files may weigh for a page of its changed rows. Each page"
-              + " reads them anew.");
+          "The console shows an event's changed rows only if the data files to read are at most"
+              + " this large in total. The files are read again for each page of rows.");
 
   static final List<Setting<?>> ALL =
       List.of(VIEWS, RETENTION, TABLES_INTERVAL, JOB_LINKS, MAX_FILES, MAX_DATA_SIZE);

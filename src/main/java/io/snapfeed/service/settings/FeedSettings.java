@@ -26,132 +26,145 @@ public final class FeedSettings {
           "start",
           "current",
           FeedSettings::start,
-          "Where a table begins that existed before the feed first ran: `current` (a baseline, then"
-              + " changes), `earliest` (all history that is still readable), `now` (changes only,"
-              + " so replay needs a later baseline), a snapshot id, or a time such as `2026-03-31"
-              + " 23:59:00` (UTC) or `3d ago`. A table created later is read from its beginning.");
+          "Where the feed starts for a table that existed before the feed first ran. `current`"
+              + " publishes a baseline and then the changes. `earliest` publishes all history that"
+              + " can still be read. `now` publishes only new changes, so a replay needs a later"
+              + " baseline. You can also give a snapshot id, or a time such as `2026-03-31"
+              + " 23:59:00` (UTC) or `3d ago`. A table that is created later is always read from"
+              + " its beginning.");
   static final Setting<List<Glob>> FOLLOW =
       new Setting<>(
           "follow",
           "main",
           FeedSettings::globs,
-          "Names or globs of the branches whose moves list files and that get baselines. Main"
-              + " always is one.");
+          "Names or globs of the branches to follow. A followed branch gets baselines, and the"
+              + " events of its moves list the changed files. `main` is always followed.");
   static final Setting<Duration> POLL =
       new Setting<>(
           "poll.interval",
           "1s",
           Values::positiveDuration,
-          "How often each table is checked. An idle table costs about one request each time.");
+          "How often the feed checks each table for commits. An idle table costs about one request"
+              + " for each check.");
   static final Setting<Duration> DISCOVERY =
       new Setting<>(
           "discovery.interval",
           "30s",
           Values::positiveDuration,
-          "How often catalogs and warehouses are listed for new tables. A catalog that gives all"
-              + " its pointers at once is listed with every poll.");
+          "How often the feed lists catalogs and warehouses to find new tables. A catalog that"
+              + " returns the metadata locations of all its tables at once is listed at every"
+              + " poll.");
   public static final Setting<Duration> STATUS =
       new Setting<>(
           "status.interval",
           "15s",
           Values::positiveDuration,
-          "How often every table's status is published. A change of state is published at once.");
+          "How often the feed publishes the status of every table. When a table's state changes,"
+              + " its status is published at once.");
   static final Setting<Duration> KEEP_DROPPED =
       new Setting<>(
           "status.keep-dropped",
           "1h",
           Values::duration,
-          "How long a dropped table keeps its status. Its history and cursor stay.");
+          "How long the status of a dropped table is kept. The table's history and cursor are not"
+              + " removed.");
   public static final Setting<Duration> MAX_BACKOFF =
       new Setting<>(
           "retry.max-backoff",
           "30s",
           Values::positiveDuration,
-          "The longest wait before a failing table or catalog is tried again.");
+          "The longest time that the feed waits before it tries a failing table or catalog again.");
   static final Setting<Integer> WORKERS =
       new Setting<>(
           "workers",
           "32",
           Values.integer(1, 1024),
-          "How many tables of one catalog are polled at once. New tables get half as many threads"
-              + " again, and failing ones a quarter.");
+          "How many tables of one catalog are polled at once. In addition, new tables get half this"
+              + " number of threads, and failing tables a quarter.");
   static final Setting<Duration> GAP_GRACE =
       new Setting<>(
           "gap.grace",
           "1m",
           Values::duration,
-          "How long a file that the metadata still names may be missing, or a catalog may serve an"
-              + " older version, before the feed publishes a gap and goes on.");
+          "How long the feed waits before it publishes a gap and continues. The wait applies when a"
+              + " file that the metadata names is missing, and when a catalog serves an older"
+              + " version of a table.");
   static final Setting<Duration> DROP_GRACE =
       new Setting<>(
           "drop.grace",
           "0",
           Values::duration,
-          "How long a table must stay \"not found\", within one run, before its drop is published."
-              + " It shows as failing meanwhile. For catalogs that hide a table from a caller who"
-              + " has lost the right to it.");
+          "How long a table must stay \"not found\" before the feed publishes its drop. Meanwhile"
+              + " the table is shown as failing, and a restart begins the wait again. Use this for"
+              + " a catalog that answers \"not found\" when the feed has lost the right to read a"
+              + " table.");
   static final Setting<Integer> MAX_VERSIONS =
       new Setting<>(
           "catch-up.max-versions",
           "0",
           Values.integer(0, Integer.MAX_VALUE),
-          "The most metadata versions to read in one catch-up; one gap names the rest, whose"
-              + " retained snapshots are still announced. 0 reads them all.");
+          "The maximum number of metadata versions that the feed reads to catch up on a table. One"
+              + " gap event stands for the unread versions, and their snapshots are still announced"
+              + " if the table retains them. `0` means no limit.");
   static final Setting<Duration> BASELINE_AGE =
       new Setting<>(
           "baseline.max-age",
           "7d",
           Values::duration,
-          "A table gets a new baseline when its last is this old. Keep it well below the topic's"
-              + " retention, if that is finite. 0 turns it off.");
+          "The feed publishes a new baseline of a table when the last baseline is this old. If the"
+              + " events topic has a finite retention, keep this value well below it. `0` turns"
+              + " these baselines off.");
   static final Setting<Long> PART_SIZE =
       new Setting<>(
           "part.size",
           "256KiB",
           Values.size(1, 4 << 20),
-          "The rough size of a record. A part holds at least one file.");
+          "The approximate size of a Kafka record. A larger event is split into parts, and each"
+              + " part holds at least one file.");
   static final Setting<Long> TRANSACTION_SIZE =
       new Setting<>(
           "transaction.size",
           "4MiB",
           Values.size(1, 64 << 20),
-          "The rough size of a Kafka transaction. An open one holds up the readers of its"
-              + " partitions, so a larger event takes several. A large commit's row changes may"
-              + " fill eight times as much.");
+          "The approximate size of a Kafka transaction. Consumers must wait for an open"
+              + " transaction, so a larger event is split over several transactions. For the row"
+              + " changes of a large commit, a transaction may be eight times this size.");
   static final Setting<Integer> SHARDS =
       new Setting<>(
           "shards",
           "12",
           Values.integer(1, 1024),
-          "How many instances can share the tables. It is fixed when the feed first runs.");
+          "How many groups the tables are divided into, and so how many instances can share the"
+              + " work. The number cannot be changed after the feed's first run.");
   static final Setting<Boolean> STATISTICS =
       new Setting<>(
           "files.statistics",
           "false",
           Values::flag,
-          "Whether files carry their column statistics. The bounds are users' values, and make"
-              + " records many times larger.");
+          "Whether events include the column statistics of each file. The lower and upper bounds"
+              + " are values from your data, and they make records many times larger.");
   public static final Setting<List<Glob>> REDACT =
       new Setting<>(
           "redact.keys",
           Redaction.DEFAULT_KEYS,
           FeedSettings::globs,
-          "Globs of the table properties and summary keys whose values are published as"
-              + " `[redacted]`; case is ignored. A password inside a URL, a connection string or"
-              + " JSON always is.");
+          "Globs of the table properties and snapshot summary keys whose values are published as"
+              + " `[redacted]`. Case is ignored. A password inside a URL, a connection string or"
+              + " JSON is always redacted.");
   public static final Setting<List<Glob>> REDACT_EXTRA =
       new Setting<>(
           "redact.extra-keys",
           "",
           FeedSettings::globs,
-          "More globs, added to `redact.keys`. They also mark settings whose values are kept out of"
-              + " logs, errors and statuses, as passwords, tokens and keys are anyway.");
+          "More globs, in addition to `redact.keys`. If a glob matches the key of a setting, that"
+              + " setting's value is also kept out of logs, errors and statuses. Passwords, tokens"
+              + " and keys are always kept out.");
   public static final Setting<Boolean> TABLE_LABELS =
       new Setting<>(
           "metrics.table-labels",
           "false",
           Values::flag,
-          "Whether metrics include a series for each table.");
+          "Whether the metrics include a separate series for each table.");
 
   static final List<Setting<?>> ALL =
       List.of(

@@ -34,35 +34,37 @@ public final class FormatSettings {
           "format",
           "json",
           Values.choice(Format.class),
-          "How the events topic is written: `json` or `avro`. Avro has Confluent's framing if"
-              + " `registry.url` is set, and the single-object encoding otherwise. It may change at"
-              + " any restart; the commands and the client library read all three.");
+          "The format of the events topic: `json` or `avro`. Avro uses Confluent's framing if"
+              + " `registry.url` is set, and Avro's single-object encoding otherwise. You can"
+              + " change the format at any restart, because the commands and the client library"
+              + " read all three encodings.");
   private static final Setting<List<URI>> REGISTRY_URL =
       new Setting<>(
           "registry.url",
           null,
           FormatSettings::urls,
-          "A schema registry with Confluent's API, for `format=avro` and `rows.format=avro`."
-              + " Several URLs are tried in order.");
+          "The URL of a schema registry with Confluent's API, for `format=avro` and"
+              + " `rows.format=avro`. If you give several URLs, they are tried in order.");
   private static final Setting<String> SUBJECT =
       Setting.text(
           "registry.subject",
-          "The subject of the events' schema. Without it, the events topic's name and `-value`.");
+          "The registry subject for the schema of events. If not set, the subject is the name of"
+              + " the events topic followed by `-value`.");
   private static final Setting<Boolean> REGISTER =
       new Setting<>(
           "registry.register",
           "true",
           Values::flag,
-          "Whether the feed registers its schema. If false it only looks it up, and needs"
-              + " `schemas/events.avsc` of this release or an earlier one to be registered, and"
-              + " [each row topic's schemas](row-formats.md#the-registry).");
+          "Whether the feed registers its schemas. If `false`, the feed only looks schemas up, and"
+              + " you must register them: `schemas/events.avsc` of this release or an earlier one,"
+              + " and [the schemas of each row topic](row-formats.md#the-registry).");
   private static final Setting<String> USER =
       Setting.text("registry.user", "The user or API key for the registry's basic authentication.");
   private static final Setting<String> PASSWORD =
       Setting.text("registry.password", "The password or API secret of `registry.user`.");
   private static final Setting<String> TOKEN =
       Setting.text(
-          "registry.token", "A bearer token for the registry, in place of a user and a password.");
+          "registry.token", "A bearer token for the registry, instead of a user and a password.");
   private static final Setting<String> HEADERS =
       Setting.family(
           "registry.header.",
@@ -73,7 +75,8 @@ public final class FormatSettings {
           "registry.timeout",
           "10s",
           Values::positiveDuration,
-          "How long to wait for the registry to connect, and then to answer.");
+          "How long to wait for a connection to the registry, and then how long to wait for its"
+              + " answer.");
 
   static final List<Setting<?>> ALL =
       List.of(FORMAT, REGISTRY_URL, SUBJECT, REGISTER, USER, PASSWORD, TOKEN, HEADERS, TIMEOUT);

@@ -22,41 +22,44 @@ public final class HttpSettings {
           "http.port",
           "8080",
           Values.integer(0, 65_535),
-          "Port of the probes, metrics, API and console; 0 takes any free port.");
+          "The port for the health probes, the metrics, the API and the console. `0` takes any free"
+              + " port.");
   static final Setting<InetAddress> HOST =
       new Setting<>(
           "http.host",
           "127.0.0.1",
           HttpSettings::address,
-          "Address that the HTTP server listens on, such as `0.0.0.0`. On any but loopback, all but"
-              + " `/healthz`, `/readyz` and `/metrics` needs `http.token`.");
+          "The address that the HTTP server listens on, such as `0.0.0.0`. If this is not a"
+              + " loopback address, you must set `http.token` to use anything but `/healthz`,"
+              + " `/readyz` and `/metrics`.");
   static final Setting<String> TOKEN =
       new Setting<>(
           "http.token",
           null,
           HttpSettings::token,
-          "Secret that the API, the console and the control routes ask for: as a bearer token, or"
-              + " in a browser as the password of any user.");
+          "The secret that the API, the console and the control routes require. Send it as a bearer"
+              + " token. In a browser, enter it as the password, with any user name.");
   static final Setting<Boolean> ALLOW_ANONYMOUS =
       new Setting<>(
           "http.allow-anonymous",
           "false",
           Values::flag,
-          "Without `http.token`, lets anyone who reaches `http.host` read the API and pause tables."
-              + " For a server behind a proxy that checks users itself.");
+          "If `true` and `http.token` is not set, anyone who can reach `http.host` may read the API"
+              + " and pause tables. Use this only behind a proxy that authenticates users.");
   static final Setting<String> READER_TOKEN =
       new Setting<>(
           "http.reader.NAME.token",
           null,
           HttpSettings::token,
-          "Secret with which a team reads its own tables in the API and the console, and does"
-              + " nothing else. It is sent like `http.token`, which must be set too.");
+          "A secret that lets a team read its own tables in the API and the console, and do nothing"
+              + " else. The team sends it in the same way as `http.token`, which must also be"
+              + " set.");
   static final Setting<List<Glob>> READER_TABLES =
       new Setting<>(
           "http.reader.NAME.tables",
           null,
           TableSettings::globs,
-          "Globs of the tables that this reader sees, such as `lake.shop.*`.");
+          "Globs of the tables that this reader may see, such as `lake.shop.*`.");
 
   static final List<Setting<?>> ALL =
       List.of(PORT, HOST, TOKEN, ALLOW_ANONYMOUS, READER_TOKEN, READER_TABLES);

@@ -29,48 +29,50 @@ public final class KafkaSettings {
   static final Setting<String> CLIENT =
       Setting.family(
           "kafka.",
-          "Kafka client properties, passed through, such as `kafka.bootstrap.servers`. One that"
-              + " would break a promise is refused. With no servers named, `run` starts the"
-              + " embedded broker and the other commands look for it.");
+          "Properties for Kafka's clients, such as `kafka.bootstrap.servers`. The feed refuses a"
+              + " property that would break one of its [promises](promises.md). If no servers are"
+              + " named, `run` starts the embedded broker, and the other commands connect to that"
+              + " broker.");
   static final Setting<Topics> PREFIX =
       new Setting<>(
           "topic.prefix",
           "snapfeed",
           KafkaSettings::topics,
-          "Starts the names of the feed's topics, consumer groups and transactional ids. Instances"
-              + " with the same prefix are one feed.");
+          "The prefix of the feed's topics, consumer groups and transactional ids. Instances with"
+              + " the same prefix form one feed.");
   static final Setting<Integer> PARTITIONS =
       new Setting<>(
           "topic.partitions",
           "8",
           Values.integer(1, 10_000),
-          "Partitions of the events topic, when the feed creates it.");
+          "The number of partitions with which the feed creates the events topic.");
   public static final Setting<Integer> REPLICAS =
       new Setting<>(
           "topic.replicas",
           null,
           Values.integer(1, 100),
-          "Replication factor of the topics that the feed creates. Without it the broker's default"
-              + " applies.");
+          "The replication factor of the topics that the feed creates. If not set, the broker's"
+              + " default applies.");
   private static final Setting<String> TOPIC_CONFIG =
       Setting.family(
           TopicSettings.PREFIX,
-          "Kafka's topic settings for the topics that the feed creates:"
-              + " `topic.config.min.insync.replicas` for all, or `topic.config.events.retention.ms`"
-              + " for one. One that would break a promise is refused.");
+          "Kafka's topic settings for the topics that the feed creates. For example,"
+              + " `topic.config.min.insync.replicas` applies to all topics, and"
+              + " `topic.config.events.retention.ms` only to the events topic. The feed refuses a"
+              + " setting that would break one of its [promises](promises.md).");
   public static final Setting<Integer> BROKER_PORT =
       new Setting<>(
           "broker.port",
           "9092",
           Values.integer(0, 65_535),
-          "Loopback port of the embedded broker; 0 takes any free port.");
+          "The port of the embedded broker, on the loopback address. `0` takes any free port.");
   public static final Setting<Path> DATA_DIR =
       new Setting<>(
           "data.dir",
           "snapfeed-data",
           Path::of,
-          "Folder for the embedded broker's log, this instance's name and scratch files. With your"
-              + " own Kafka, nothing in it needs a backup.");
+          "The folder for the embedded broker's log, this instance's name and temporary files. If"
+              + " you use your own Kafka, this folder needs no backup.");
 
   static final List<Setting<?>> ALL =
       List.of(CLIENT, PREFIX, PARTITIONS, REPLICAS, TOPIC_CONFIG, BROKER_PORT, DATA_DIR);
@@ -120,8 +122,8 @@ public final class KafkaSettings {
       throw new ActionRequiredException(
           "No Kafka is named, and no embedded broker runs at "
               + EmbeddedBroker.address(port)
-              + ". Name yours with --kafka or --config, or start `snapfeed run` first; `snapfeed"
-              + " broker` serves the log of a run that has stopped.",
+              + ". Name your Kafka with --kafka or --config, or start `snapfeed run` first. To read"
+              + " the log of a run that has stopped, start `snapfeed broker`.",
           e);
     }
   }

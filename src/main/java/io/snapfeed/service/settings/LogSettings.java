@@ -30,13 +30,15 @@ public final class LogSettings {
           "log.library-level",
           "off",
           Values.choice(Threshold.class),
-          "The same for Kafka, Iceberg and the other libraries.");
+          "How much Kafka, Iceberg and the other libraries log. The values are those of"
+              + " `log.level`.");
   public static final Setting<Format> FORMAT =
       new Setting<>(
           "log.format",
           "plain",
           Values.choice(Format.class),
-          "`plain`, or `json` for one object per line.");
+          "The format of log messages: `plain` for text, or `json` for one JSON object on each"
+              + " line.");
   static final List<Setting<?>> ALL = List.of(LEVEL, LIBRARY_LEVEL, FORMAT);
 
   private LogSettings() {}

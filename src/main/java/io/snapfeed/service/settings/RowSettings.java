@@ -28,108 +28,121 @@ public final class RowSettings {
   private static final String UNQUOTED = "(?=[^`]*+(?:`[^`]*+`[^`]*+)*+$)";
 
   private static final String RULES =
-      "As `TABLE:COLUMN,COLUMN`, with `;` between rules. The table may be a glob, or left out for"
-          + " all.";
+      "Write each rule as `TABLE:COLUMN,COLUMN`, and separate rules with `;`. `TABLE` may be a"
+          + " glob. A rule without `TABLE:` applies to all tables.";
 
   public static final Setting<List<Glob>> TABLES =
       new Setting<>(
           "rows.tables",
           "",
           TableSettings::globs,
-          "Names or globs of the tables whose [row changes](rows.md) are published. Without it no"
-              + " data file is opened.");
+          "Names or globs of the tables whose [row changes](rows.md) are published. If not set, the"
+              + " feed opens no data file.");
   public static final Setting<Boolean> ENABLED =
       new Setting<>(
           "rows.enabled",
           "true",
           Values::flag,
-          "Whether `run` publishes them itself. Turn it off to leave them to `snapfeed rows`.");
+          "Whether `run` publishes the row changes. Set it to `false` if `snapfeed rows` publishes"
+              + " them instead.");
   private static final Setting<RowOptions.RowStart> START =
       new Setting<>(
           "rows.start",
           "snapshot",
           Values.choice(RowOptions.RowStart.class),
-          "Where a table begins that is older than its place in `rows.tables`: `snapshot` (its rows"
-              + " as they are, then changes), `earliest` (from the log's first event) or `now`"
-              + " (changes only).");
+          "Where row changes start for a table that already exists when you add it to"
+              + " `rows.tables`. `snapshot` publishes the current rows and then the changes."
+              + " `earliest` starts at the table's first event in the log. `now` publishes only new"
+              + " changes.");
   private static final Setting<RowOptions.OnLoss> ON_LOSS =
       new Setting<>(
           "rows.on-loss",
           "stop",
           Values.choice(RowOptions.OnLoss.class),
-          "For a table whose changes cannot be had, as after a drop or expiry: `stop` waits for"
-              + " `snapfeed restate`, and `restate` publishes a truncation and all rows.");
+          "What happens when a table's row changes cannot be computed, such as after a drop or"
+              + " after snapshot expiry. `stop` stops the table's row changes until you run"
+              + " `snapfeed restate`. `restate` publishes a truncation and then all rows.");
   private static final Setting<RowOptions.OnSchema> ON_SCHEMA =
       new Setting<>(
           "rows.on-schema",
           "follow",
           Values.choice(RowOptions.OnSchema.class),
-          "For a renamed column, a name that is used again or a new column with a default, which a"
-              + " copy by name cannot follow: `follow` with a warning, `stop` or `restate`.");
+          "What happens after a schema change that would make a copy wrong if the copy matches"
+              + " columns by name: a renamed column, a column name that is used again, or a new"
+              + " column with a default. `follow` logs a warning and continues. `stop` and"
+              + " `restate` work as for `rows.on-loss`.");
   private static final Setting<RowOptions.Compactions> COMPACTIONS =
       new Setting<>(
           "rows.compactions",
           "verify",
           Values.choice(RowOptions.Compactions.class),
-          "`verify` reads both sides of a compaction, and publishes and reports any difference."
-              + " `trust` reads neither.");
+          "`verify` compares the rows before and after a compaction, and publishes and reports any"
+              + " difference. `trust` assumes that a compaction changes no rows, and reads none of"
+              + " its files.");
   private static final Setting<Encoding> FORMAT =
       new Setting<>(
           "rows.format",
           "json",
           Values.choice(Encoding.class),
-          "`json` has no schema, `connect` is for Kafka Connect's `JsonConverter`, and `avro` has"
-              + " Confluent's framing and needs `registry.url`.");
+          "The format of row changes. `json` is JSON without a schema. `connect` is JSON for Kafka"
+              + " Connect's `JsonConverter`. `avro` uses Confluent's framing and needs"
+              + " `registry.url`.");
   public static final Setting<Integer> PARTITIONS =
       new Setting<>(
           "rows.partitions",
           "1",
           Values.integer(1, 10_000),
-          "Partitions of a table's topic, when it is created. A table without a key uses one.");
+          "The number of partitions with which the feed creates a table's row topic. A table"
+              + " without a key uses one partition.");
   private static final Setting<List<ColumnRule>> KEY =
       new Setting<>(
           "rows.key",
           "",
           RowSettings::rules,
-          "Key columns, in place of the identifier fields. "
+          "The columns that form a row's key, instead of the table's identifier fields. "
               + RULES
-              + " The first that matches applies.");
+              + " The first rule that matches a table applies.");
   private static final Setting<List<ColumnRule>> EXCLUDE =
       new Setting<>(
           "rows.columns.exclude",
           "",
           RowSettings::rules,
-          "Columns that no row change shows, written as for `rows.key`. All that match apply.");
+          "Columns to leave out of row changes. Write the rules as for `rows.key`. Every rule that"
+              + " matches a table applies.");
   private static final Setting<List<ColumnRule>> MASK =
       new Setting<>(
           "rows.columns.mask",
           "",
           RowSettings::rules,
-          "Columns whose values are replaced by a keyed hash, written likewise.");
+          "Columns whose values are replaced by a keyed hash. Write the rules as for `rows.key`.");
   private static final Setting<String> MASK_SECRET =
       Setting.text(
-          "rows.columns.mask-secret", "The key of those hashes, of at least 16 characters.");
+          "rows.columns.mask-secret",
+          "The secret key for the hashes of `rows.columns.mask`. It must have at least 16"
+              + " characters.");
   private static final Setting<Long> MEMORY =
       new Setting<>(
           "rows.memory",
           null,
           Values.size(1 << 20, 1L << 40),
-          "The heap for comparing rows; the rest spills to the data directory. Without it, and at"
-              + " most, a quarter of the heap.");
+          "How much heap is used to compare rows. Rows that do not fit spill to the data directory."
+              + " The default and the maximum are a quarter of the heap.");
   public static final Setting<Long> CACHE_SIZE =
       new Setting<>(
           "rows.cache-size",
           "1GiB",
           Values.size(0, 1L << 40),
-          "The most that is kept in the data directory of the files that deletes touch, so that a"
-              + " stream of upserts does not fetch them for each commit. `0` keeps nothing.");
+          "The size of a cache in the data directory. The cache holds the data files that deletes"
+              + " refer to, so that frequent upserts do not fetch the same files for each commit."
+              + " `0` turns the cache off.");
 
   public static final Setting<Integer> WORKERS =
       new Setting<>(
           "rows.workers",
           "16",
           Values.integer(4, 256),
-          "How many tables' commits are read at once. Only a few of them may be large.");
+          "How many tables are read for row changes at once. Only a few large commits are read at"
+              + " the same time.");
 
   static final List<Setting<?>> ALL =
       List.of(
@@ -182,7 +195,7 @@ public final class RowSettings {
     String secret = settings.find(MASK_SECRET).orElse("");
     if (!settings.get(MASK).isEmpty() && secret.length() < MIN_SECRET_LENGTH) {
       throw new UsageException(
-          "rows.columns.mask needs rows.columns.mask-secret, of at least %d characters. Without a secret anybody could test guesses against a mask."
+          "rows.columns.mask needs rows.columns.mask-secret, of at least %d characters. Without a secret anybody could find a masked value by hashing guesses."
               .formatted(MIN_SECRET_LENGTH));
     }
     return new ColumnRules(settings.get(KEY), settings.get(EXCLUDE), settings.get(MASK), secret);

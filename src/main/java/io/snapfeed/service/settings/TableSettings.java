@@ -19,35 +19,40 @@ public final class TableSettings {
   static final Setting<String> CATALOGS =
       Setting.family(
           "catalog.",
-          "`catalog.NAME.KEY` is Iceberg's own catalog property, such as `type`, `uri`, `warehouse`"
-              + " or `s3.endpoint`. Lines pasted from Spark (`spark.sql.catalog.NAME.*`) or Kafka"
-              + " Connect (`iceberg.catalog.*`) work too, as do Flink's and PyIceberg's spellings."
-              + " The feed adds `requests-per-second` (a budget for each instance; none by"
-              + " default), `request-timeout-ms` (30000) and `name` (the writers' name for a JDBC"
-              + " catalog). See [catalogs](catalogs.md).");
+          "`catalog.NAME.KEY` sets one of Iceberg's own catalog properties, such as `type`, `uri`,"
+              + " `warehouse` or `s3.endpoint`. You can also paste lines from Spark"
+              + " (`spark.sql.catalog.NAME.*`) or Kafka Connect (`iceberg.catalog.*`), and use the"
+              + " property names of Flink and PyIceberg. The feed adds three properties."
+              + " `requests-per-second` limits the requests of each instance (no limit by default)."
+              + " `request-timeout-ms` is 30000 by default. `name` is the name that the writers use"
+              + " for a JDBC catalog. See [catalogs](catalogs.md).");
   public static final Setting<List<String>> LOCATIONS =
       new Setting<>(
           "locations",
           "",
           TableSettings::splitLocations,
-          "Table folders or whole warehouses to watch without a catalog, separated by commas. The"
-              + " arguments of `run` replace it.");
+          "Table folders or whole warehouses to watch without a catalog, separated by commas."
+              + " Locations given as arguments of `run` replace this setting.");
   public static final Setting<String> STORAGE =
       Setting.family(
           "storage.",
-          "Iceberg `FileIO` properties for what is opened by location, such as"
-              + " `storage.s3.endpoint` and `storage.client.region`. Without them the AWS SDK's"
+          "Iceberg `FileIO` properties for tables that are opened by location, such as"
+              + " `storage.s3.endpoint` and `storage.client.region`. If not set, the AWS SDK's"
               + " usual variables and profiles apply.");
   public static final Setting<List<Glob>> TABLES =
       new Setting<>(
           "tables",
           "*",
           TableSettings::globs,
-          "Names or globs of the catalogs' tables to watch, separated by commas, such as"
-              + " `lake.db.*`. A `*` also crosses dots. An exact name needs no right to list.");
+          "Names or globs of the catalog tables to watch, separated by commas, such as `lake.db.*`."
+              + " A `*` also matches dots. For an exact name, the feed does not need the right to"
+              + " list tables.");
   public static final Setting<List<Glob>> EXCLUDE =
       new Setting<>(
-          "tables.exclude", "", TableSettings::globs, "Names, locations or globs to leave out.");
+          "tables.exclude",
+          "",
+          TableSettings::globs,
+          "Names, locations or globs of the tables not to watch.");
 
   static final List<Setting<?>> ALL = List.of(CATALOGS, TABLES, EXCLUDE, LOCATIONS, STORAGE);
 

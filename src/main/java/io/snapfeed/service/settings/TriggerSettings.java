@@ -25,7 +25,7 @@ public final class TriggerSettings {
           "true",
           Values::flag,
           "Whether `run` publishes [triggers](triggers.md) and the [health of tables](health.md)."
-              + " Webhooks and alerts need them.");
+              + " Webhooks and alerts need the triggers.");
   private static final Setting<List<Glob>> TABLES =
       new Setting<>(
           "alert.NAME.tables",
@@ -37,21 +37,21 @@ public final class TriggerSettings {
           "alert.NAME.max-age",
           null,
           Values::positiveDuration,
-          "Fires when a table's rows have not changed for this long.");
+          "The alert fires when a table's rows have not changed for this long.");
   private static final Setting<Double> MAX_REMOVED =
       new Setting<>(
           "alert.NAME.max-removed",
           null,
           TriggerSettings::share,
-          "Fires when one commit removes more than this share of a table's rows, such as `20%`. All"
-              + " rows of a rewritten file count as removed.");
+          "The alert fires when one commit removes more than this share of a table's rows, such as"
+              + " `20%`. All rows of a rewritten file count as removed.");
   private static final Setting<Double> MAX_SHRINK =
       new Setting<>(
           "alert.NAME.max-shrink",
           null,
           TriggerSettings::share,
-          "The same, after subtracting the rows that the commit added. It suits tables whose files"
-              + " are rewritten.");
+          "Like `max-removed`, but the rows that the commit added are subtracted first. Use this"
+              + " for tables whose files are often rewritten.");
 
   static final List<Setting<?>> ALL = List.of(ENABLED, TABLES, MAX_AGE, MAX_REMOVED, MAX_SHRINK);
 
@@ -73,7 +73,7 @@ public final class TriggerSettings {
     if (!areOn(settings) && areNeeded(settings)) {
       throw new UsageException(
           "Cannot use triggers.enabled=false with a webhook or an alert, since they need the"
-              + " triggers. Remove it.");
+              + " triggers. Remove triggers.enabled=false, or remove the webhooks and alerts.");
     }
     return settings.names(TABLES).stream().flatMap(name -> rules(settings, name).stream()).toList();
   }

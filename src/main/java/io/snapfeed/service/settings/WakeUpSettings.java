@@ -17,28 +17,30 @@ public final class WakeUpSettings {
           "wake.sqs.queue",
           null,
           QueueAccess::url,
-          "URL of an SQS queue with S3 event notifications, sent directly or through SNS or"
-              + " EventBridge. A new metadata file makes its table be polled at once. The feed"
-              + " deletes every message, so the queue must be its own.");
+          "The URL of an SQS queue that receives S3 event notifications, directly or through SNS or"
+              + " EventBridge. When a new metadata file is reported, the feed polls its table at"
+              + " once. The feed deletes every message, so no other program may read from this"
+              + " queue.");
   private static final Setting<String> REGION =
       Setting.text(
           "wake.sqs.region",
-          "The queue's region, where neither its URL nor the AWS SDK's usual variables name one.");
+          "The region of the queue. Needed only if neither the queue's URL nor the AWS SDK's usual"
+              + " variables name a region.");
   private static final Setting<String> ACCESS_KEY =
       Setting.text(
           "wake.sqs.access-key-id",
-          "Access key for the queue. Without it the AWS SDK's usual variables, profiles and roles"
-              + " apply.");
+          "The id of an access key for the queue. If not set, the AWS SDK's usual variables,"
+              + " profiles and roles apply.");
   private static final Setting<String> SECRET_KEY =
-      Setting.text("wake.sqs.secret-access-key", "The secret of that access key.");
+      Setting.text("wake.sqs.secret-access-key", "The secret key for `wake.sqs.access-key-id`.");
   public static final Setting<String> TOPIC =
       new Setting<>(
           "wake.topic",
           null,
           WakeUpSettings::topic,
-          "A topic on the feed's Kafka whose records make tables be polled at once: the events of"
-              + " Polaris or Lakekeeper, S3 event notifications, or plain table names and"
-              + " locations.");
+          "A topic on the feed's Kafka cluster. When a record in this topic names a table, the feed"
+              + " polls that table at once. The records may be events of Polaris or Lakekeeper, S3"
+              + " event notifications, or plain table names and locations.");
 
   static final List<Setting<?>> ALL = List.of(QUEUE, REGION, ACCESS_KEY, SECRET_KEY, TOPIC);
 

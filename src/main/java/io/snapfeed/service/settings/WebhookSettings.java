@@ -32,60 +32,63 @@ public final class WebhookSettings {
           "webhook.NAME.url",
           null,
           WebhookSettings::url,
-          "Where this [webhook](webhooks.md) posts. It is treated as a secret.");
+          "The URL that this [webhook](webhooks.md) posts to. The URL is treated as a secret.");
   private static final Setting<List<Glob>> TABLES =
       new Setting<>(
           "webhook.NAME.tables",
           "*",
           TableSettings::globs,
-          "Names or globs of the tables that it is called for.");
+          "Names or globs of the tables that this webhook is called for.");
   private static final Setting<Set<Webhook.Occasion>> ON =
       new Setting<>(
           "webhook.NAME.on",
           "data",
           WebhookSettings::occasions,
-          "What it is called for: any of `data`, `schema`, `drop`, `gap` and `alert`, separated by"
-              + " commas.");
+          "What this webhook is called for: any of `data`, `schema`, `drop`, `gap` and `alert`,"
+              + " separated by commas.");
   private static final Setting<List<SecretKeySpec>> SECRET =
       new Setting<>(
           "webhook.NAME.secret",
           "",
           text -> Values.list(text).stream().map(WebhookSettings::key).toList(),
-          "Signs each call as Standard Webhooks specifies: `whsec_` and a key in Base64. Give two,"
-              + " with a comma, while you replace one.");
+          "The key that signs each call, as Standard Webhooks specifies: `whsec_` followed by the"
+              + " key in Base64. While you replace a key, give the old and the new key, separated"
+              + " by a comma.");
   private static final Setting<URI> AUTH_URL =
       new Setting<>(
           "webhook.NAME.auth.url",
           null,
           WebhookSettings::url,
-          "Where to post for a bearer token, at first and whenever the receiver refuses the last."
-              + " The answer is JSON with an `access_token`.");
+          "The URL that the feed posts to for a bearer token. The feed asks before the first call,"
+              + " and again whenever the receiver refuses the token. The answer must be JSON with"
+              + " an `access_token`.");
   private static final Setting<String> AUTH_BODY =
       Setting.text(
           "webhook.NAME.auth.body",
-          "The body of that request: a JSON object, or else a form such as"
+          "The body of the request to `auth.url`: a JSON object, or a form such as"
               + " `grant_type=client_credentials&...`.");
   private static final Setting<String> HEADERS =
-      Setting.family("webhook.NAME.header.", "Extra headers of each call.");
+      Setting.family("webhook.NAME.header.", "Extra HTTP headers to send with each call.");
   private static final Setting<BodyTemplate> BODY =
       new Setting<>(
           "webhook.NAME.body",
           null,
           BodyTemplate::new,
-          "A [JSON template](webhooks.md#templates) to post in place of the record, such as"
+          "A [JSON template](webhooks.md#templates) to post instead of the record, such as"
               + " `{\"job\": \"{{table}}\"}`.");
   private static final Setting<Duration> MIN_INTERVAL =
       new Setting<>(
           "webhook.NAME.min-interval",
           "0",
           Values::duration,
-          "Merges a table's triggers into at most one call in this time. 0 calls for each.");
+          "The webhook is called at most once for each table within this time, and the table's"
+              + " triggers are merged into that call. `0` makes a call for every trigger.");
   private static final Setting<Duration> TIMEOUT =
       new Setting<>(
           "webhook.NAME.timeout",
           "15s",
           Values::positiveDuration,
-          "How long a request may take before it is tried again.");
+          "How long the feed waits for the receiver's answer before it tries the call again.");
 
   static final List<Setting<?>> ALL =
       List.of(URL, TABLES, ON, SECRET, AUTH_URL, AUTH_BODY, HEADERS, BODY, MIN_INTERVAL, TIMEOUT);
@@ -106,7 +109,7 @@ public final class WebhookSettings {
                   ? ". Pass the feed's settings with --config, or set "
                       + URL.named(name).key()
                       + "."
-                  : ". They have " + String.join(", ", known) + "."));
+                  : ". Their webhooks are: " + String.join(", ", known) + "."));
     }
     return webhook(settings, name);
   }
@@ -153,7 +156,7 @@ public final class WebhookSettings {
     Optional<URI> url = settings.find(AUTH_URL.named(name));
     if (body.isPresent() && url.isEmpty()) {
       throw new UsageException(
-          "%s needs %s, where it is posted."
+          "%s needs %s, the URL that the body is posted to."
               .formatted(AUTH_BODY.named(name).key(), AUTH_URL.named(name).key()));
     }
     Optional<Webhook.Login> login = url.map(where -> new Webhook.Login(where, body.orElse("")));

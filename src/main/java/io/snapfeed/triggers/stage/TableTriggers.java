@@ -79,7 +79,10 @@ final class TableTriggers implements TableFollower<TableEvent> {
   /** Jobs are better served by a trigger that asks for a full read than by none. */
   @Override
   public void damaged(CorruptLogException failure, long writtenAtMs) {
-    LOG.warn("{} The next trigger of {} has gap and reset.", failure.getMessage(), table.table());
+    LOG.warn(
+        "{} The next trigger of {} has the fields gap and reset set to true.",
+        failure.getMessage(),
+        table.table());
   }
 
   @Override

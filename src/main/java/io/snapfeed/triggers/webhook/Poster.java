@@ -70,7 +70,7 @@ final class Poster {
     if (failure.getCause() instanceof ConnectException connect) {
       return KafkaAccess.isCausedBy(connect, UnresolvedAddressException.class)
           ? "its host name is not known"
-          : "it takes no connection";
+          : "it does not accept connections";
     }
     return SnapfeedException.rootMessage(failure);
   }

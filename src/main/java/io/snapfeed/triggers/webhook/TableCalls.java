@@ -158,7 +158,8 @@ final class TableCalls implements TableFollower<ConsumerRecord<String, byte[]>> 
     if (isLost) {
       LOG.warn(
           "Triggers of {} before sequence {} never reached {}, because retention removed them or"
-              + " the table was left out. Its next call has gap and reset.",
+              + " the table was left out. The table's next call has the fields gap and reset set to"
+              + " true.",
           table.table(),
           trigger.sequence(),
           webhook);
@@ -210,7 +211,7 @@ final class TableCalls implements TableFollower<ConsumerRecord<String, byte[]>> 
       } else if (!answer.isSuccess()) {
         throw new ActionRequiredException(
             describe(answer)
-                + " Later calls wait. Mend the receiver or webhook.%s.*, or run `snapfeed webhook skip %s %s`."
+                + " Later calls wait. Fix the receiver or the settings webhook.%s.*, or run `snapfeed webhook skip %s %s`."
                     .formatted(webhook.name(), webhook.name(), table.table()));
       }
     } catch (SnapfeedException e) {

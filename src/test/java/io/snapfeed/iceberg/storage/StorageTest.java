@@ -12,10 +12,10 @@ class StorageTest {
   /** Hadoop's client is there for Parquet and ORC, and has file systems for the first four. */
   @ParameterizedTest
   @CsvSource({
-    "http://127.0.0.1:1/t/a.parquet, not read by that scheme",
-    "HTTPS://127.0.0.1:1/t/a.parquet, not read by that scheme",
-    "ftp://127.0.0.1:1/t/a.parquet, not read by that scheme",
-    "har:///tmp/t.har/a.parquet, not read by that scheme",
+    "http://127.0.0.1:1/t/a.parquet, does not read tables by that URL scheme",
+    "HTTPS://127.0.0.1:1/t/a.parquet, does not read tables by that URL scheme",
+    "ftp://127.0.0.1:1/t/a.parquet, does not read tables by that URL scheme",
+    "har:///tmp/t.har/a.parquet, does not read tables by that URL scheme",
     "gs://bucket/t/a.parquet, plugins folder",
     "other://bucket/t/a.parquet, plugins folder"
   })

@@ -207,7 +207,7 @@ class RowDifferTest {
 
     assertThatThrownBy(() -> read(AMPLE / 8, Integer.MAX_VALUE))
         .isInstanceOf(RetryLaterException.class)
-        .hasMessageContainingAll(scratch.toString(), "Make room");
+        .hasMessageContainingAll(scratch.toString(), "Free some disk space");
 
     Files.createDirectory(scratch);
     assertThat(read(AMPLE / 8, Integer.MAX_VALUE)).hasSize(40_000);

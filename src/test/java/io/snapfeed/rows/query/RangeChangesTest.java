@@ -104,7 +104,7 @@ class RangeChangesTest {
     assertThatThrownBy(() -> changes().between(new Point.Snapshot(first), null))
         .hasMessageContaining("no snapshot " + first);
     assertThatThrownBy(() -> changes().rows())
-        .hasMessageContaining("does not say where main stood");
+        .hasMessageContaining("does not say which snapshot main was on");
   }
 
   @Test

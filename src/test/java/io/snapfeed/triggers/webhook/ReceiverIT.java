@@ -164,7 +164,7 @@ class ReceiverIT {
     server.close();
     assertThatThrownBy(() -> receiver().call(NOTICE))
         .isInstanceOf(RetryLaterException.class)
-        .hasMessage("Cannot call webhook.jobs.url: it takes no connection.");
+        .hasMessage("Cannot call webhook.jobs.url: it does not accept connections.");
   }
 
   @Test
@@ -210,7 +210,7 @@ class ReceiverIT {
     assertThat(refused.status()).isEqualTo(1);
     assertThat(refused.out()).contains("\"status\":404").doesNotContain("hidden");
     assertThat(unknown.status()).isEqualTo(2);
-    assertThat(unknown.err()).contains("no webhook job. They have jobs.");
+    assertThat(unknown.err()).contains("no webhook job. Their webhooks are: jobs.");
     assertThat(server.calls())
         .hasSize(2)
         .allSatisfy(

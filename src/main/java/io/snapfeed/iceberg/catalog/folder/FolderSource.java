@@ -120,8 +120,9 @@ abstract class FolderSource implements TableSource {
         throw new RetryLaterException(
             "The folder "
                 + witness
-                + " is missing or empty, so the table may only be out of reach."
-                + " If it was dropped, put any file in that folder.");
+                + " is missing or empty, so the table may only be out of reach. Check that the"
+                + " storage is mounted. If the table was dropped, put any file in that folder, and"
+                + " the feed accepts the drop.");
       }
     }
   }

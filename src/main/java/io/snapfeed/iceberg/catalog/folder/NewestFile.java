@@ -119,7 +119,7 @@ final class NewestFile {
       if (!other.file.equals(newest.file) && order.compare(newest, other) <= 0) {
         throw new ActionRequiredException(
             ("Cannot tell which metadata file is current: %s and %s %s. Use the table's catalog,"
-                    + " name the metadata file itself, or remove the leftovers.")
+                    + " name the metadata file itself, or remove the leftover metadata files.")
                 .formatted(
                     newest.file.location(),
                     other.file.location(),

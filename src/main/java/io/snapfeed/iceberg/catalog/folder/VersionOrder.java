@@ -59,8 +59,9 @@ final class VersionOrder {
       return "have the same version number, as after a failed commit";
     }
     return one.stepsSinceForkWith(other).isPresent()
-        ? "each go on from the same version, as when two catalogs write to one table"
-        : "are not linked by their metadata logs, and their times and snapshots do not settle it";
+        ? "both continue from the same version, as when two catalogs write to one table"
+        : "are not linked by their metadata logs, and their times and snapshots do not show which"
+            + " is newer";
   }
 
   /**

@@ -139,7 +139,10 @@ public final class GlueMetastore extends Metastore {
         return gate.throttled();
       } else if ("AccessDeniedException".equals(aws.awsErrorDetails().errorCode())) {
         return new DeniedException(
-            message + "Allow " + right + ", in Lake Formation too if it governs the table.",
+            message
+                + "Allow "
+                + right
+                + ". If Lake Formation governs the table, grant access there too.",
             failure);
       } else if (aws.statusCode() < 500) {
         return new ActionRequiredException(

@@ -122,7 +122,8 @@ public final class HiveMetastore extends Metastore {
     String message =
         "Cannot read catalog " + name + ": " + why.lines().findFirst().orElse("") + ".";
     throw why.matches("(?is).*(AccessControlException|permission denied|access denied).*")
-        ? new DeniedException(message + " Let the user that its ugi names read the database.", null)
+        ? new DeniedException(
+            message + " Let the user in the catalog's ugi setting read the database.", null)
         : new RetryLaterException(message);
   }
 

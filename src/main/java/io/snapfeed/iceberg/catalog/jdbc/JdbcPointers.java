@@ -67,7 +67,7 @@ public final class JdbcPointers implements PointerCatalog {
         pointers.isEmpty() ? query(OTHER_NAMES, JdbcPointers::names, storedName) : List.of();
     String advice =
         ("The database of catalog %1$s holds no table under the name %2$s, only under %3$s. Set"
-                + " catalog.%1$s.name to the writers' name for it.")
+                + " catalog.%1$s.name to the name that the writers use for the catalog.")
             .formatted(name, storedName, String.join(", ", others));
     List<String> now = others.isEmpty() ? List.of() : List.of(advice);
     if (!now.equals(omissions)) {
@@ -161,8 +161,8 @@ public final class JdbcPointers implements PointerCatalog {
     if (why.startsWith("No suitable driver") || why.startsWith("Unable to parse URL")) {
       return new ActionRequiredException(
           prefix
-              + "no JDBC driver takes its uri. SQLite and PostgreSQL are included; put any other"
-              + " driver in the plugins folder.");
+              + "no JDBC driver accepts the catalog's uri. SQLite and PostgreSQL are included; put"
+              + " any other driver in the plugins folder.");
     } else if (state.startsWith("28")
         || state.startsWith("42")
         || state.startsWith("3D")

@@ -45,7 +45,7 @@ public final class LibraryCatalogs {
       throw new UsageException(
           String.format(
               "Cannot use catalog %s: there is no class %s. Put its jars in the plugins folder, or"
-                  + " in the one that SNAPFEED_PLUGINS names.",
+                  + " in the folder that SNAPFEED_PLUGINS names.",
               config.name(), config.implementation()));
     }
   }

@@ -99,15 +99,16 @@ public final class LibraryTables implements AutoCloseable {
       }
     } catch (LibraryFailedException e) {
       throw new ActionRequiredException(
-          "Cannot commit to %s. %s Mend that, or use the engine that writes the table."
+          "Cannot commit to %s. %s Fix that problem, or use the engine that writes the table."
               .formatted(table, e.getMessage()),
           e);
     }
     throw new UsageException(
         "Cannot commit to "
             + table
-            + ": snapfeed only reads a location, a Hadoop catalog and, without Hive's own client, a"
-            + " metastore. Use your query engine, or see \"Writing\" in docs/catalogs.md.");
+            + ": snapfeed only reads tables at a location, in a Hadoop catalog, or in a Hive"
+            + " metastore without Hive's own client. Use your query engine, or see \"Writing\" in"
+            + " docs/catalogs.md.");
   }
 
   @Override
@@ -183,7 +184,7 @@ public final class LibraryTables implements AutoCloseable {
     String advice =
         catalogs.isEmpty()
             ? "Pass its catalog." + table.catalog() + ".* settings with --config."
-            : "A table's name starts with its catalog's, as in %s.%s."
+            : "A table's name starts with its catalog's name, as in %s.%s."
                 .formatted(catalogs.get(0).name(), table);
     throw new UsageException("The settings have no catalog " + table.catalog() + ". " + advice);
   }

@@ -22,7 +22,7 @@ public final class NewCatalogEntry {
   public NewCatalogEntry(TableName name, CatalogConfig config) {
     if (config.type().equals("hadoop")) {
       throw new UsageException(
-          "Cannot register %s: a Hadoop catalog knows a table by its folder. Leave out --register, and give that folder in the warehouse as --to."
+          "Cannot register %s: a Hadoop catalog finds a table by its folder. Leave out --register, and give the table's folder in the warehouse as --to."
               .formatted(name));
     } else if (config.type().equals("hive")) {
       throw new UsageException(

@@ -127,7 +127,7 @@ public final class PluginPointers implements PointerCatalog {
           .toList();
     } else if (parent.isEmpty()) {
       throw new ActionRequiredException(
-          "Catalog %1$s cannot list its namespaces. Name them, as in tables=%1$s.db.*"
+          "Catalog %1$s cannot list its namespaces. Name the namespaces to watch, as in tables=%1$s.db.*"
               .formatted(name));
     }
     return List.of();

@@ -42,7 +42,7 @@ public final class ConnectionPool<C extends AutoCloseable> implements AutoClosea
   public <T> T run(Work<C, T> work, Function<Exception, SnapfeedException> explain) {
     try {
       if (!permits.tryAcquire(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
-        throw new IOException("no connection came free in " + timeout.toSeconds() + " s");
+        throw new IOException("no connection became free in " + timeout.toSeconds() + " s");
       }
       try {
         return runPermitted(work);

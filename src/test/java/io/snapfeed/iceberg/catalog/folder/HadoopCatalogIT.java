@@ -47,7 +47,7 @@ class HadoopCatalogIT extends CatalogContract {
     try (LibraryTables library = Watching.library(properties())) {
       assertThatThrownBy(() -> library.operations("lake.db.orders"))
           .isInstanceOf(UsageException.class)
-          .hasMessageContaining("only reads a location, a Hadoop catalog");
+          .hasMessageContaining("only reads tables at a location, in a Hadoop catalog");
     }
   }
 

@@ -115,7 +115,7 @@ abstract class NumberingContract extends FolderFixture {
     assertCurrent(source, file("00001-a"));
 
     hadoop.append("v3");
-    assertAmbiguous("go on from the same version");
+    assertAmbiguous("continue from the same version");
     assertThatThrownBy(() -> currentFile(source)).hasMessageContainingAll("v3.", "00001-a.");
   }
 

@@ -18,6 +18,6 @@ class S3PlacesIT extends PlacesContract {
     create("00000-a", Map.of(TableProperties.WRITE_METADATA_LOCATION, folder.toString()));
 
     assertThatThrownBy(() -> currentFile(watch(orders)))
-        .hasMessageContainingAll(folder.toString(), "does not open it");
+        .hasMessageContainingAll(folder.toString(), "does not open such a path");
   }
 }

@@ -64,7 +64,7 @@ class S3WarehouseIT extends WarehouseContract {
           .allSatisfy(
               named ->
                   assertThatThrownBy(() -> table.files().open(named))
-                      .hasMessageContaining("does not open it"));
+                      .hasMessageContaining("does not open such a path"));
     }
   }
 

@@ -97,8 +97,8 @@ final class SameFeedCheck {
     return new ActionRequiredException(
         String.format(
             "The archive at %s belongs to another feed: %s. Two feeds cannot share one"
-                + " archive.location, and a feed that was started again with new topics counts as"
-                + " another feed. Set archive.location to another location.",
+                + " archive.location, and a feed that was started again with new topics needs a new"
+                + " archive. Set archive.location to another location.",
             archive.location(), evidence));
   }
 }

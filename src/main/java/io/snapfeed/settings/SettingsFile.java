@@ -174,7 +174,7 @@ final class SettingsFile {
               + line
               + " is in curly quotes. Remove them, or type plain quotes in their place");
     }
-    settings.put(key, new WrittenSetting(key, value, Origin.file(file, line)));
+    settings.put(key, new WrittenSetting(key, value, SettingOrigin.file(file, line)));
   }
 
   private static String items(YAMLParser yaml, String key) throws IOException {

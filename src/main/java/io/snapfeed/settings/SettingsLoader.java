@@ -56,14 +56,15 @@ public final class SettingsLoader {
       Map<String, String> environment,
       Map<String, String> flags) {
     SettingsLoader loader = new SettingsLoader(declarations, environment);
-    defaults.forEach((key, value) -> loader.put(new WrittenSetting(key, value, Origin.DEFAULT)));
+    defaults.forEach(
+        (key, value) -> loader.put(new WrittenSetting(key, value, SettingOrigin.DEFAULT)));
     if (file != null) {
       SettingsFile.read(file, loader::isSection).forEach(loader::put);
     }
     new TreeMap<>(environment).forEach(loader::putVariable);
     flags.forEach(
         (key, value) ->
-            loader.put(new WrittenSetting(key.strip(), Values.unquote(value), Origin.FLAG)));
+            loader.put(new WrittenSetting(key.strip(), Values.unquote(value), SettingOrigin.FLAG)));
     return loader.finish();
   }
 
@@ -104,7 +105,7 @@ public final class SettingsLoader {
             .findFirst()
             .orElse(spelledOut);
     if (declarationOf(key).isPresent()) {
-      written.put(key, new WrittenSetting(key, value.strip(), Origin.variable(name)));
+      written.put(key, new WrittenSetting(key, value.strip(), SettingOrigin.variable(name)));
     } else {
       // Not an error: the variable may be there for a ${env:...} reference.
       Spelling.nearest(

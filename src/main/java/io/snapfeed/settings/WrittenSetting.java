@@ -4,7 +4,7 @@ package io.snapfeed.settings;
  * One setting as the user wrote it: before a pasted key is translated, and before {@code
  * ${env:NAME}} and {@code ${file:PATH}} are replaced.
  */
-public record WrittenSetting(String key, String value, Origin origin) {
+public record WrittenSetting(String key, String value, SettingOrigin origin) {
   /** Whether any part of the value is read from an environment variable or from a file. */
   public boolean hasReference() {
     return SettingsLoader.REFERENCE.matcher(value).find();

@@ -3,7 +3,7 @@ package io.snapfeed.cli.operations;
 import io.snapfeed.cli.output.Terminal;
 import io.snapfeed.codec.Json;
 import io.snapfeed.service.settings.EffectiveSettings.Entry;
-import io.snapfeed.settings.Origin;
+import io.snapfeed.settings.SettingOrigin;
 import java.util.List;
 import java.util.Locale;
 
@@ -33,15 +33,15 @@ final class SettingLines {
   }
 
   static String json(Entry entry) {
-    Origin origin = entry.origin();
+    SettingOrigin origin = entry.origin();
     return Json.MAPPER
         .createObjectNode()
         .put("key", entry.key())
         .put("value", entry.value())
         .put("source", origin.kind().name().toLowerCase(Locale.ROOT))
-        .put("file", origin.kind() == Origin.Kind.FILE ? origin.name() : null)
+        .put("file", origin.kind() == SettingOrigin.Kind.FILE ? origin.name() : null)
         .put("line", origin.line())
-        .put("variable", origin.kind() == Origin.Kind.ENVIRONMENT ? origin.name() : null)
+        .put("variable", origin.kind() == SettingOrigin.Kind.ENVIRONMENT ? origin.name() : null)
         .put("written_as", entry.writtenAs())
         .toString();
   }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.iceberg.catalog.CatalogConfig;
 import io.snapfeed.iceberg.catalog.CatalogKeys;
-import io.snapfeed.settings.Origin;
 import io.snapfeed.settings.Setting;
+import io.snapfeed.settings.SettingOrigin;
 import io.snapfeed.settings.Settings;
 import io.snapfeed.settings.WrittenSetting;
 import java.util.Comparator;
@@ -23,7 +23,7 @@ public final class EffectiveSettings {
    *
    * @param writtenAs the key that the user wrote, if it is another program's spelling of this one
    */
-  public record Entry(String key, String value, Origin origin, @Nullable String writtenAs) {}
+  public record Entry(String key, String value, SettingOrigin origin, @Nullable String writtenAs) {}
 
   private final Settings settings;
   private final ShownValues shown;
@@ -44,7 +44,7 @@ public final class EffectiveSettings {
     }
     effective.addRespelled("storage.");
     return effective.entries.values().stream()
-        .sorted(Comparator.comparing(entry -> entry.origin().equals(Origin.DEFAULT)))
+        .sorted(Comparator.comparing(entry -> entry.origin().equals(SettingOrigin.DEFAULT)))
         .toList();
   }
 
@@ -60,7 +60,7 @@ public final class EffectiveSettings {
     for (Setting<?> setting : forEachName.toList()) {
       String fallback = setting.defaultText();
       if (fallback != null && !fallback.isEmpty() && !settings.isGiven(setting)) {
-        entries.put(setting.key(), new Entry(setting.key(), fallback, Origin.DEFAULT, null));
+        entries.put(setting.key(), new Entry(setting.key(), fallback, SettingOrigin.DEFAULT, null));
       }
     }
   }

@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  * @param name the file's path or the variable's name
  * @param line the line of the file on which the key stands, counted from 1
  */
-public record Origin(Kind kind, @Nullable String name, @Nullable Integer line) {
-  public static final Origin DEFAULT = new Origin(Kind.DEFAULT, null, null);
-  static final Origin FLAG = new Origin(Kind.FLAG, null, null);
+public record SettingOrigin(Kind kind, @Nullable String name, @Nullable Integer line) {
+  public static final SettingOrigin DEFAULT = new SettingOrigin(Kind.DEFAULT, null, null);
+  static final SettingOrigin FLAG = new SettingOrigin(Kind.FLAG, null, null);
 
   public enum Kind {
     DEFAULT,
@@ -20,12 +20,12 @@ public record Origin(Kind kind, @Nullable String name, @Nullable Integer line) {
     FLAG
   }
 
-  static Origin file(Path file, int line) {
-    return new Origin(Kind.FILE, file.toString(), line);
+  static SettingOrigin file(Path file, int line) {
+    return new SettingOrigin(Kind.FILE, file.toString(), line);
   }
 
-  static Origin variable(String name) {
-    return new Origin(Kind.ENVIRONMENT, name, null);
+  static SettingOrigin variable(String name) {
+    return new SettingOrigin(Kind.ENVIRONMENT, name, null);
   }
 
   @Override

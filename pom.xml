@@ -615,6 +615,31 @@
       </dependencies>
       <build>
         <plugins>
+          <!-- Builds the client jar for the distribution, so that client/pom.xml alone says what that jar holds. -->
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.5.1</version>
+            <executions>
+              <execution>
+                <id>client-jar</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${maven.home}/bin/mvn</executable>
+                  <arguments>
+                    <argument>--batch-mode</argument>
+                    <argument>--quiet</argument>
+                    <argument>-Dmaven.repo.local=${settings.localRepository}</argument>
+                    <argument>--file=client/pom.xml</argument>
+                    <argument>package</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
             <version>3.8.0</version>

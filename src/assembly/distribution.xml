@@ -9,18 +9,44 @@
       <source>snapfeed</source>
       <fileMode>0755</fileMode>
     </file>
+    <!-- The client library. It is not in lib/, which is the feed's own class path. -->
+    <file>
+      <source>client/target/snapfeed-client-${project.version}.jar</source>
+      <outputDirectory>client</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>client/pom.xml</source>
+      <outputDirectory>client</outputDirectory>
+      <destName>snapfeed-client-${project.version}.pom</destName>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>src/assembly/install-client.xml</source>
+      <outputDirectory>client</outputDirectory>
+      <destName>pom.xml</destName>
+      <filtered>true</filtered>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
   <fileSets>
     <fileSet>
       <directory>${project.basedir}</directory>
       <outputDirectory>.</outputDirectory>
       <includes>
+        <include>CONTRIBUTING.md</include>
         <include>LICENSE</include>
         <include>README.md</include>
+        <include>SECURITY.md</include>
         <include>docs/**</include>
+        <include>examples/**</include>
         <include>k8s/**</include>
         <include>schemas/**</include>
       </includes>
+      <excludes>
+        <exclude>examples/target/**</exclude>
+        <exclude>**/__pycache__/**</exclude>
+      </excludes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>

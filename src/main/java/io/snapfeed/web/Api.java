@@ -51,7 +51,9 @@ public record Api(
     RequestLimit streams = new RequestLimit("live streams", 48, 0, Duration.ZERO);
     Route.Endpoint eventFilesPage = reads.around(exchange -> commits(exchange).files(exchange));
     Route.Endpoint eventFilesDownload =
-        replaying.around((exchange, budget) -> commits(exchange).download(exchange, spool));
+        replaying.inTurnOf(
+            new RequestLimit("downloads of events", 1, 4, PATIENCE),
+            exchange -> commits(exchange).download(exchange, spool));
     return Stream.of(
             paged(
                 "/api/tables",
@@ -101,7 +103,17 @@ public record Api(
                 "from",
                 "to",
                 "after"),
-            paged(TABLE + "/refs", queries.around(exchange -> history(exchange).refs(exchange))),
+            paged(
+                TABLE + "/refs",
+                queries.around(exchange -> history(exchange).refs(exchange)),
+                "after"),
+            Route.get(
+                TABLE + "/totals",
+                queries.around(exchange -> history(exchange).totals(exchange)),
+                "ref",
+                "time",
+                "after",
+                "cursor"),
             listing(
                 TABLE + "/files",
                 replaying.around(

@@ -1,5 +1,6 @@
 package io.snapfeed.web;
 
+import io.snapfeed.event.Change;
 import io.snapfeed.event.EventType;
 import io.snapfeed.event.Reason;
 import io.snapfeed.event.Ref;
@@ -35,6 +36,7 @@ final class EventTimes {
       case REF_UPDATED ->
           event.snapshotId() != null
               && event.baseSnapshotId() == null
+              && event.change() != Change.ROLLBACK
               && !Ref.MAIN.equals(event.ref())
               && followsUnseenTime(event);
       default -> false;

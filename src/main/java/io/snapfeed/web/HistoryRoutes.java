@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.snapfeed.event.Change;
 import io.snapfeed.event.EventType;
-import io.snapfeed.event.Gap;
 import io.snapfeed.event.Ref;
 import io.snapfeed.event.RefType;
-import io.snapfeed.event.Totals;
 import io.snapfeed.views.Caveats;
 import io.snapfeed.views.CommitRecord;
 import io.snapfeed.views.HistoryEntry;
@@ -19,7 +17,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
@@ -38,7 +35,7 @@ record HistoryRoutes(VisibleTables visible, TableRoutes tables, JobLinks links) 
     METADATA,
     /** Each snapshot once, and what interrupts their ancestry. */
     LINEAGE,
-    /** The same, and each move of a branch that does not go forward. */
+    /** The same, and each rollback or jump of a branch. */
     GRAPH;
 
     boolean includes(HistoryEntry entry, boolean firstSight) {
@@ -60,8 +57,8 @@ record HistoryRoutes(VisibleTables visible, TableRoutes tables, JobLinks links) 
     private static boolean isSidestep(CommitRecord event) {
       return event.refType() == RefType.BRANCH
           && event.snapshotId() != null
-          && event.baseSnapshotId() != null
-          && (event.change() == Change.ROLLBACK || event.change() == Change.JUMP);
+          && (event.change() == Change.ROLLBACK
+              || (event.change() == Change.JUMP && event.baseSnapshotId() != null));
     }
   }
 
@@ -79,33 +76,16 @@ record HistoryRoutes(VisibleTables visible, TableRoutes tables, JobLinks links) 
     boolean holds(HistoryEntry entry) {
       return from <= entry.commit().changedAtMs() && entry.commit().changedAtMs() <= to;
     }
-
-    boolean endsInGap(HistoryEntry entry) {
-      return entry.commit().type() == EventType.HISTORY_GAP
-          && to < entry.commit().changedAtMs()
-          && Optional.ofNullable(entry.gap()).map(Gap::afterMs).orElse(Long.MIN_VALUE) < to;
-    }
   }
 
   private record EventPage(
       List<EventView> events, @Nullable String nextCursor, Caveats.@Nullable Cut cut) {}
 
-  /** A point where the chain is broken is doubtful, and has no totals. */
-  private record TrendPoint(
-      long sequence,
-      long changedAtMs,
-      @Nullable Long snapshotId,
-      @Nullable Change change,
-      @Nullable Integer schemaId,
-      @Nullable Totals totals,
-      boolean doubtful) {}
-
   private record Trend(
       String ref,
       List<TrendPoint> points,
       @Nullable String nextCursor,
-      Caveats.@Nullable Cut cut,
-      boolean endsInGap) {}
+      Caveats.@Nullable Cut cut) {}
 
   /** A branch or tag at the last event that placed it. */
   private record SeenRef(String name, @Nullable RefType type, long sequence) {}
@@ -143,18 +123,29 @@ record HistoryRoutes(VisibleTables visible, TableRoutes tables, JobLinks links) 
     List<TrendPoint> points = new ArrayList<>();
     Range range = Range.of(exchange.parameters());
     Caveats known = caveats(exchange);
-    AtomicBoolean endsInGap = new AtomicBoolean();
     String next =
         scan(
             exchange,
-            entry -> {
-              endsInGap.compareAndSet(false, range.endsInGap(entry));
-              return range.holds(entry)
-                  && ref.equals(entry.commit().ref())
-                  && (entry.moved() || isFirstSight(entry));
-            },
-            (entry, size) -> points.size() < limit && points.add(point(entry, known)));
-    exchange.json(new Trend(ref, points, next, caveats(exchange).cut(), endsInGap.get()));
+            entry ->
+                range.holds(entry)
+                    && ref.equals(entry.commit().ref())
+                    && (entry.moved() || isFirstSight(entry)),
+            (entry, size) ->
+                points.size() < limit
+                    && points.add(TrendPoint.of(entry, visible.history(), known)));
+    exchange.json(new Trend(ref, points, next, caveats(exchange).cut()));
+  }
+
+  /** The point of a ref's trend that held at a time. */
+  void totals(Exchange exchange) throws IOException {
+    Parameters parameters = exchange.parameters();
+    HeldPoint held =
+        new HeldPoint(
+            parameters.text("ref").orElse(Ref.MAIN),
+            parameters.time("time").orElse(Long.MAX_VALUE));
+    exchange.json(
+        held.find(
+            visible.history(), tables.known(exchange), after(parameters), before(parameters)));
   }
 
   /** Every branch and tag that the table has or had. A later page may name one again. */
@@ -207,16 +198,14 @@ record HistoryRoutes(VisibleTables visible, TableRoutes tables, JobLinks links) 
       Exchange exchange, Predicate<HistoryEntry> wanted, BiPredicate<HistoryEntry, Integer> page) {
     Parameters parameters = exchange.parameters();
     String table = tables.known(exchange);
-    long after = parameters.number("after", 0, Long.MAX_VALUE).orElse(0L);
-    long before = parameters.number("cursor", 1, Long.MAX_VALUE).orElse(Long.MAX_VALUE);
     // Writers' clocks skew, so an entry that is too old does not end the scan.
     OptionalLong next =
         visible
             .history()
             .scan(
                 table,
-                after,
-                before,
+                after(parameters),
+                before(parameters),
                 (entry, size) -> !wanted.test(entry) || page.test(entry, size));
     return next.isPresent() ? Long.toString(next.getAsLong()) : null;
   }
@@ -232,16 +221,11 @@ record HistoryRoutes(VisibleTables visible, TableRoutes tables, JobLinks links) 
     return new SeenRef(requireNonNull(event.ref()), event.refType(), event.sequence());
   }
 
-  private TrendPoint point(HistoryEntry entry, Caveats caveats) {
-    CommitRecord commit = new Renames(visible.history()).withKnownTotals(entry.commit());
-    boolean doubtful = caveats.doubts(commit);
-    return new TrendPoint(
-        commit.sequence(),
-        commit.changedAtMs(),
-        commit.snapshotId(),
-        commit.change(),
-        entry.snapshot() == null ? null : entry.snapshot().schemaId(),
-        doubtful ? null : commit.totals(),
-        doubtful);
+  private static long after(Parameters parameters) {
+    return parameters.number("after", 0, Long.MAX_VALUE).orElse(0L);
+  }
+
+  private static long before(Parameters parameters) {
+    return parameters.number("cursor", 1, Long.MAX_VALUE).orElse(Long.MAX_VALUE);
   }
 }

@@ -1,6 +1,7 @@
 package io.snapfeed.web;
 
 import java.time.Duration;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -24,9 +25,14 @@ final class ReplayLimits {
   }
 
   Route.Endpoint around(ReplayEndpoint endpoint) {
+    return inTurnOf(replays, exchange -> answer(endpoint, exchange));
+  }
+
+  /** For any answer that is slow to make. It holds its turn only until it is ready to be sent. */
+  Route.Endpoint inTurnOf(RequestLimit turns, Function<Exchange, Reply> endpoint) {
     Route.Endpoint whole =
         exchange -> {
-          try (Reply reply = replays.inTurn(() -> answer(endpoint, exchange))) {
+          try (Reply reply = turns.inTurn(() -> endpoint.apply(exchange))) {
             reply.send(exchange);
           }
         };

@@ -163,6 +163,20 @@ paths:
         "200": {description: A page of points., content: {application/json: {schema: {$ref: "#/components/schemas/Trend"}}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/tables/{table}/totals:
+    get:
+      operationId: getTotals
+      summary: The totals that a ref had at a time, without a replay
+      parameters:
+        - $ref: "#/components/parameters/table"
+        - {name: ref, in: query, schema: {type: string, default: main}}
+        - {name: time, in: query, description: Now by default., schema: {$ref: "#/components/schemas/Time"}}
+        - $ref: "#/components/parameters/after"
+        - {name: cursor, in: query, description: Only sequences below this one., schema: {type: string}}
+      responses:
+        "200": {description: The totals., content: {application/json: {schema: {$ref: "#/components/schemas/HeldTotals"}}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/tables/{table}/refs:
     get:
       operationId: listRefs
@@ -170,6 +184,7 @@ paths:
       description: A later page may name a ref again, at an earlier event.
       parameters:
         - $ref: "#/components/parameters/table"
+        - $ref: "#/components/parameters/after"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses:
@@ -634,13 +649,25 @@ components:
 
     Trend:
       type: object
-      required: [ref, points, next_cursor, cut, ends_in_gap]
+      required: [ref, points, next_cursor, cut]
       properties:
         ref: {type: string}
         points: {type: array, items: {$ref: "#/components/schemas/TrendPoint"}}
         next_cursor: {$ref: "#/components/schemas/NextCursor"}
         cut: {$ref: "#/components/schemas/Cut"}
-        ends_in_gap: {description: "This page has met a gap that holds the time `to`, so the totals then are unknown.", type: boolean}
+    HeldTotals:
+      type: object
+      required: [point, doubt]
+      properties:
+        point:
+          description: The ref's last event by that time, or the table's drop. Null if there is none, or if it is not certain.
+          anyOf: [{type: "null"}, {$ref: "#/components/schemas/TrendPoint"}]
+        doubt:
+          description: >-
+            The time lies in a `gap`, the table was `unwatched` then, or the time is `too_old` for one request to search.
+            With `drop` there is a point, but the table may have been dropped already.
+          type: [string, "null"]
+          examples: [gap, unwatched, too_old, drop]
     RefPage:
       type: object
       required: [refs, next_cursor]

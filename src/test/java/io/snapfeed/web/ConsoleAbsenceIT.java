@@ -163,11 +163,7 @@ class ConsoleAbsenceIT extends InBrowser {
     try (SyntheticConsole console = new SyntheticConsole(kafka, own)) {
       browser.open(console.http.page("late", "history?event=2"));
       browser.awaitText("dialog .notice", "The views", "Trying again");
-      browser.eventually(
-          () ->
-              assertThat(browser.texts("main .notice"))
-                  .hasSize(2)
-                  .allMatch(text -> text.endsWith("Trying again…")));
+      browser.awaitText("#out-of-date", "The views", "Trying again");
 
       try (EventsTopic log = new EventsTopic(kafka, 1)) {
         log.commit(new SyntheticTable("late").discover().commit(1, "+a").take());

@@ -188,6 +188,26 @@ class ConsoleJobsIT extends InBrowser {
   }
 
   @Test
+  void aSideBranchsRollbackIsShownAndItsFastForwardIsNoRow() {
+    Table table = lake.create("db.side", 2);
+    Lake.append(table, "eu");
+    long fork = ConsoleLake.head(table);
+    table.manageSnapshots().createBranch("dev", fork).commit();
+    IntStream.range(0, 8)
+        .forEach(
+            commit ->
+                table.newAppend().appendFile(Lake.dataFile(table, "us")).toBranch("dev").commit());
+    table.manageSnapshots().replaceBranch("dev", fork).commit();
+    Lake.append(table, "eu");
+    table.manageSnapshots().fastForwardBranch("dev", "main").commit();
+    open("side", table, "lineage");
+
+    browser.awaitText(".graph tr.move", "dev was rolled back");
+    assertThat(browser.texts(".graph tr.move")).hasSize(1);
+    assertThat(browser.texts(".graph .mark")).hasSize(8).containsOnly("rolled back");
+  }
+
+  @Test
   void aRemovedTagCanBeChosen() {
     Table table = lake.create("db.untagged", 2);
     Lake.append(table, "eu");

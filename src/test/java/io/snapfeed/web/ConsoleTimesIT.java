@@ -9,6 +9,7 @@ import io.snapfeed.testing.TestKafka;
 import io.snapfeed.testing.log.EventsTopic;
 import io.snapfeed.testing.log.SyntheticTable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -142,6 +143,71 @@ class ConsoleTimesIT extends InBrowser {
     open("torn", "history?from=2025-07-01T10:10:00Z&to=2025-07-01T10:20:00Z");
     browser.awaitText(".note", "ends inside a gap");
     assertThat(browser.texts(".chart strong")).containsOnly("–");
+  }
+
+  @Test
+  void totalsAreNotSaidToHoldAfterADropOrAmongAGapsSurvivorsOrUnwatched() {
+    publish(
+        new SyntheticTable("ended")
+            .at(NOON)
+            .discover()
+            .commit(1, "+a")
+            .commit(Ref.branch("dev"), 1L, 2, "+b")
+            .at(NOON + 7200)
+            .drop());
+    publish(
+        new SyntheticTable("left")
+            .at(NOON)
+            .discover()
+            .commit(1, "+a")
+            .at(NOON + 7200)
+            .gap(NOON)
+            .at(NOON + 60)
+            .commit(2, "+b")
+            .commit(3, "+c")
+            .at(NOON + 7200)
+            .baseline(3)
+            .unwatch());
+    String noonish = "from=2025-07-01T10:30:00Z&to=2025-07-01T11:00:00Z";
+
+    open("ended", "history?ref=dev&" + noonish);
+    browser.awaitText(".note", "totals that held then", "it may have been gone already");
+    for (List<String> asked :
+        List.of(
+            List.of("ended", "ref=dev&range=1h", "no snapshot at which dev stood"),
+            List.of("left", noonish, "inside a gap"),
+            List.of("left", "range=1h", "stopped watching"))) {
+      open(asked.get(0), "history?" + asked.get(1));
+      browser.awaitText(".note", asked.get(2));
+      assertThat(browser.texts(".chart strong")).containsOnly("–");
+    }
+    assertThat(console.get("left", "/totals").get("doubt").asText()).isEqualTo("unwatched");
+    assertThat(
+            console
+                .get("ended", "/totals?ref=dev&time=" + NOON * 1000)
+                .at("/point/totals/data_files")
+                .asInt())
+        .isEqualTo(2);
+  }
+
+  @Test
+  void aPointUnderAFormerNameCanBeSearchedAndDownloaded() throws IOException {
+    SyntheticTable before =
+        new SyntheticTable("before")
+            .lag(1)
+            .at(NOON)
+            .discover()
+            .at(NOON + 600)
+            .commit(1, "+one", "+two");
+    SyntheticTable after =
+        new SyntheticTable("after").at(NOON + 901).takeUp(before.at(NOON + 900).leave());
+    publish(before);
+    publish(after);
+
+    open("after", "diff?from_time=2025-07-01T10:05:00Z");
+    browser.type("main input[name=search]", "two");
+    browser.awaitText("main h2", "Files 1 of 2 files");
+    assertThat(Files.readAllLines(browser.downloadCsv("Files"))).hasSize(1 + 1);
   }
 
   @Test

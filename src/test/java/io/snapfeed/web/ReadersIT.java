@@ -339,7 +339,10 @@ class ReadersIT {
       case "search" -> List.of("wages", "*");
       case "health" -> List.of("ok", "absent");
       case "sort" -> List.of(TableSort.values());
-      case "kind" -> List.of("lineage", "metadata", "snapshots");
+      case "kind" -> List.of("lineage", "metadata", "snapshots", "graph");
+      case "name" -> List.of("saved");
+      case "action" -> List.of("added");
+      case "content" -> List.of("data");
       case "download" -> List.of("csv", "jsonl");
       case "ref" -> List.of("main", "none");
       case "snapshot" -> List.of(hiddenSnapshot);

@@ -114,7 +114,8 @@ public final class Refusals {
                 + " sequence or a snapshot.%s",
             first.event().lastSequence(),
             Instant.ofEpochMilli(first.time(TimeSource.FEED)),
-            olderHistory()));
+            olderHistory()),
+        first);
   }
 
   NoAnswerException afterEnd() {
@@ -184,7 +185,9 @@ public final class Refusals {
 
   NoAnswerException dropped(Moment moment) {
     return refusal(
-        (moment.former() ? "the table was between two names from " : "the table was dropped at ")
+        (moment.former()
+                ? "the table was between two names from "
+                : "the table was dropped, which the feed noticed at ")
             + moment.describe(clock)
             + "."
             + nearest(moment.index())

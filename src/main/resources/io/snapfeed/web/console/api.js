@@ -9,10 +9,12 @@ const BASE = new URL(".", location.origin + location.pathname);
 export const url = (path, params = {}) => `${BASE}api/${path}${queryString(params)}`;
 export const tablePath = (table, rest = "") => `tables/${encodeURIComponent(table)}${rest}`;
 
+let answeredAtMs = 0;
+
 /** A request that failed. It has a `status` only if the service itself answered, and then the service's own message. */
 export class ServiceError extends Error {
   constructor(message, status, nearest = []) {
-    super(message);
+    super(message.replace(/ Try again shortly\.$/, ""));
     Object.assign(this, { status, nearest, mayPass: !status || status === 429 || status === 503 });
   }
 }
@@ -23,6 +25,7 @@ export async function get(path, params) {
   try {
     response = await fetch(url(path, params), { signal: AbortSignal.timeout(120_000) });
     body = await response.json();
+    answeredAtMs = performance.now();
   } catch {
     const why = response && !response.ok ? `answered with status ${response.status}` : "cannot be reached";
     throw new ServiceError(`The service ${why}. Check that it is running.`);
@@ -32,11 +35,23 @@ export async function get(path, params) {
 }
 
 /**
+ * Makes a `get` for requests that are costly and soon outdated. The server cannot cancel one, so each
+ * waits for the one before, and is dropped if a newer one has come meanwhile. It then never settles.
+ */
+export function latestOnly() {
+  let running = Promise.resolve(), latest;
+  return (path, params) => new Promise((resolve, reject) => {
+    latest = resolve;
+    running = running.then(() => latest === resolve && get(path, params).then(resolve, reject));
+  });
+}
+
+/**
  * Runs `task` now, then every `everyMs` and soon after each `poke()`, but never twice at once and
  * not while the page is hidden. The task gets a function that says whether it is still wanted.
- * The page is marked as out of date while a run hangs or the service is gone. `onRefusal` gets the service's own errors.
+ * The page is marked as out of date while a run gets no answer, or fails in a way that may pass.
  */
-export function keepFresh(task, everyMs, onRefusal) {
+export function keepFresh(task, everyMs, onFailure) {
   const SOON_MS = 500;
   const PATIENCE_MS = 4000;
   let timer, busy = false, poked = false, stopped = false;
@@ -44,7 +59,9 @@ export function keepFresh(task, everyMs, onRefusal) {
     clearTimeout(timer);
     if (busy || stopped) return;
     [busy, poked] = [true, false];
-    const overdue = setTimeout(() => stopped || showSilent(), PATIENCE_MS);
+    const startedAtMs = performance.now();
+    const isOverdue = () => performance.now() - Math.max(startedAtMs, answeredAtMs) > PATIENCE_MS;
+    const watch = setInterval(() => !stopped && isOverdue() && showSilent(), SOON_MS);
     try {
       await task(() => !stopped);
       if (!stopped) showLive();
@@ -52,15 +69,15 @@ export function keepFresh(task, everyMs, onRefusal) {
       if (!(error instanceof ServiceError)) throw error;
       if (!stopped) report(error);
     } finally {
-      clearTimeout(overdue);
+      clearInterval(watch);
       busy = false;
       timer = setTimeout(runIfVisible, poked ? SOON_MS : everyMs);
     }
   };
   const report = (error) => {
-    if (!error.status) return showLost(error.message);
-    showLive();
-    onRefusal(error);
+    if (error.mayPass) showLost(error.message);
+    else showLive();
+    onFailure(error);
   };
   const runIfVisible = () => document.hidden || run();
   document.addEventListener("visibilitychange", runIfVisible);

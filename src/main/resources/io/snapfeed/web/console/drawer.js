@@ -1,7 +1,7 @@
 // One event in full, over the page: its snapshot, its changes, its partitions and its files.
 
 import { whenAnswered } from "./answer.js";
-import { get, tablePath } from "./api.js";
+import { get, latestOnly, tablePath } from "./api.js";
 import { focusOn, h } from "./dom.js";
 import { dropSpan, marks, movesFiles, refOf, sentence, typeBadge, writer } from "./events.js";
 import { fileCard } from "./files.js";
@@ -10,6 +10,8 @@ import { columnChanges, keyValues, partitionList, propertyChanges } from "./list
 import { pinned } from "./points.js";
 import { NO_FILE_FILTER, currentRoute, go, here, link } from "./route.js";
 import * as ui from "./widgets.js";
+
+const getPoint = latestOnly();
 
 export function eventDrawer() {
   const [title, content] = [h("h2", { id: "drawer-title" }), h("div.drawer-content")];
@@ -85,7 +87,7 @@ function overview(event) {
 
 function times(event) {
   const { snapshot, changed_at_ms: changed, observed_at_ms: seen } = event;
-  if (event.type === "table.dropped") return [["Dropped", [dropSpan(event), h("span.muted", " · from its last event until the feed noticed")]]];
+  if (event.type === "table.dropped") return [[event.renamed_to ? "Renamed" : "Dropped", [dropSpan(event), h("span.muted", " · from its last event until the feed noticed")]]];
   if (event.first_seen) return [["First seen", ui.time(seen)], ["Snapshot made", snapshot && ui.time(snapshot.timestamp_ms)]];
   return [["Changed", [ui.time(changed), h("span.muted", " · seen by the feed ", ui.time(seen))]]];
 }
@@ -102,7 +104,7 @@ function actions({ table, sequence, snapshot_id: id, reset }, path, listsFiles) 
       h("a.button", { href: link({ table: present, tab: "diff", params: pinned("from_", table === present ? at : { snapshot_id: id }) }) }, "Compare with main now"));
   };
   const refuse = (error) => [line(), ui.notice("grey", `The files at this snapshot cannot be shown. ${format.withLocalTimes(error.message)}`)];
-  return id ? whenAnswered(() => get(`${path}/point`), links, { waiting: line(h("span.muted", "Looking for this snapshot's files in the log…")), refuse }) : line();
+  return id ? whenAnswered(() => getPoint(`${path}/point`), links, { waiting: line(h("span.muted", "Looking for this snapshot's files in the log…")), refuse }) : line();
 }
 
 function partitions(path, counts) {

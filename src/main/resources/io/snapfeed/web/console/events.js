@@ -84,8 +84,9 @@ function refSentence(event) {
   const retention = format.retention(event.ref_retention);
   if (!event.snapshot_id) return "Removed";
   if (event.snapshot_id === event.base_snapshot_id) return `Retention changed: ${retention || "the table's default"}`;
-  if (!event.base_snapshot_id) return [event.first_seen ? firstSeen(event) : "Created", retention].filter(Boolean).join(", ");
   if (event.change === "rollback") return "Back to an earlier snapshot";
+  // Main's event has no base either where its old snapshot can no longer be read.
+  if (!event.base_snapshot_id && !(event.reset && event.ref === "main")) return [event.first_seen ? firstSeen(event) : "Created", retention].filter(Boolean).join(", ");
   return !event.change || event.change === "jump" ? "Moved" : "Fast-forwarded";
 }
 

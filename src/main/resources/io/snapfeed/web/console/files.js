@@ -1,11 +1,11 @@
 // A list of files with its count, search, filters and downloads. The server does the searching and the paging.
 
 import { whenAnswered } from "./answer.js";
-import { get } from "./api.js";
+import { get, latestOnly } from "./api.js";
 import { h } from "./dom.js";
 import * as format from "./format.js";
 import { downloads, pagedGrid } from "./listings.js";
-import { fileFilter, go, here } from "./route.js";
+import { fileFilter, go, here, queryString } from "./route.js";
 import * as ui from "./widgets.js";
 
 const TYPING_MS = 400;
@@ -22,6 +22,7 @@ export function fileCard(title, { path, query, name }, { totals, counts, first, 
   const all = totals ? format.fileCount(totals) : format.changedFiles(counts);
   const [count, saving, list] = [h("span.count", { role: "status" }), h("div"), h("div")];
   const filter = filterForm(counts, show);
+  const getFirstPage = latestOnly();
 
   function show(chosen, known) {
     const ask = (cursor) => get(path, { ...query, ...chosen, cursor });
@@ -31,7 +32,7 @@ export function fileCard(title, { path, query, name }, { totals, counts, first, 
       if (page.total === 0) return filtered ? ui.empty("No file matches", "The search looks for each word in the path and the partition.") : ui.empty("No files", nothing);
       return h("div.files", pagedGrid(["Path", "Content", "Partition", "#Records", "#Size"], "files", fileRow, page, ask));
     };
-    const place = whenAnswered(async () => known ?? ask(), listed, { waiting: ui.loading("Reading the log…") });
+    const place = whenAnswered(async () => known ?? getFirstPage(path, { ...query, ...chosen }), listed, { waiting: ui.loading("Reading the log…") });
     count.textContent = "";
     saving.replaceChildren(downloads(path, { ...query, ...chosen, name: name && filtered ? `${name}-filtered` : name }));
     list.replaceChildren(place);
@@ -50,14 +51,26 @@ function filterForm(counts, onChange) {
   });
   const actions = counts && [["added", format.fileCount(counts.added)], ["removed", format.fileCount(counts.removed)], ["updated", counts.updated_files]]
     .filter(([action, files]) => files > 0 || action === given.action).map(([action, files]) => [action, `Only ${action} (${format.count(files)})`]);
-  let timer;
-  const apply = () => {
+  let timer, applied = queryString(given);
+
+  /** The address also changes by Back, or by a link. */
+  function followAddress() {
+    const chosen = fileFilter();
+    if (!form.isConnected) return removeEventListener("hashchange", followAddress);
+    if (queryString(chosen) === applied) return;
+    applied = queryString(chosen);
+    [...form.elements].forEach((control) => ui.setValue(control, chosen[control.name]));
+    onChange(chosen);
+  }
+
+  function apply() {
     clearTimeout(timer);
     if (!form.isConnected) return;
-    const chosen = Object.fromEntries(new FormData(form));
-    go(here(chosen), { replace: true });
-    onChange(chosen);
-  };
+    go(here(Object.fromEntries(new FormData(form))), { replace: true });
+    followAddress();
+  }
+
+  addEventListener("hashchange", followAddress);
   search.addEventListener("input", () => {
     clearTimeout(timer);
     timer = setTimeout(apply, TYPING_MS);

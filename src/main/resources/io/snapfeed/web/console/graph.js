@@ -10,13 +10,13 @@ const SHORTEST_FOLD = 4;
  * @param arriving the snapshot's id at which each branch goes on from the newer pages, by the branch's name
  * @returns `rows`, `edges` and `leaving`, which is the next page's `arriving`. A row has an `event` and a `kind`:
  *   - "snapshot", with a `lane`, its `refs` and its `branch`. The branch's first row is `labelled` unless it has the
- *     ref. A run of plain appends is one row, with the `folded` events.
+ *     ref. One that a rollback left on no branch is `abandoned`. A run of plain appends is one row, with the `folded` events.
  *   - "move", a rollback or a jump, with the row of its `target` if that is on the page.
  *   - "break", where the ancestry is interrupted.
  *   An edge leads from a child's row to its parent's, to the bottom, or to nowhere.
  */
 export function layOut(events, { refs, trunk, unfolded, more, arriving }) {
-  const nodes = childrenFirst(link(events.flatMap(nodesOf), refs, arriving));
+  const nodes = childrenFirst(applyMoves(link(events.flatMap(nodesOf), refs, arriving)));
   nameBranches(nodes, trunk);
   const leaving = linesLeaving(nodes, arriving);
   const rows = fold(nodes, unfolded);
@@ -26,7 +26,7 @@ export function layOut(events, { refs, trunk, unfolded, more, arriving }) {
 /** A rollback to a snapshot from before the log's start is a move, and that snapshot's only mention too. */
 function nodesOf(event) {
   const node = (kind, more) => ({ kind, event, refs: [], arriving: [], children: [], ...more });
-  const isMove = event.type === "ref.updated" && event.base_snapshot_id && ["rollback", "jump"].includes(event.change);
+  const isMove = event.type === "ref.updated" && (event.change === "rollback" || (event.change === "jump" && event.base_snapshot_id));
   const snapshot = event.snapshot && node("snapshot", { id: event.snapshot_id, parentId: event.snapshot.parent_snapshot_id });
   if (isMove) return snapshot && event.introduces_snapshot ? [node("move"), snapshot] : [node("move")];
   return [snapshot || node("break")];
@@ -42,11 +42,32 @@ function link(nodes, refs, arriving) {
   for (const node of nodes) {
     node.parent = find(node.parentId, node);
     node.parent?.children.push(node);
-    node.target = node.kind === "move" ? find(node.event.snapshot_id, node) : undefined;
+    if (node.kind === "move") [node.base, node.target] = [node.event.base_snapshot_id, node.event.snapshot_id].map((id) => find(id, node));
   }
   refs.forEach((ref) => byId.get(ref.snapshot_id)?.[0].refs.push(ref));
   arriving.forEach((id, branch) => byId.get(id)?.[0].arriving.push(branch));
   return nodes;
+}
+
+/** A snapshot and its ancestors on the page, back to one with this id, which is left out. */
+function lineFrom(node, untilId) {
+  const line = new Set();
+  for (; node && node.id !== untilId && !line.has(node); node = node.parent) line.add(node);
+  return [...line];
+}
+
+/**
+ * The log marks only what main left behind, and calls it a jump when a branch that is not followed goes forward.
+ * This marks the rest, and leaves such jumps out.
+ */
+function applyMoves(nodes) {
+  for (const node of nodes) {
+    const { change, fate, snapshot_id: id, ref } = node.event;
+    node.left ||= node.kind === "snapshot" && fate?.standing === "rolled_back";
+    if (node.kind === "move" && change === "rollback" && ref !== "main") lineFrom(node.base, id).forEach((each) => (each.left = true));
+  }
+  const goesForward = ({ event, target }) => lineFrom(target).some(({ parentId }) => parentId === event.base_snapshot_id);
+  return nodes.filter((node) => !(node.kind === "move" && goesForward(node)));
 }
 
 /** A tag may bring an old snapshot into the log late, so the log's order will not do. */
@@ -65,11 +86,12 @@ function childrenFirst(nodes) {
 function nameBranches(nodes, trunk) {
   const named = new Set();
   for (const node of nodes.filter((each) => each.id)) {
-    const { ref, ref_type: type, fate } = node.event;
+    const { ref, ref_type: type } = node.event;
     const heads = node.refs.filter((each) => each.type === "branch").map(({ name }) => name);
-    const own = type === "branch" && fate?.standing !== "rolled_back" ? ref : undefined;
+    const own = type === "branch" && !node.left ? ref : undefined;
     const reaching = [...heads, ...node.arriving, ...node.children.map((child) => child.branch)].filter(Boolean);
     node.branch = reaching.includes(trunk) || own === trunk ? trunk : reaching.includes(own) ? own : (reaching[0] ?? own);
+    node.abandoned = node.left && !node.branch;
     node.labelled = Boolean(node.branch) && !named.has(node.branch) && !heads.includes(node.branch);
     named.add(node.branch);
   }
@@ -89,7 +111,7 @@ function fold(nodes, unfolded) {
   const look = ({ event, branch }) => JSON.stringify([branch, event.ref, event.fate?.expired]);
   const isPlain = ({ change, fate, schema_change: schema, missing_records: missing, doubtful }) =>
     change === "append" && fate?.standing === "committed" && !schema && !missing && !doubtful;
-  const folds = (node, index) => index > 2 && node.parent && isPlain(node.event) && !node.refs.length && !node.labelled &&
+  const folds = (node, index) => index > 2 && node.parent && isPlain(node.event) && !node.abandoned && !node.refs.length && !node.labelled &&
     !targets.has(node) && !unfolded.has(node.id) && node.children.length === 1 &&
     node.children[0] === nodes[index - 1] && look(node) === look(nodes[index - 1]);
   const rows = [];

@@ -35,8 +35,8 @@ export function lineageTab(table, params) {
     drawing.replaceChildren(graph(rows, edges, toneOf));
     const branches = [...new Set(rows.map((row) => row.branch).filter(Boolean))].map((name) => [toneOf(name), name]);
     draw(legend, branches, () => legendEntries(branches));
-    const plain = ({ kind, event, refs, folded, labelled, branch }) =>
-      (folded ? { folded: folded.map((each) => each.snapshot_id) } : { kind, event, refs, label: labelled && [toneOf(branch), branch] });
+    const plain = ({ kind, event, refs, folded, labelled, branch, abandoned }) =>
+      (folded ? { folded: folded.map((each) => each.snapshot_id) } : { kind, event, refs, abandoned, label: labelled && [toneOf(branch), branch] });
     drawRows(body, rows.map(plain), (row) => (row.folded ? foldRow(row.folded) : eventRow(row)));
     return more ? `${page.next_cursor}|${new URLSearchParams(leaving)}` : null;
   }
@@ -65,19 +65,20 @@ export function lineageTab(table, params) {
   return { element, refresh };
 }
 
-function eventRow({ kind, event, refs, label }) {
+function eventRow({ kind, event, refs, abandoned, label }) {
   const start = [h("td", eventLink(event)), h("td", typeBadge(event))];
   const saying = (text, ...more) => h("td.sentence", { colspan: 2 }, h("div.line", ui.clipped(text), more));
   if (kind === "break") return h("tr.gap", start, saying(sentence(event), marks(event)));
   if (kind === "move") {
-    const verb = event.change === "rollback" ? "was rolled back" : "jumped";
-    return h("tr.move", start, saying(`${event.ref} ${verb} from ${event.base_snapshot_id} to ${event.snapshot_id}`));
+    const { ref, change, base_snapshot_id: from, snapshot_id: to } = event;
+    return h("tr.move", start, saying(`${ref} ${change === "rollback" ? "was rolled back" : "moved"} ${from ? `from ${from} ` : ""}to ${to}`));
   }
   return h(event.fate?.expired ? "tr.gone" : "tr", start,
     h("td", ui.copyable(event.snapshot_id, event.sequence)),
     h("td.sentence", h("div.line",
       refs.map((ref) => ui.refChip(ref.name, ref.type, format.retention(ref.retention))),
       label && ui.mark(label[0], `on ${label[1]}`),
+      abandoned && event.fate?.standing !== "rolled_back" && ui.mark("red", "rolled back", "Its branch held this snapshot, and left it behind."),
       marks(event), event.first_seen && ui.clipped(firstSeen(event)), writer(event))));
 }
 
@@ -93,7 +94,7 @@ function graph(rows, edges, toneOf) {
   const y = (row) => (row.index + 0.5) * ROW;
   const width = 2 * MARGIN + Math.max(0, ...rows.map((row) => row.lane ?? 0)) * LANE - 8;
   const height = rows.length * ROW;
-  const tone = ({ event, branch }) => ({ staged: "amber", rolled_back: "red" })[event.fate?.standing] ?? (branch ? toneOf(branch) : "grey");
+  const tone = ({ event, branch, abandoned }) => (branch ? toneOf(branch) : abandoned ? "red" : event.fate?.standing === "staged" ? "amber" : "grey");
   const path = ({ from, to, toBottom }) => {
     const start = `M${x(from)} ${y(from)}`;
     if (!to) return `${start}V${toBottom ? height : y(from) + ROW * 0.6}`;

@@ -24,6 +24,9 @@ export function pinned(prefix, at) {
   return at.ref ? { [`${prefix}ref`]: at.ref, [`${prefix}sequence`]: at.sequence } : { [`${prefix}snapshot`]: at.snapshot_id };
 }
 
+/** The parameters that ask for a shown point again. One under a former name has no sequence here, but cannot move either. */
+export const repeatable = (prefix, at, params) => (at.ref && at.sequence ? pinned(prefix, at) : pointQuery(prefix, params));
+
 /** A point as its reader asked for it, for a file's name. The latest state of main is named by its time. */
 export function pointLabel(prefix, params, at) {
   const [ref = "main", snapshot, sequence, time] = pointNames(prefix).map((name) => params[name]);
@@ -32,15 +35,24 @@ export function pointLabel(prefix, params, at) {
   return [ref, when].filter(Boolean).join("-").replaceAll(":", "");
 }
 
-/** The branches and tags that the table once had and has no more, each at its last snapshot. */
-export async function removedRefs(table, present) {
-  const seen = new Map(present.map(({ name }) => [name, null]));
-  for (let cursor, pages = 0; cursor !== null && pages < MAX_REF_PAGES; pages++) {
-    const page = await get(tablePath(table, "/refs"), { cursor, limit: 1000 });
-    page.refs.forEach((ref) => seen.has(ref.name) || seen.set(ref.name, ref));
+/** What the last search for refs found, so that the next reads only the events since. */
+let searched = {};
+
+/** The branches and tags that the table had and has no more, each at its last snapshot. `cut` says that older ones may be missing. */
+export async function removedRefs({ table, discovered_sequence: discovered, refs: present }) {
+  const known = searched.table === table && searched.discovered === discovered ? searched : { refs: [], cut: false };
+  const after = known.refs[0]?.sequence ?? discovered;
+  const found = [];
+  let cursor;
+  for (let pages = 0; cursor !== null && pages < MAX_REF_PAGES; pages++) {
+    const page = await get(tablePath(table, "/refs"), { after, cursor, limit: 1000 });
+    found.push(...page.refs);
     cursor = page.next_cursor;
   }
-  return [...seen.values()].filter(Boolean);
+  const refs = [...Map.groupBy([...found, ...known.refs], ({ name }) => name).values()].map(([newest]) => newest);
+  searched = { table, discovered, refs, cut: known.cut || cursor !== null };
+  const names = new Set(["main", ...present.map(({ name }) => name)]);
+  return { refs: refs.filter(({ name }) => !names.has(name)), cut: searched.cut };
 }
 
 /** The controls for one point. `offer` adds removed refs, whose "latest" is where they stood last. */
@@ -66,11 +78,12 @@ export function pointPicker(prefix, label, params, refs) {
     }
   }
 
-  function offer(gone) {
-    removed = gone.filter(({ name }) => name !== "main");
+  function offer({ refs: gone, cut }) {
+    removed = gone;
     const chosen = ref.value;
     [...ref.options].filter(({ value }) => removed.some(({ name }) => name === value)).forEach((option) => option.remove());
     if (removed.length) ref.append(h("optgroup", { label: "Removed" }, removed.map(({ name }) => h("option", { value: name }, `${name} (removed)`))));
+    if (cut) ref.append(h("option", { disabled: true }, "Refs that were removed long ago are not listed"));
     ref.value = chosen;
   }
 

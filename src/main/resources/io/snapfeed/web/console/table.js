@@ -50,8 +50,8 @@ export function tablePage(table) {
     else draw(content, detail.views, () => h("div.card", noHistory(detail.views)));
   }
 
-  function showRefusal(error, next) {
-    draw(notices, error.message, () => ui.failure(error));
+  function showFailure(error, next) {
+    draw(notices, error.message, () => !error.mayPass && ui.failure(error));
     // What was loaded for this address is still worth seeing; another address's is not.
     if (content.firstChild !== next.element) draw(content, null, () => null);
   }
@@ -97,7 +97,7 @@ export function tablePage(table) {
       if (tab !== shownTab) tab.close?.();
       const next = (tab = (TABS.get(route.tab) ?? TABS.get("history")).make(table, params));
       if (!content.firstChild) content.append(ui.loading());
-      refresher = keepFresh((wanted) => refresh(route, next, wanted), 3000, (error) => showRefusal(error, next));
+      refresher = keepFresh((wanted) => refresh(route, next, wanted), 3000, (error) => showFailure(error, next));
     },
     close() {
       stopFollowing();

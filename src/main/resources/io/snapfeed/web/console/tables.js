@@ -68,18 +68,17 @@ export function tablesPage() {
     ]);
   }
 
-  function showRefusal(error) {
-    draw(notices, error.message, () => ui.failure(error));
+  function showFailure(error) {
+    draw(notices, error.message, () => !error.mayPass && ui.failure(error));
     if (!body.children.length) draw(footer, null, () => null);
   }
 
   return {
     element,
     show({ params }) {
-      // Setting the same text would move the caret of whoever is typing it.
-      if (search.value !== (params.search ?? "")) search.value = params.search ?? "";
+      ui.setValue(search, params.search);
       refresher?.stop();
-      refresher = keepFresh((wanted) => refresh(params, wanted), 2000, showRefusal);
+      refresher = keepFresh((wanted) => refresh(params, wanted), 2000, showFailure);
     },
     close: () => refresher?.stop(),
   };

@@ -6,7 +6,7 @@ import * as format from "./format.js";
 
 const TYPED = /^(?:by\s+)?(\d{4}-\d\d-\d\d)(?:(?:T|\s+)(\d\d:\d\d)(:\d\d)?(\.\d{1,9})?)?\s*(Z|[+-]\d\d:\d\d)?$/;
 
-const millis = (time) => (/^\d+$/.test(time) ? Number(time) : Date.parse(time));
+export const millis = (time) => (/^\d+$/.test(time) ? Number(time) : Date.parse(time));
 const isExact = (time) => /^\d+$|\./.test(time);
 
 /** The second that holds an instant, as an address spells it. */

@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 import { fileCard } from "./files.js";
 import * as format from "./format.js";
 import { columnChanges, downloads, partitionList, schemaList } from "./listings.js";
-import { pinned, pointLabel, pointNames, pointPicker, pointQuery, removedRefs } from "./points.js";
+import { pinned, pointLabel, pointNames, pointPicker, pointQuery, removedRefs, repeatable } from "./points.js";
 import { fileFilter, go, link } from "./route.js";
 import * as ui from "./widgets.js";
 
@@ -16,11 +16,11 @@ export function filesTab(table, params) {
   const path = tablePath(table, "/files");
   return replayTab({ table, tab: "files", params }, [["", "Point"]], "Show files", path, (page) => {
     const { at, totals } = page;
-    const source = { path, query: pinned("", at), name: `${table}-at-${pointLabel("", params, at)}` };
+    const source = { path, query: repeatable("", at, params), name: `${table}-at-${pointLabel("", params, at)}` };
     return [
       notes(at),
       h("section.card.summary", position("State at", at), ui.figures(totals)),
-      ui.card("Query this point", null, restoreCommand(table, at)),
+      at.sequence > 0 && ui.card("Query this point", null, restoreCommand(table, at)),
       fileCard("Live files", source, { totals, first: page, nothing: "The table was empty at this point." }),
       at.schema && ui.card(`Schema v${at.schema.schema_id}`, null, schemaList(at.schema)),
     ];
@@ -33,7 +33,7 @@ export function diffTab(table, params) {
     h("div.card", ui.empty("Choose two points", "The difference is net: a file that came and went between them is not in it."));
   return replayTab({ table, tab: "diff", params }, [["from_", "From"], ["to_", "To"]], "Compare", path, (page) => {
     const { from, to, counts, columns, partitions, partition_count: partitionCount } = page;
-    const query = { ...pinned("from_", from), ...pinned("to_", to) };
+    const query = { ...repeatable("from_", from, params), ...repeatable("to_", to, params) };
     const name = (list) => `${table}-${list}-from-${pointLabel("from_", params, from)}-to-${pointLabel("to_", params, to)}`;
     const listCard = (title, list, count, content) => count > 0 &&
       ui.card([title, " ", h("span.count", format.count(count))], downloads(`${path}/${list}`, { ...query, name: name(list) }), content);
@@ -54,7 +54,7 @@ export function diffTab(table, params) {
  * `unasked` stands in its place while the address lacks a point.
  */
 function replayTab(route, points, action, path, show, unasked) {
-  const { table, params } = route;
+  const { params } = route;
   const [element, result] = [h("div"), h("div")];
   const query = Object.assign({}, ...points.map(([prefix]) => pointQuery(prefix, params)));
 
@@ -72,11 +72,11 @@ function replayTab(route, points, action, path, show, unasked) {
       if (address === link(route)) load();
       else go(address);
     };
-    const offer = (refs) => pickers.forEach((each) => each.offer(refs));
+    const offer = (removed) => pickers.forEach((each) => each.offer(removed));
     element.append(
       h("form.card.points", { onsubmit }, pickers.map((each) => each.element), h("button.button.primary", { "data-key": "replay" }, action),
         h("span.muted", `Times are in ${format.ZONE}.`)),
-      whenAnswered(() => removedRefs(table, state.refs), offer, { waiting: null }),
+      whenAnswered(() => removedRefs(state), offer, { waiting: null }),
       result);
     load();
   }

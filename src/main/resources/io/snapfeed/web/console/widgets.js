@@ -93,7 +93,7 @@ export function notice(tone, text) {
 
 /** Whoever shows a failure that may pass asks again. */
 export const failure = ({ message, mayPass }) =>
-  (mayPass ? notice("amber", `${message.replace(/ Try again shortly\.$/, "")} Trying again…`) : notice("red", format.withLocalTimes(message)));
+  (mayPass ? notice("amber", `${message} Trying again…`) : notice("red", format.withLocalTimes(message)));
 export const empty = (title, ...advice) => h("div.empty", h("strong", title), h("p", advice));
 export const loading = (text = "Loading…") => h("div.empty.loading", { role: "status" }, text);
 
@@ -111,6 +111,11 @@ export function facts(pairs) {
 
 export function card(title, aside, ...content) {
   return h("section.card", h("header", h("h2", title), aside), content);
+}
+
+/** Setting the same text would move the caret of whoever is typing it. */
+export function setValue(control, value = "") {
+  if (control.value !== value) control.value = value;
 }
 
 /** Each choice is `[value, label]`. */

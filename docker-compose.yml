@@ -1,4 +1,6 @@
 # A lake to try the feed on: `docker compose up --build`, then open http://localhost:8080.
+# `docker compose logs -f receiver` shows the webhook's calls, and this shows the changed rows:
+#   docker compose exec feed snapfeed tail --rows --config /etc/snapfeed/snapfeed.properties
 # The keys below protect nothing but this sample, whose ports are published on loopback only.
 name: snapfeed
 
@@ -16,6 +18,7 @@ services:
     command: [run, --config, /etc/snapfeed/snapfeed.properties]
     depends_on:
       kafka: {condition: service_started}
+      receiver: {condition: service_started}
       catalog: {condition: service_healthy}
     ports: ["127.0.0.1:8080:8080"]
     volumes: ["feed:/var/lib/snapfeed"]
@@ -25,6 +28,18 @@ services:
     command: [demo, --write-only, --config, /etc/snapfeed/snapfeed.properties]
     depends_on:
       catalog: {condition: service_healthy}
+
+  # It checks the signature of each call, and prints a line where yours would start a job.
+  receiver:
+    image: python:3.13-alpine
+    restart: unless-stopped
+    command: [python3, /receive_webhook.py, 0.0.0.0, "8000", /var/lib/receiver/calls.db]
+    configs:
+      - source: receiver
+        target: /receive_webhook.py
+    volumes: ["receiver:/var/lib/receiver"]
+    environment:
+      WEBHOOK_SECRET: whsec_dGhpcyBrZXkgc2lnbnMgb25seSB0aGUgc2FtcGxl
 
   kafka:
     image: apache/kafka:4.1.0
@@ -72,6 +87,8 @@ services:
       AWS_REGION: us-east-1
 
 configs:
+  receiver:
+    file: examples/python/receive_webhook.py
   settings:
     content: |
       kafka.bootstrap.servers=kafka:19092
@@ -85,9 +102,15 @@ configs:
       start=earliest
       discovery.interval=2s
       http.allow-anonymous=true
+      rows.tables=lake.shop.*
+      rows.on-loss=restate
+      webhook.jobs.url=http://receiver:8000/
+      webhook.jobs.tables=lake.shop.orders
+      webhook.jobs.secret=whsec_dGhpcyBrZXkgc2lnbnMgb25seSB0aGUgc2FtcGxl
 
 volumes:
   feed:
+  receiver:
   kafka:
   warehouse:
   catalog:

@@ -1,6 +1,7 @@
 package io.snapfeed.cli;
 
 import static io.snapfeed.testing.Snapfeed.PATIENCE;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,10 +11,12 @@ import io.snapfeed.event.EventType;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.testing.Endpoint;
 import io.snapfeed.testing.Lake;
+import io.snapfeed.testing.Programs;
+import io.snapfeed.testing.Scratch;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestKafka;
-import io.snapfeed.testing.TestReceiver;
 import io.snapfeed.testing.TestS3;
+import io.snapfeed.testing.rows.RowLog;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -23,6 +26,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.iceberg.rest.RESTCatalogAdapter;
@@ -40,8 +44,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Runs the compose file's feed and writer as plain processes, and holds the other deployed files to
- * that feed.
+ * Runs the compose file's feed, writer and receiver as plain processes, and holds the other
+ * deployed files to that feed.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class DeploymentIT {
@@ -50,13 +54,15 @@ class DeploymentIT {
   private static final Pattern LABEL = Pattern.compile("\\w+=\"\\w+\"");
 
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+  private final int receiverPort = Scratch.freePort();
+  private JsonNode compose;
   private KafkaAccess kafka;
   private Endpoint http;
 
   @BeforeAll
   void composeUp(@TempDir Path folder) throws Exception {
     kafka = TestKafka.newFeed();
-    JsonNode compose = yaml("docker-compose.yml");
+    compose = yaml("docker-compose.yml");
     Path settings =
         Files.writeString(
             folder.resolve("snapfeed.properties"),
@@ -65,6 +71,7 @@ class DeploymentIT {
                 .asText()
                 .replace("kafka:19092", kafka.bootstrapServers())
                 .replace("http://catalog:8181", restCatalog(folder))
+                .replace("//receiver:8000", "//127.0.0.1:" + receiverPort)
                 .replace("http://s3:9000", TestS3.endpoint())
                 .replace(
                     compose.at("/services/s3/environment/S3PROXY_IDENTITY").asText(),
@@ -86,10 +93,7 @@ class DeploymentIT {
                 .toList();
 
     opened.push(Snapfeed.start(folder, command.apply("writer")));
-    TestReceiver receiver = new TestReceiver();
-    opened.push(receiver);
-    // Archiving, wake-ups, row changes, a webhook and an alert are on so that their metrics are
-    // served.
+    // Archiving, wake-ups and an alert are on so that their metrics are served.
     Snapfeed feed =
         Snapfeed.start(
             folder,
@@ -97,8 +101,6 @@ class DeploymentIT {
             "--set=topic.prefix=" + kafka.topics().prefix(),
             "--set=archive.location=" + folder.resolve("archive"),
             "--set=wake.topic=" + kafka.topics().control(),
-            "--set=rows.tables=lake.shop.*",
-            "--set=webhook.jobs.url=" + receiver.url("/"),
             "--set=alert.late.max-age=1ms",
             "--set=metrics.table-labels=true");
     opened.push(feed);
@@ -136,14 +138,56 @@ class DeploymentIT {
   }
 
   @Test
-  void itReadsTheSampleWritersRowsFromS3() {
+  void itPublishesTheRowsThatTheSampleWriterChangesOnS3() {
     await()
         .atMost(PATIENCE)
         .untilAsserted(
             () ->
-                assertThat(http.get("/metrics").body())
-                    .containsPattern("snapfeed_rows_changes_total\\{op=\"[cr]\"} [1-9]")
-                    .containsPattern("snapfeed_rows_read_bytes_total [1-9]"));
+                assertThat(RowLog.read(kafka, "lake.shop.orders").numbered())
+                    .map(RowLog.Change::op)
+                    .contains("c", "u"));
+    assertThat(http.get("/metrics").body()).containsPattern("snapfeed_rows_read_bytes_total [1-9]");
+  }
+
+  /** It starts after the feed, as it may under compose. It prints a job only for a signed call. */
+  @Test
+  void theReceiverStartsAJobForTheFirstCommit(@TempDir Path folder) throws IOException {
+    JsonNode service = compose.at("/services/receiver");
+    JsonNode script = service.at("/configs/0");
+    Map<String, String> local =
+        Map.of(
+            "python3",
+            Programs.require("python3", List.of()).toString(),
+            script.get("target").asText(),
+            compose.at("/configs/" + script.get("source").asText() + "/file").asText(),
+            "0.0.0.0",
+            "127.0.0.1",
+            "8000",
+            "" + receiverPort,
+            "/var/lib/receiver/calls.db",
+            folder.resolve("calls.db").toString());
+    Path log = folder.resolve("log");
+    ProcessBuilder command =
+        new ProcessBuilder(
+                service
+                    .get("command")
+                    .valueStream()
+                    .map(word -> requireNonNull(local.get(word.asText()), word.asText()))
+                    .toList())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile());
+    service
+        .get("environment")
+        .forEachEntry((name, value) -> command.environment().put(name, value.asText()));
+    Process receiver = command.start();
+    opened.push(receiver::destroyForcibly);
+
+    await()
+        .atMost(PATIENCE)
+        .failFast(() -> assertThat(receiver.isAlive()).as(Files.readString(log)).isTrue())
+        .untilAsserted(
+            () ->
+                assertThat(Files.readString(log)).contains("Job for lake.shop.orders #2: append"));
   }
 
   @Test

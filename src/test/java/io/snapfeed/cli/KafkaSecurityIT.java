@@ -1,6 +1,7 @@
 package io.snapfeed.cli;
 
 import static io.snapfeed.testing.Snapfeed.PATIENCE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -26,13 +27,17 @@ import io.snapfeed.testing.rows.RowTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.kafka.clients.admin.Admin;
@@ -58,7 +63,9 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class KafkaSecurityIT {
   private static final String ORDERS = "lake.db.orders";
+  private static final String SHOP_ORDERS = "lake.shop.orders";
   private static final String TOKEN = "http-t0ken";
+  private static final String WEBHOOK_KEY = "YSBrZXkgdGhhdCBzaWducyBvbmx5IHRoZXNlIHRlc3Rz";
   private static final Pattern RIGHTS =
       Pattern.compile(
           "(?m)^\\| ([\\w ]+) \\| (Topic|Group|TransactionalId) \\| (prefix )?`(.+?)` \\| ([\\w,"
@@ -66,6 +73,7 @@ class KafkaSecurityIT {
 
   private static SecureBroker broker;
   @TempDir Path folder;
+  private final TestReceiver jobs = new TestReceiver();
   private Lake lake;
   private Table orders;
 
@@ -90,7 +98,8 @@ class KafkaSecurityIT {
   }
 
   @AfterEach
-  void closeLake() {
+  void closeLakeAndReceiver() {
+    jobs.close();
     lake.close();
   }
 
@@ -152,6 +161,37 @@ class KafkaSecurityIT {
               SecureBroker.password("snapfeed"),
               SecureBroker.STORE_PASSWORD,
               TOKEN);
+    }
+  }
+
+  @Test
+  void theKubernetesSettingsPublishRowsAndCallTheWebhook() throws Exception {
+    String prefix = "snapfeed.pod";
+    RowTable table = RowTable.create(lake, "shop.orders", 2);
+    table.append(table.row(1L, "eu"));
+    KafkaAccess observer = broker.asAdmin(prefix);
+
+    try (Snapfeed feed =
+        run(
+            SecureBroker.password("snapfeed"),
+            "--set=topic.prefix=" + prefix,
+            "--set=shards=2",
+            "--set=topic.partitions=1")) {
+      Endpoint.ready(feed);
+      await().atMost(PATIENCE).until(() -> !RowLog.read(observer, SHOP_ORDERS).lines().isEmpty());
+      table.rewrite(row -> table.row(1L, "us"));
+
+      await()
+          .atMost(PATIENCE)
+          .untilAsserted(
+              () ->
+                  assertThat(RowLog.read(observer, SHOP_ORDERS).lines())
+                      .containsExactly("r [1,\"eu\",null]", "u [1,\"eu\",null] [1,\"us\",null]"));
+      TestReceiver.Call call = jobs.awaitAccepted(1).get(0);
+      assertThat(call.target).isEqualTo("/iceberg");
+      assertThat(call.trigger().metadataLocation()).isEqualTo(Lake.metadataLocation(table.table()));
+      assertThat(call.header("webhook-signature")).isEqualTo(signature(call));
+      assertThat(feed.err()).doesNotContain("\"ERROR\"", WEBHOOK_KEY);
     }
   }
 
@@ -310,15 +350,17 @@ class KafkaSecurityIT {
         .hasMessageContainingAll("certification path", "kafka.ssl.*");
   }
 
-  /** Runs with the settings of the Kubernetes base, on this broker and lake. */
+  /** Runs with the settings of the Kubernetes base, on this broker, lake and receiver. */
   private Snapfeed run(String password, String... more) throws IOException {
     Files.writeString(folder.resolve("kafka-password"), password + "\n");
     Files.writeString(folder.resolve("catalog-credential"), "client:unused-secret");
     Files.writeString(folder.resolve("http-token"), TOKEN);
+    Files.writeString(folder.resolve("webhook-secret"), "whsec_" + WEBHOOK_KEY + "\n");
     Path settings =
         Files.writeString(
             folder.resolve("snapfeed.properties"),
             Files.readString(Path.of("k8s/snapfeed.properties"))
+                .replace("https://jobs:8443", jobs.url(""))
                 .replace("/etc/snapfeed/secrets", folder.toString()));
     return Snapfeed.start(
         folder,
@@ -331,6 +373,13 @@ class KafkaSecurityIT {
         flags(broker.trust()),
         lake.flags(),
         List.of(more));
+  }
+
+  private static String signature(TestReceiver.Call call) throws GeneralSecurityException {
+    Mac mac = Mac.getInstance("HmacSHA256");
+    mac.init(new SecretKeySpec(Base64.getDecoder().decode(WEBHOOK_KEY), "HmacSHA256"));
+    String content = String.join(".", call.id(), call.header("webhook-timestamp"), call.body);
+    return "v1," + Base64.getEncoder().encodeToString(mac.doFinal(content.getBytes(UTF_8)));
   }
 
   private static List<String> flags(Map<String, String> kafka) {

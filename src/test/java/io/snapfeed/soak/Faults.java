@@ -6,6 +6,7 @@ import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.soak.FaultyProxy.Fault;
 import io.snapfeed.testing.Endpoint;
 import io.snapfeed.testing.Snapfeed;
+import io.snapfeed.testing.TestReceiver;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -43,7 +44,8 @@ final class Faults {
       Cluster cluster,
       KafkaAccess kafka,
       FaultyProxy catalog,
-      FaultyProxy store) {
+      FaultyProxy store,
+      TestReceiver receiver) {
     this.random = random;
     actions.put("kill -9 of an instance", () -> restart(instances, "KILL", LONG));
     actions.put("kill -9 and a quick restart", () -> restart(instances, "KILL", Duration.ZERO));
@@ -67,6 +69,14 @@ final class Faults {
         "a restart of a broker",
         () -> withNodesDown(cluster, () -> cluster.stop(random.nextInt(Cluster.NODES))));
     actions.put("kill -9 of all brokers", () -> withNodesDown(cluster, cluster::close));
+    actions.put(
+        "a receiver that fails",
+        () -> {
+          receiver.answers((call, exchange) -> 503);
+          sleep(SHORT);
+          receiver.answers((call, exchange) -> 204);
+          return "";
+        });
     for (Fault fault : EnumSet.complementOf(EnumSet.of(Fault.NONE))) {
       if (fault != Fault.EXPIRED_S3_TOKEN) {
         actions.put("catalog: " + fault, () -> spoil(catalog, fault));

@@ -4,18 +4,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.snapfeed.event.EventType;
+import io.snapfeed.event.TableStatus;
 import io.snapfeed.iceberg.catalog.rest.RestServer;
 import io.snapfeed.kafka.KafkaAccess;
 import io.snapfeed.kafka.Topics;
 import io.snapfeed.kafka.topics.StatusTopic;
 import io.snapfeed.kafka.topics.TopicReader;
+import io.snapfeed.service.KnownTables;
 import io.snapfeed.testing.Endpoint;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Ledger;
 import io.snapfeed.testing.RandomHistory;
 import io.snapfeed.testing.Snapfeed;
 import io.snapfeed.testing.TestKafka;
+import io.snapfeed.testing.TestReceiver;
 import io.snapfeed.testing.TestS3;
+import io.snapfeed.testing.rows.RandomRows;
+import io.snapfeed.testing.rows.RowCopy;
+import io.snapfeed.testing.rows.RowLog;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -34,8 +40,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Two instances follow live writers through a REST catalog, an S3 server and three brokers, while
- * one thing after another fails. Then every record is held against what the writers did. Its name
- * keeps it out of {@code mvn verify}.
+ * one thing after another fails. Then every event, row change, trigger and webhook call is held
+ * against what the writers did. Its name keeps it out of {@code mvn verify}.
  *
  * <p>{@code -Dsoak.minutes} sets its length and {@code -Dsoak.seed} its choices. {@code
  * -Dsoak.disk} names a small, empty file system that it may fill.
@@ -56,19 +62,23 @@ class Soak {
         Lake lake = Lake.onS3(folder);
         RestServer rest = new RestServer(lake.catalog());
         FaultyProxy catalog = new FaultyProxy(rest.uri());
-        FaultyProxy store = new FaultyProxy(TestS3.endpoint())) {
+        FaultyProxy store = new FaultyProxy(TestS3.endpoint());
+        TestReceiver receiver = new TestReceiver()) {
       KafkaAccess kafka =
           new KafkaAccess(Map.of("bootstrap.servers", cluster.addresses()), new Topics("snapfeed"));
-      List<String> flags = flags(kafka, catalog, store);
+      List<String> flags = flags(kafka, catalog, store, receiver);
       Writers writers = new Writers(lake, SEED);
       try (Instances instances = new Instances(folder, DISK.orElse(folder), flags)) {
-        Faults faults = new Faults(new Random(SEED), instances, cluster, kafka, catalog, store);
+        Faults faults =
+            new Faults(new Random(SEED), instances, cluster, kafka, catalog, store, receiver);
         DISK.ifPresent(faults::allowFullDisk);
         Endpoint.ready(instances.get(0));
         Endpoint.ready(instances.get(1));
         inflict(faults, instances);
         writers.stop();
         awaitCaughtUp(kafka, writers);
+        writers.withRows.forEach(table -> checkRows(kafka, table));
+        new TriggerCheck(kafka, receiver).run(writers);
         instances.assertRunning();
         assertThat(instances.logs().lines())
             .noneMatch(
@@ -82,14 +92,22 @@ class Soak {
     }
   }
 
-  private static List<String> flags(KafkaAccess kafka, FaultyProxy catalog, FaultyProxy store) {
+  private static List<String> flags(
+      KafkaAccess kafka, FaultyProxy catalog, FaultyProxy store, TestReceiver receiver) {
     Map<String, String> properties = new TreeMap<>(TestS3.properties());
     properties.putAll(Map.of("uri", catalog.uri(), "s3.endpoint", store.uri()));
     Stream<String> settings =
         Stream.concat(
             properties.entrySet().stream().map(property -> "catalog.lake." + property),
             Stream.of(
+                "tables=lake.db.*",
                 "start=earliest",
+                "rows.tables=lake.db.t*",
+                "rows.start=earliest",
+                "rows.on-loss=restate",
+                "rows.partitions=2",
+                "triggers.enabled=true",
+                "webhook.jobs.url=" + receiver.url("/"),
                 "shards=4",
                 "topic.partitions=3",
                 "poll.interval=500ms",
@@ -124,6 +142,7 @@ class Soak {
     writers
         .all()
         .forEach(table -> locations.put(table.name(), Lake.metadataLocation(table.table())));
+    writers.withRows.forEach(table -> locations.put(table.name(), table.metadataLocation()));
     long stoppedAtMs = System.currentTimeMillis();
     await()
         .atMost(Duration.ofMinutes(5))
@@ -132,6 +151,7 @@ class Soak {
         .untilAsserted(
             () ->
                 assertThat(StatusTopic.read(kafka).values())
+                    .filteredOn(status -> status.state() != TableStatus.State.ABSENT)
                     .hasSize(locations.size())
                     .allSatisfy(
                         status -> {
@@ -139,6 +159,38 @@ class Soak {
                               .isEqualTo(locations.get(status.table()));
                           assertThat(status.checkedThroughMs()).isGreaterThan(stoppedAtMs);
                         }));
+  }
+
+  /** The copy must be what Iceberg's scan gave at every row commit, and the table in the end. */
+  private static void checkRows(KafkaAccess kafka, RandomRows table) {
+    await()
+        .atMost(Snapfeed.PATIENCE)
+        .pollInterval(Duration.ofSeconds(1))
+        .ignoreExceptions()
+        .untilAsserted(
+            () ->
+                assertThat(RowLog.read(kafka, table.name()).lastCommit().metadataLocation())
+                    .as(() -> "the rows of " + KnownTables.read(kafka).rows().get(table.name()))
+                    .isEqualTo(table.metadataLocation()));
+    for (String name : table.names()) {
+      RowLog log = RowLog.read(kafka, name);
+      new RowCopy(/* goesByName= */ false)
+          .apply(
+              log,
+              (commit, rows) ->
+                  assertThat(new HashMap<Object, Long>(rows))
+                      .as("%s at %s after %s", name, commit.sequence(), table.story())
+                      .isEqualTo(
+                          commit.metadataLocation() == null
+                              ? Map.of()
+                              : table.rowsAt(commit.metadataLocation())));
+      if (name.equals(table.name())) {
+        assertThat(log.lastCommit().position()).isEqualTo(log.numbered().size());
+      }
+      System.out.printf(
+          "%s: %d row commits, %d row changes%n",
+          name, log.commits().size(), log.numbered().size());
+    }
   }
 
   private static void check(KafkaAccess kafka, Writers writers) {

@@ -3,6 +3,7 @@ package io.snapfeed.soak;
 import io.snapfeed.concurrent.Threads;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.RandomHistory;
+import io.snapfeed.testing.rows.RandomRows;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -38,6 +39,9 @@ final class Writers {
    */
   final Table large;
 
+  /** Only these have real data files. They are also expired, renamed, replaced and dropped. */
+  final List<RandomRows> withRows;
+
   private final CountDownLatch stopping = new CountDownLatch(1);
   private final FutureTask<Void> task = new FutureTask<>(this::write);
 
@@ -52,6 +56,7 @@ final class Writers {
             .toList();
     expiring.get(0).withRecreation();
     large = lake.create("db.large", 2);
+    withRows = IntStream.range(0, 3).mapToObj(i -> new RandomRows(lake, seed + i)).toList();
     Threads.start("writers", task);
   }
 
@@ -69,6 +74,7 @@ final class Writers {
     for (int round = 0; !stopping.await(ROUND.toMillis(), TimeUnit.MILLISECONDS); round++) {
       lasting.forEach(table -> table.steps(1));
       expiring.forEach(table -> table.steps(2));
+      withRows.get(round % withRows.size()).step();
       if (round % (2 * ROUNDS_PER_LARGE_COMMIT) == 0) {
         Lake.append(large, Collections.nCopies(LARGE_COMMIT_FILES, "eu").toArray(String[]::new));
       } else if (round % ROUNDS_PER_LARGE_COMMIT == 0) {

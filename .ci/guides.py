@@ -1,4 +1,4 @@
-"""Runs each page of docs/guides as it is written, and checks what a page cannot show. Start it with .ci/guides."""
+"""Runs the README and each page of docs/guides as written, and checks what a page cannot show. Start it with .ci/guides."""
 import base64, contextlib, hmac, http.client, json, re, signal, sqlite3, time, unittest
 
 from pyiceberg.catalog import load_catalog
@@ -45,6 +45,10 @@ class Guides(unittest.TestCase):
         self.assertTrue(shows("first\na  1 b\nc\nd\nlast", "a … b\n…\nd\n"))
         for output in "a 1 b", "a 1 b!\nd", "!a 1 b\nd", "a\nb\nd", "d\na 1 b":
             self.assertFalse(shows(output, "a … b\n…\nd\n"), output)
+
+    def test_readme(self):
+        with Reader("../../README.md") as reader:
+            reader.follow()
 
     def test_first_events(self):
         with Reader("first-events.md") as reader:

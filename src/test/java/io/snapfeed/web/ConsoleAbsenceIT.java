@@ -169,7 +169,7 @@ class ConsoleAbsenceIT extends InBrowser {
         log.commit(new SyntheticTable("late").discover().commit(1, "+a").take());
       }
       browser.awaitText(".note", "1 snapshot of main");
-      browser.awaitText("dialog h2", "Files 1 file");
+      browser.awaitText("dialog h2", "Files 1");
     }
   }
 }

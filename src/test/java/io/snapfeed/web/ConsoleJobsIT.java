@@ -76,7 +76,7 @@ class ConsoleJobsIT extends InBrowser {
     String now =
         shown(table.currentSnapshot().timestampMillis()).replace(":", "").replaceAll("[ +]+", "_");
     open("wide", table, "diff?from_ref=q1-close");
-    browser.awaitText("main h2", "Partitions 1,100", "Files 1,100 files");
+    browser.awaitText("main h2", "Partitions 1,100", "Files 1,100");
 
     for (int listed : List.of(500, 1000)) {
       browser.eventually(() -> assertThat(browser.texts(".partitions td.share")).hasSize(listed));
@@ -138,10 +138,10 @@ class ConsoleJobsIT extends InBrowser {
     change.validateFromSnapshot(ConsoleLake.head(table)).commit();
     open("large", table, "history");
     browser.click("a.row-link", "");
-    browser.awaitText("dialog h2", "Files 3,003 files");
+    browser.awaitText("dialog h2", "Files 3,003");
 
     browser.type("dialog input[name=search]", "region=rare");
-    browser.awaitText("dialog h2", "Files 150 of 3,003 files");
+    browser.awaitText("dialog h2", "Files 150 of 3,003");
     browser.click("dialog button", "Show more files");
     browser.eventually(
         () ->
@@ -152,20 +152,20 @@ class ConsoleJobsIT extends InBrowser {
     browser.screenshot("event-search");
     assertThat(Files.readAllLines(browser.downloadCsv("Files"))).hasSize(1 + 150);
     browser.open(browser.url());
-    browser.awaitText("dialog h2", "Files 150 of 3,003 files");
+    browser.awaitText("dialog h2", "Files 150 of 3,003");
 
     browser.type("dialog input[name=search]", " ");
     browser.choose("dialog select[name=action]", "Only removed (2)");
-    browser.awaitText("dialog h2", "Files 2 of 3,003 files");
+    browser.awaitText("dialog h2", "Files 2 of 3,003");
     browser.choose("dialog select[name=content]", "Position deletes and vectors");
     browser.awaitText("dialog .empty", "No file matches");
     browser.choose("dialog select[name=action]", "All changes");
-    browser.awaitText("dialog h2", "Files 1 of 3,003 files");
+    browser.awaitText("dialog h2", "Files 1 of 3,003");
 
     browser.click("dialog a", "Files at this snapshot");
-    browser.awaitText("main h2", "Live files 3,002 files");
+    browser.awaitText("main h2", "Live files 3,002");
     browser.type("main input[name=search]", "kept");
-    browser.awaitText("main h2", "Live files 2 of 3,002 files");
+    browser.awaitText("main h2", "Live files 2 of 3,002");
   }
 
   @Test

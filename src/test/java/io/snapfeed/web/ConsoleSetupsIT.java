@@ -117,7 +117,7 @@ class ConsoleSetupsIT extends InBrowser {
 
         browser.click(".tabs a", "Time travel");
         browser.choose("main select[name=content]", "Position deletes and vectors");
-        browser.awaitText("main h2", "Live files 1 of 2 files");
+        browser.awaitText("main h2", "Live files 1 of 2");
       }
     }
   }

@@ -206,7 +206,7 @@ class ConsoleTimesIT extends InBrowser {
 
     open("after", "diff?from_time=2025-07-01T10:05:00Z");
     browser.type("main input[name=search]", "two");
-    browser.awaitText("main h2", "Files 1 of 2 files");
+    browser.awaitText("main h2", "Files 1 of 2");
     assertThat(Files.readAllLines(browser.downloadCsv("Files"))).hasSize(1 + 1);
   }
 

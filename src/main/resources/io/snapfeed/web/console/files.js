@@ -28,7 +28,7 @@ export function fileCard(title, { path, query, name }, { totals, counts, first, 
     const ask = (cursor) => get(path, { ...query, ...chosen, cursor });
     const filtered = Object.values(chosen).some(Boolean);
     const listed = (page) => {
-      if (place.parentNode === list) count.textContent = (filtered ? `${format.count(page.total)} of ` : "") + format.plural(all, "file");
+      if (place.parentNode === list) count.textContent = (filtered ? `${format.count(page.total)} of ` : "") + format.count(all);
       if (page.total === 0) return filtered ? ui.empty("No file matches", "The search looks for each word in the path and the partition.") : ui.empty("No files", nothing);
       return h("div.files", pagedGrid(["Path", "Content", "Partition", "#Records", "#Size"], "files", fileRow, page, ask));
     };

@@ -9,8 +9,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -120,13 +118,7 @@ public final class Spool implements AutoCloseable {
   private void spill() {
     try {
       if (file == null) {
-        file =
-            FileChannel.open(
-                folder.resolve("snapfeed-" + UUID.randomUUID()),
-                StandardOpenOption.CREATE_NEW,
-                StandardOpenOption.READ,
-                StandardOpenOption.WRITE,
-                StandardOpenOption.DELETE_ON_CLOSE);
+        file = ScratchFile.openIn(folder);
       }
       for (tail.flip(); tail.hasRemaining(); ) {
         fileBytes += file.write(tail, fileBytes);

@@ -4,6 +4,7 @@ import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import io.snapfeed.error.RetryLaterException;
 import io.snapfeed.error.SnapfeedException;
+import io.snapfeed.memory.ScratchFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,14 +12,9 @@ import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 
-/**
- * Keeps downloads on disk, compressed, for as long as their readers take. Each file is unlinked at
- * once, so that even a kill leaves nothing behind.
- */
+/** Keeps downloads in scratch files, compressed, for as long as their readers take. */
 final class DownloadSpool {
   private static final int FASTEST = 1;
 
@@ -60,13 +56,7 @@ final class DownloadSpool {
     private long bytes;
 
     private Stored() throws IOException {
-      file =
-          FileChannel.open(
-              folder.resolve("snapfeed-" + UUID.randomUUID()),
-              StandardOpenOption.CREATE_NEW,
-              StandardOpenOption.READ,
-              StandardOpenOption.WRITE,
-              StandardOpenOption.DELETE_ON_CLOSE);
+      file = ScratchFile.openIn(folder);
     }
 
     /** Copies the body, once. */

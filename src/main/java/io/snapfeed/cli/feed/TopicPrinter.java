@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.snapfeed.cli.output.EventLines;
 import io.snapfeed.cli.output.Terminal;
+import io.snapfeed.cli.output.WaitingNotes;
 import io.snapfeed.codec.AnyFormatDecoder;
 import io.snapfeed.codec.JsonCodec;
 import io.snapfeed.codec.RecordDecoder;
@@ -22,7 +23,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 final class TopicPrinter implements TopicReader.Follower {
   private final Predicate<String> selected;
   private final Consumer<byte[]> print;
-  private String lastNote = "";
+  private final WaitingNotes waitingNotes = new WaitingNotes();
   private boolean quiet;
 
   private TopicPrinter(Predicate<String> selected, Consumer<byte[]> print) {
@@ -93,9 +94,8 @@ final class TopicPrinter implements TopicReader.Follower {
 
   @Override
   public void waiting(String why) {
-    if (!quiet && !why.equals(lastNote)) {
-      Terminal.note(why + " Waiting.");
+    if (!quiet) {
+      waitingNotes.say(why);
     }
-    lastNote = why;
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.snapfeed.cli.output.Terminal;
+import io.snapfeed.cli.output.WaitingNotes;
 import io.snapfeed.codec.Json;
 import io.snapfeed.rows.format.StoredJson;
 import io.snapfeed.rows.stage.RowCommit;
@@ -25,7 +26,7 @@ public final class RowPrinter implements RowTail.Listener {
   /** By topic, since a tombstone does not name its table. */
   private final Map<String, String> tables = new HashMap<>();
 
-  private String lastNote = "";
+  private final WaitingNotes waitingNotes = new WaitingNotes();
   private boolean quiet;
   private long maxPerCommit = Long.MAX_VALUE;
 
@@ -97,10 +98,9 @@ public final class RowPrinter implements RowTail.Listener {
 
   @Override
   public void waiting(String why) {
-    if (!quiet && !why.equals(lastNote)) {
-      Terminal.note(why + " Waiting.");
+    if (!quiet) {
+      waitingNotes.say(why);
     }
-    lastNote = why;
   }
 
   private void printLine(String table, JsonNode envelope) {

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -101,28 +102,16 @@ public final class TriggerSettings {
                         TableAlert.Condition.MAX_AGE,
                         ms.doubleValue(),
                         Units.exactly(ms))));
-    settings
-        .find(MAX_REMOVED.named(name))
-        .ifPresent(
-            share ->
-                rules.add(
-                    new AlertRule(
-                        name,
-                        tables,
-                        TableAlert.Condition.MAX_REMOVED,
-                        share,
-                        Units.percent(share))));
-    settings
-        .find(MAX_SHRINK.named(name))
-        .ifPresent(
-            share ->
-                rules.add(
-                    new AlertRule(
-                        name,
-                        tables,
-                        TableAlert.Condition.MAX_SHRINK,
-                        share,
-                        Units.percent(share))));
+    BiConsumer<Setting<Double>, TableAlert.Condition> addShare =
+        (setting, condition) ->
+            settings
+                .find(setting.named(name))
+                .ifPresent(
+                    share ->
+                        rules.add(
+                            new AlertRule(name, tables, condition, share, Units.percent(share))));
+    addShare.accept(MAX_REMOVED, TableAlert.Condition.MAX_REMOVED);
+    addShare.accept(MAX_SHRINK, TableAlert.Condition.MAX_SHRINK);
     if (rules.isEmpty()) {
       throw new UsageException(
           "The alert %s has no condition. Set %s, %s or %s."

@@ -8,8 +8,12 @@ import io.snapfeed.codec.Encoding;
 import io.snapfeed.codec.JsonCodec;
 import io.snapfeed.event.FeedRecord;
 import io.snapfeed.iceberg.storage.Locations;
+import io.snapfeed.rows.format.ConnectRowFormat;
+import io.snapfeed.rows.format.JsonRowFormat;
+import io.snapfeed.rows.format.RowRecords;
 import io.snapfeed.testing.Lake;
 import io.snapfeed.testing.Snapfeed;
+import io.snapfeed.triggers.webhook.WebhookBodies;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,6 +30,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -53,6 +58,36 @@ final class Seeds {
                   Types.StringType.get(),
                   Types.ListType.ofOptional(11, Types.StringType.get()))));
 
+  private static final String TEMPLATE =
+      """
+      {"job": "refresh \\"{{table}}\\": {{summary}}", "rows": [{{counts.added.records}}], "all": {{record}}}\
+      """;
+
+  /** A value of each kind that has a parser of its own. */
+  private static final String SETTINGS =
+      """
+      webhook.a-name-that-is-longer-than-forty-bytes.on=data,schema
+      webhook.jobs.url=https://jobs.invalid/iceberg?key=1
+      webhook.jobs.secret=whsec_YSBrZXkgdGhhdCBzaWducyBvbmx5IHRoZXNlIHRlc3Rz
+      webhook.jobs.header.Authorization=Bearer ${env:TOKEN}
+      webhook.jobs.body={"job": "{{table}}"}
+      webhook.jobs.min-interval=PT5M
+      spark.sql.catalog.lake.uri=jdbc:postgresql://user:password@db.invalid/lake
+      tables=lake.shop.*,lake.db.order?
+      start=2026-03-31 23:59:00
+      poll.interval=500ms
+      part.size=256KiB
+      shards=12
+      topic.prefix=snapfeed
+      data.dir=some/folder
+      rows.key=lake.shop.orders:id;lake.shop.items:order_id,line
+      rows.columns.mask=email,address.street
+      rows.format=connect
+      alert.loss.max-removed=12.5%
+      console.job-link.spark=https://spark.invalid/history/{app-id}
+      registry.url=https://registry.invalid:8081
+      """;
+
   private final Map<Target, List<byte[]>> seeds = new EnumMap<>(Target.class);
 
   Seeds(Path folder) throws IOException {
@@ -65,7 +100,18 @@ final class Seeds {
       }
       addTableFiles(Path.of(lake.warehouse()));
       addRecords(folder, Path.of(lake.warehouse(), "db", "v3"));
+      seeds.put(Target.PARQUET_FILE, DataFileInputs.seeds(lake, FileFormat.PARQUET));
+      seeds.put(Target.ORC_FILE, DataFileInputs.seeds(lake, FileFormat.ORC));
+      seeds.put(Target.AVRO_FILE, DataFileInputs.seeds(lake, FileFormat.AVRO));
     }
+    RowRecords.updates(new JsonRowFormat()).forEach(row -> add(Target.JSON_ROW, row));
+    RowRecords.updates(new ConnectRowFormat()).forEach(row -> add(Target.JSON_ROW, row));
+    add(Target.AVRO_ROW, RowRecords.avroInsert());
+    add(Target.TRIGGER, WebhookBodies.sampleTrigger());
+    add(Target.ALERT, WebhookBodies.sampleAlert());
+    add(Target.WEBHOOK_TEMPLATE, TEMPLATE.getBytes(UTF_8));
+    add(Target.PROPERTIES_SETTINGS, SETTINGS.getBytes(UTF_8));
+    add(Target.YAML_SETTINGS, SETTINGS.replaceAll("(?m)^(.*?)=(.*)$", "$1: '$2'").getBytes(UTF_8));
   }
 
   List<byte[]> of(Target target) {

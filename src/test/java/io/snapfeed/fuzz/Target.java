@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.Zstd;
 import io.snapfeed.archive.ArchiveFiles;
+import io.snapfeed.cli.rows.PrintedRows;
 import io.snapfeed.codec.AnyFormatDecoder;
 import io.snapfeed.codec.Encoding;
 import io.snapfeed.codec.Json;
@@ -24,7 +25,10 @@ import io.snapfeed.iceberg.storage.RequestMeter;
 import io.snapfeed.iceberg.storage.Storage;
 import io.snapfeed.iceberg.storage.TableFiles;
 import io.snapfeed.memory.MemoryPool;
+import io.snapfeed.rows.format.RowRecords;
 import io.snapfeed.service.MemoryBudget;
+import io.snapfeed.settings.OfflineSettings;
+import io.snapfeed.triggers.webhook.WebhookBodies;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -90,6 +94,67 @@ enum Target {
     void parse(byte[] input, Path file) {
       ArchiveFiles.readCheckpoint(input, file.toString());
     }
+  },
+  PARQUET_FILE {
+    @Override
+    void parse(byte[] input, Path file) throws IOException {
+      DataFileInputs.read(store(input, file), TYPES, file, "parquet");
+    }
+  },
+  ORC_FILE {
+    @Override
+    void parse(byte[] input, Path file) throws IOException {
+      DataFileInputs.read(store(input, file), TYPES, file, "orc");
+    }
+  },
+  AVRO_FILE {
+    @Override
+    void parse(byte[] input, Path file) throws IOException {
+      DataFileInputs.read(store(input, file), TYPES, file, "avro");
+    }
+  },
+  /** With and without the schema of Kafka Connect. */
+  JSON_ROW {
+    @Override
+    void parse(byte[] input, Path file) {
+      naming(file, () -> PrintedRows.line(input));
+    }
+  },
+  AVRO_ROW {
+    @Override
+    void parse(byte[] input, Path file) {
+      naming(file, () -> RowRecords.avroAsJson(input));
+    }
+  },
+  TRIGGER {
+    @Override
+    void parse(byte[] input, Path file) {
+      WebhookBodies.describeTrigger(input, file.toString());
+    }
+  },
+  ALERT {
+    @Override
+    void parse(byte[] input, Path file) {
+      WebhookBodies.describeAlert(input, file.toString());
+    }
+  },
+  WEBHOOK_TEMPLATE {
+    @Override
+    void parse(byte[] input, Path file) {
+      naming(file, () -> WebhookBodies.fillTemplate(input));
+    }
+  },
+  PROPERTIES_SETTINGS {
+    @Override
+    void parse(byte[] input, Path file) throws IOException {
+      loadSettings(input, file, ".properties");
+    }
+  },
+  YAML_SETTINGS {
+    @Override
+    void parse(byte[] input, Path file) throws IOException {
+      loadSettings(input, file, ".yaml");
+    }
   };
 
   private static final MetadataReader READER =
@@ -130,6 +195,20 @@ enum Target {
 
   private static TableFiles store(byte[] input, Path file) throws IOException {
     return TableFiles.asWritten(STORAGE, Files.write(file, input).toString());
+  }
+
+  private static void loadSettings(byte[] input, Path file, String ending) throws IOException {
+    Path named = Files.write(Path.of(file + ending), input);
+    naming(file, () -> OfflineSettings.load(named));
+  }
+
+  /** For parsers whose input is no file, or whose errors name a part of it instead. */
+  private static void naming(Path file, Runnable parser) {
+    try {
+      parser.run();
+    } catch (SnapfeedException e) {
+      throw new CorruptLogException(file + ": " + e.getMessage(), e);
+    }
   }
 
   /** Whatever is accepted must also survive being written and read again. */

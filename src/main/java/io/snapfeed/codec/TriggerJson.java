@@ -16,7 +16,7 @@ public final class TriggerJson {
   public static Trigger readTrigger(byte[] value, String what) {
     Trigger trigger = Json.read(value, Trigger.class, what);
     require(what, trigger.formatVersion(), trigger.table(), trigger.counts(), trigger.partitions());
-    if (trigger.firstSequence() < 1) {
+    if (trigger.firstSequence() < 1 || !isWhole(trigger)) {
       throw new CorruptLogException(
           what + " is not a trigger. Check that you are reading the triggers topic.");
     }
@@ -29,11 +29,22 @@ public final class TriggerJson {
     return alert;
   }
 
+  private static boolean isWhole(Trigger trigger) {
+    return allPresent(trigger.counts().added(), trigger.counts().removed())
+        && allPresent(trigger.changes().toArray())
+        && trigger.partitions().entries().stream()
+            .allMatch(entry -> allPresent(entry) && allPresent(entry.added(), entry.removed()));
+  }
+
+  private static boolean allPresent(Object... fields) {
+    return Stream.of(fields).allMatch(Objects::nonNull);
+  }
+
   private static void require(String what, int formatVersion, Object... fields) {
     if (formatVersion > FeedRecord.FORMAT_VERSION) {
       throw new ActionRequiredException(
           what + " has format " + formatVersion + ", from a later release. Upgrade snapfeed.");
-    } else if (Stream.of(fields).anyMatch(Objects::isNull)) {
+    } else if (!allPresent(fields)) {
       throw new CorruptLogException(what + " lacks a field that the feed always writes.");
     }
   }

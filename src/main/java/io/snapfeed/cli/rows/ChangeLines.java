@@ -30,7 +30,7 @@ final class ChangeLines {
     try {
       JsonNode value = JSON.readTree(json);
       return value.has("payload") ? ConnectPayload.readable(value) : value;
-    } catch (IOException e) {
+    } catch (IOException | NumberFormatException e) {
       // The parser's message would quote the row.
       throw new CorruptLogException(
           "A row change is not JSON. Only snapfeed may write to its topics.");

@@ -4,17 +4,21 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.snapfeed.error.CorruptLogException;
 import io.snapfeed.value.RowText;
 import io.snapfeed.value.ValueKind;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a record of {@code rows.format=connect} readable for people. */
 public final class ConnectPayload {
+  private static final int MAX_SCALE = 1000;
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
   private static final Map<String, ValueKind> KINDS = kindsByLogicalName();
 
@@ -22,7 +26,11 @@ public final class ConnectPayload {
 
   /** Its payload, with decimals, dates and times spelled as in {@code rows.format=json}. */
   public static JsonNode readable(JsonNode record) throws IOException {
-    return spell(record.path("schema"), record.path("payload"));
+    try {
+      return spell(record.path("schema"), record.path("payload"));
+    } catch (NumberFormatException | DateTimeException e) {
+      throw notOfItsSchema();
+    }
   }
 
   private static JsonNode spell(JsonNode schema, JsonNode value) throws IOException {
@@ -64,15 +72,26 @@ public final class ConnectPayload {
   private static JsonNode spellLeaf(JsonNode schema, JsonNode value) throws IOException {
     ValueKind kind = KINDS.getOrDefault(schema.path("name").asText(), ValueKind.UNKNOWN);
     return switch (kind) {
-      case DECIMAL ->
-          NODES.textNode(
-              new BigDecimal(
-                      new BigInteger(value.binaryValue()), schema.at("/parameters/scale").asInt())
-                  .toPlainString());
+      case DECIMAL -> spellDecimal(value.binaryValue(), schema.at("/parameters/scale").asInt());
       case DATE -> NODES.textNode(LocalDate.ofEpochDay(value.intValue()).toString());
       case TIME, TIMESTAMP, TIMESTAMP_NS -> NODES.textNode(RowText.ofTime(kind, value.longValue()));
       default -> value;
     };
+  }
+
+  /** Any larger scale would be spelled out as that many zeros. */
+  private static JsonNode spellDecimal(byte @Nullable [] unscaled, int scale) {
+    if (unscaled == null || scale < -MAX_SCALE || scale > MAX_SCALE) {
+      throw notOfItsSchema();
+    }
+    return NODES.textNode(new BigDecimal(new BigInteger(unscaled), scale).toPlainString());
+  }
+
+  /** It has no cause, since that may quote a value. */
+  private static CorruptLogException notOfItsSchema() {
+    return new CorruptLogException(
+        "A row change has a value that does not fit its schema. Only snapfeed may write to its"
+            + " topics.");
   }
 
   private static Map<String, ValueKind> kindsByLogicalName() {

@@ -14,7 +14,9 @@ public final class OfflineSettings {
   private OfflineSettings() {}
 
   public static Settings load(Path file) {
-    Map<String, String> values = new HashMap<>(SettingsFile.read(file));
+    Map<String, String> values = new HashMap<>();
+    SettingsFile.read(file, key -> false)
+        .forEach(setting -> values.put(setting.key(), setting.value()));
     values.values().removeIf(value -> value.contains("${file:"));
     return SettingsLoader.load(WITHOUT_LOOKUPS, values, null, Map.of("TOKEN", "t0ken"), Map.of());
   }

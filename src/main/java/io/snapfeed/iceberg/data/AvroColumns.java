@@ -44,13 +44,16 @@ final class AvroColumns implements FileColumns {
     this.location = file.location();
     this.claimedRows = claimedRows;
     FileWindow in = window(file);
-    this.rows = new DataFileStream<>(in, new Decoding(FileColumns.topLevelIds(type), imported));
+    this.rows =
+        new DataFileStream<>(
+            new AvroFrames(in, file.length()),
+            new Decoding(FileColumns.topLevelIds(type), imported));
     in.expect(List.of(new ByteRange(0, file.length())));
   }
 
   /** Reads the header. */
   static <T> DataFileStream<T> open(BufferedFile file, DatumReader<T> reader) throws IOException {
-    return new DataFileStream<>(window(file), reader);
+    return new DataFileStream<>(new AvroFrames(window(file), file.length()), reader);
   }
 
   private static FileWindow window(BufferedFile file) {

@@ -104,7 +104,8 @@ public record TablePoints(String table, Lookup.Found found, MetadataReader reade
     SnapshotInfo parent = found.version().parentOf(head);
     if (parent == null) {
       throw refusal(
-          "the snapshot before its last commit has expired. `snapfeed run --set rows.tables=...`"
+          "the snapshot before its last commit has expired, or the table was restored without it."
+              + " `snapfeed run --set rows.tables=...`"
               + " publishes changes while they can be read");
     }
     return parent;

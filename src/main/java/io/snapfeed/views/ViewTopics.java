@@ -65,9 +65,10 @@ public record ViewTopics(Topics feed, TopicSettings settings) {
         ? List.of()
         : List.of(
             String.format(
-                "The topic %s takes records of only %s bytes, so the views stop at a table whose"
-                    + " schema and refs compress to more. Publishing would go on. Raise"
-                    + " max.message.bytes on the views' topics if you have such a table.",
+                "The topic %s takes records of only %s bytes. The views will stop if a table's"
+                    + " compressed schema and refs are larger, although events will still be"
+                    + " published. Raise max.message.bytes on the views' topics if you have such a"
+                    + " table.",
                 topic.name(), topic.maxMessageBytes()));
   }
 

@@ -78,7 +78,9 @@ record ReplayRoutes(TableRoutes tables, TableLogs logs, DownloadSpool spool) {
       }
     } else if (!idIsOwn) {
       throw new HttpFailure(
-          409, "A later snapshot has the same id and no ref held this one, so it cannot be named.");
+          409,
+          "This snapshot cannot be asked for: no branch or tag held it, and a later snapshot has"
+              + " the same id.");
     }
     return history.resolveWithFiles(new Point.Snapshot(id));
   }

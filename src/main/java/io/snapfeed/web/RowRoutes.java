@@ -40,14 +40,15 @@ record RowRoutes(VisibleTables visible, CommitRoutes commits, EventRows source) 
   private static void requireDifference(CommitRecord event) {
     if (event.aborted()) {
       throw RowRefusals.of(
-          event, "it was closed unfinished, and moved nothing. Open the baseline that follows it");
+          event,
+          "the feed could not finish it, so it changed nothing. Open the baseline that follows it");
     } else if (event.type() == EventType.TABLE_DROPPED) {
       throw RowRefusals.of(event, "it drops the table. Open the commits before it");
     } else if (event.reset()) {
       throw RowRefusals.of(
           event,
-          "it lists all files anew, and does not say what changed. `snapfeed changes TABLE FROM TO`"
-              + " compares any two snapshots that the table still has");
+          "it lists all of the table's files, and does not say what changed. `snapfeed changes"
+              + " TABLE FROM TO` compares any two snapshots that the table still has");
     } else if (event.counts().files() == 0) {
       throw RowRefusals.of(event, "it moves no files. Open an event that adds or removes some");
     }

@@ -100,7 +100,8 @@ class TableHistoryTest {
   @Test
   void aBaseThatMainOnlyReachesLaterStillServes() {
     story.unseen(null, 1, "+a").unseen(1L, 2, "+b").at(10).baseline(2).commit(null, 1L, 3, "+c");
-    assertRefused(new Point.Snapshot(3), "no inventory from which snapshot 3", "nearest point");
+    assertRefused(
+        new Point.Snapshot(3), "no complete list of the files of snapshot 3", "nearest point");
 
     story.at(20).moveMain(Change.ROLLBACK, 1);
     assertThat(paths(new Point.Snapshot(3))).containsExactly("a", "c");

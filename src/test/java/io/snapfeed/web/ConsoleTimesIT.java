@@ -126,7 +126,7 @@ class ConsoleTimesIT extends InBrowser {
     open("torn", "lineage");
     browser.awaitText(".refs", "old Files not in the log");
     browser.click(".graph .ref", "old");
-    browser.awaitText("dialog .notice", "cannot be shown", "the log holds no inventory");
+    browser.awaitText("dialog .notice", "cannot be shown", "no complete list of the files");
     assertThat(browser.text("dialog a")).doesNotContain("Files at this snapshot", "Compare");
   }
 

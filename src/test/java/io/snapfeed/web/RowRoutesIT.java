@@ -233,7 +233,8 @@ class RowRoutesIT {
     RowTable table = RowTable.create(lake, "db.gone", 2);
     String path = last("db.gone", table.append(table.row(1L)));
     control("baseline", "db.gone");
-    assertThat(error(awaitEvent("db.gone", "table.baseline"))).contains("lists all files anew");
+    assertThat(error(awaitEvent("db.gone", "table.baseline")))
+        .contains("lists all of the table's files");
 
     lake.catalog().dropTable(TableIdentifier.parse("db.gone"), /* purge= */ false);
     assertThat(error(path)).startsWith("409").contains("dropped or renamed");

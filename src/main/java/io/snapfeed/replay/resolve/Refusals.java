@@ -73,7 +73,8 @@ public final class Refusals {
             + " Pass --archive if an archive holds them."
             + (recovered
                 ? ""
-                : " The present works again after a baseline, which `snapfeed baseline` asks for."),
+                : " To replay the present state again, first ask for a baseline with `snapfeed"
+                    + " baseline`."),
         around(hole.index()),
         worksBefore && (recovered || outline.reachesEnd()));
   }
@@ -132,15 +133,17 @@ public final class Refusals {
       }
     }
     return provisional(
-        "the log holds no baseline from that early." + nearest(moment.index()) + olderHistory(),
+        "the log holds no baseline from that time or earlier."
+            + nearest(moment.index())
+            + olderHistory(),
         moment);
   }
 
   NoAnswerException noBase(long snapshotId, Moment moment) {
     return provisional(
         String.format(
-            "the log holds no inventory from which snapshot %s can be reached, since it or its base"
-                + " is older than the first baseline or was lost in a gap.%s%s",
+            "the log has no complete list of the files of snapshot %s. That snapshot, or the one"
+                + " that it builds on, is older than the first baseline or was lost in a gap.%s%s",
             snapshotId, nearest(moment.index()), olderHistory()),
         moment);
   }
@@ -186,7 +189,7 @@ public final class Refusals {
   NoAnswerException dropped(Moment moment) {
     return refusal(
         (moment.former()
-                ? "the table was between two names from "
+                ? "the table was between two names, during a rename that the feed noticed at "
                 : "the table was dropped, which the feed noticed at ")
             + moment.describe(clock)
             + "."
@@ -232,8 +235,8 @@ public final class Refusals {
     return switch (points.size()) {
       case 0 ->
           timeline.ref().equals(Ref.MAIN)
-              ? " No point of the log works yet; `snapfeed baseline` asks the feed for an"
-                  + " inventory."
+              ? " No point of the log works yet. `snapfeed baseline` asks the feed to list the"
+                  + " table's files."
               : " No point of "
                   + timeline.ref()
                   + " works. Only the branches in the setting follow get baselines, and older"

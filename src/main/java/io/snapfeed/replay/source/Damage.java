@@ -39,7 +39,9 @@ public final class Damage {
   public void found(String finding) {
     if (warnings == null) {
       throw new CorruptLogException(
-          finding + " Run `snapfeed verify`. The commands read on with --allow-broken.");
+          finding
+              + " Run `snapfeed verify` for the details. To read the log in spite of the damage,"
+              + " add --allow-broken.");
     }
     warnings.accept(finding);
   }

@@ -16,6 +16,7 @@ import io.snapfeed.history.TableState;
 import io.snapfeed.history.TableVersion;
 import io.snapfeed.iceberg.catalog.Lookup;
 import io.snapfeed.iceberg.catalog.TableSource;
+import io.snapfeed.iceberg.catalog.folder.VersionNumbers;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -201,8 +202,14 @@ public final class TablePoller {
             && found.version().isSameTable(later.version().uuid()));
   }
 
+  /**
+   * Times alone can mislead: after a rename or an absence, the position has the feed's time, which
+   * is later than that of the versions that are still to be published.
+   */
   private void requireNotStale(TableState state, TableVersion latest) {
-    if (Planner.seemsStale(state, latest) && !grace.isOver()) {
+    if (Planner.seemsStale(state, latest)
+        && !VersionNumbers.isAfter(latest.location(), state.position().metadataLocation())
+        && !grace.isOver()) {
       throw new RetryLaterException(
           String.format(
               "The catalog answers with %s, which is older than the published %s. If that lasts for"

@@ -9,6 +9,7 @@ import io.snapfeed.event.FormerName;
 import io.snapfeed.history.Start;
 import io.snapfeed.testing.Lake;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -85,6 +86,26 @@ class RenameTest {
 
     assertThat(records).map(Rig::tell).containsExactly(DISCOVERED, RESTATED, APPENDED, APPENDED);
     assertThat(records.get(0).details().renamedFrom()).isNull();
+  }
+
+  @Test
+  void aReturnThatACrashInterruptsDoesNotTakeANewerVersionForAStaleOne() {
+    hideFor(
+        () -> {
+          for (int version = 0; version < 3; version++) {
+            table("db.hidden")
+                .updateProperties()
+                .set("write.metadata.previous-versions-max", "1")
+                .set("version", "" + version)
+                .commit();
+          }
+        });
+    old.clock = Clock.offset(Clock.systemUTC(), Duration.ofSeconds(1));
+    old.restart(Rig.OPTIONS);
+    old.crashAfter(1);
+    old.poll();
+
+    assertThat(old.tell()).contains("metadata.changed END").noneMatch(told -> told.contains("gap"));
   }
 
   @Test

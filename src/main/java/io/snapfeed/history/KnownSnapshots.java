@@ -86,6 +86,11 @@ public final class KnownSnapshots {
     return new Index(fingerprints);
   }
 
+  /** How many of the version's snapshots are known. */
+  public long countIn(TableVersion version) {
+    return version.snapshots().values().stream().filter(index()::has).count();
+  }
+
   record Index(Map<Long, Integer> fingerprints) {
     boolean hasId(long id) {
       return fingerprints.containsKey(id);

@@ -122,10 +122,10 @@ final class PastFinder {
 
   /**
    * Copies share a UUID, so there may be several departures. The best is one that no other name has
-   * gone on from, and from which the fewest versions lead to this one.
+   * gone on from, and from which the fewest versions lead to this one. Where the metadata log is
+   * too short to tell, it is the one that leaves the fewest snapshots to announce.
    */
-  private static Optional<Left> choose(
-      String table, List<Directory.Entry> entries, TableVersion latest) {
+  private Optional<Left> choose(String table, List<Directory.Entry> entries, TableVersion latest) {
     Set<FormerName> continued = new HashSet<>();
     List<Left> candidates = new ArrayList<>();
     for (Directory.Entry entry : entries) {
@@ -144,8 +144,18 @@ final class PastFinder {
         .max(
             Comparator.comparing((Left left) -> !continued.contains(left.asFormerName()))
                 .thenComparing(left -> placeIn(latest, left.departure()))
+                .thenComparing(left -> announcedOf(latest, left))
                 .thenComparing(left -> left.table().equals(table))
                 .thenComparing(left -> left.departure().droppedAtMs()));
+  }
+
+  /** How many of the version's snapshots the log had announced by the departure. */
+  private long announcedOf(TableVersion latest, Left left) {
+    return surroundings
+        .directory()
+        .stateBefore(left.table(), left.departure().sequence())
+        .map(state -> state.known().countIn(latest))
+        .orElse(0L);
   }
 
   /** How far along the version's metadata log the departure is; -1 if that does not show it. */

@@ -109,6 +109,28 @@ class RenameTest {
   }
 
   @Test
+  void aTableGoesOnFromItsLastNameEvenIfRetentionAndAShortLogHideTheWayThere() {
+    rename("db.old", "db.new");
+    old.poll();
+    fresh.poll();
+    rename("db.new", "db.hidden");
+    fresh.poll();
+    fresh.expired = fresh.log.size();
+    rename("db.hidden", "db.new");
+    table("db.new").updateProperties().set("write.metadata.previous-versions-max", "1").commit();
+    append("db.new");
+    fresh.poll();
+    fresh.rebuildCursor();
+
+    rename("db.new", "db.old");
+    append("db.old");
+    append("db.old");
+    assertThat(fresh.tell()).containsExactly(DROPPED);
+    assertThat(old.tell())
+        .containsExactly(DISCOVERED, "table.baseline main start =3 END", APPENDED, APPENDED);
+  }
+
+  @Test
   void theLastVersionThatWasToldIsNotNeeded() {
     String last = Lake.metadataLocation(table("db.old"));
     hideFor(() -> append("db.hidden"), () -> table("db.hidden").io().deleteFile(last));

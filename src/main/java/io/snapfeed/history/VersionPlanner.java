@@ -45,7 +45,11 @@ final class VersionPlanner {
   }
 
   List<Step> plan(Hole hole) {
-    startBranches();
+    // A first baseline moves the position past the hole, so a crash after it would lose a gap that
+    // the discovery has not foretold. The gap's own baselines then take its place.
+    if (hole.isEmpty() || before.baselines().owesGap()) {
+      startBranches();
+    }
     nameGap(hole);
     changeMetadata();
     announceSnapshots();

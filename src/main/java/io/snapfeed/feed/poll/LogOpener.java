@@ -66,15 +66,22 @@ final class LogOpener {
   Backlog resume(TableState former, @Nullable FormerName renamedFrom) {
     VersionPosition position = former.position();
     Hole owed = former.baselines().owesGap() ? Hole.of(Reason.VERSIONS_GONE) : Hole.NONE;
-    rediscover(former, renamedFrom, owed);
     // Restating that version ends it again. If it has partly expired, the next one does as well.
-    if (position.finished()) {
-      reader
-          .versionAt(position)
-          .filter(this::isRetained)
-          .ifPresent(version -> publisher.publish(version, Hole.NONE));
+    Optional<TableVersion> last = finishedVersionAt(position).filter(this::isRetained);
+    if (last.isPresent()) {
+      rediscover(former, renamedFrom, owed);
+      publisher.publish(last.get(), Hole.NONE);
+      return after(position);
     }
-    return after(position);
+    Backlog rest = after(position);
+    return closedOnFailure(
+        rest,
+        () -> {
+          TableVersion first = rest.next();
+          Hole hole = rest.takeHole();
+          rediscover(former, renamedFrom, hole.isEmpty() ? owed : hole);
+          publisher.publish(first, hole);
+        });
   }
 
   /** Goes on from a drop of which only the last version is known. */

@@ -174,6 +174,10 @@ class RenameSimulationTest {
       } else if (event.envelope().type() == EventType.TABLE_DISCOVERED) {
         FormerName drop = lastDrops.remove(uuid);
         boolean isRename = drop != null && !drop.table().equals(last.table());
+        if (drop != null && drop.sequence() <= rigs.get(drop.table()).expired) {
+          // The drop is gone from both the log and the cursors, so the feed cannot know of it.
+          events.put(uuid, new ArrayList<>(List.of(event)));
+        }
         // Retention may take the record which shows that another name had gone on from this one.
         if (event.details().renamedFrom() != null
             || rigs.values().stream().allMatch(rig -> rig.expired == 0)) {

@@ -3,7 +3,9 @@ package io.snapfeed.feed.poll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.snapfeed.codec.JsonCodec;
 import io.snapfeed.error.RetryLaterException;
+import io.snapfeed.event.EventType;
 import io.snapfeed.event.FeedRecord;
 import io.snapfeed.event.FormerName;
 import io.snapfeed.history.Start;
@@ -22,6 +24,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A table keeps its history through a rename or an absence. */
 class RenameTest {
@@ -128,6 +132,26 @@ class RenameTest {
     assertThat(fresh.tell()).containsExactly(DROPPED);
     assertThat(old.tell())
         .containsExactly(DISCOVERED, "table.baseline main start =3 END", APPENDED, APPENDED);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4})
+  void noCrashAfterAReturnLosesTheGapForAMissedVersion(int batches) {
+    String last = Lake.metadataLocation(table("db.old"));
+    hideFor(() -> table("db.hidden").updateProperties().set("missed", "yes").commit());
+    String missed = Lake.metadataLocation(table("db.old"));
+    table("db.old").updateProperties().set("seen", "yes").commit();
+    List.of(last, missed).forEach(table("db.old").io()::deleteFile);
+    old.restart(Rig.options(Start.Mode.EARLIEST, 1, 1));
+    int before = old.log.size();
+
+    old.crashAfter(batches);
+    old.poll();
+    old.poll();
+
+    assertThat(old.log.subList(before, old.log.size()))
+        .map(stored -> new JsonCodec().decode(stored).envelope().type())
+        .containsOnlyOnce(EventType.HISTORY_GAP);
   }
 
   @Test

@@ -164,6 +164,18 @@ class RenamedTableTest {
   }
 
   @Test
+  void aTableIsFollowedBackPastAnotherThatHadItsEarlierNameForAWhile() {
+    SyntheticTable.Departure away = a.at(30).leave();
+    a.at(35).create("two").commit(7, "+other").at(40).leave();
+    b.at(62).takeUp(a.at(50).takeUp(away).at(60).leave());
+
+    assertThat(paths(history(b), new Point.Snapshot(1))).containsExactly("x");
+    assertThat(paths(history(b), at(15))).containsExactly("x");
+    assertRefused(history(b), at(37), "between two names");
+    assertRefused(history(b), new Point.Snapshot(7), "does not hold that snapshot");
+  }
+
+  @Test
   void anEarlierNamesLogThatIsGoneIsSaidToBe() {
     SyntheticTable.Departure left = a.at(30).leave();
     topic.publish(a).expire();

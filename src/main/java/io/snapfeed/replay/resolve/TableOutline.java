@@ -175,15 +175,22 @@ public final class TableOutline {
     }
     List<LoggedEvent> stored = outline.events();
     long missingThrough = name.sequence();
+    boolean mayHaveReturned = false;
     for (int i = indexOf(name.sequence(), stored); i >= 0; i--) {
       LoggedEvent event = stored.get(i);
       if (i == 0 && event.isLost()) {
         break;
-      } else if (isOfAnotherTable(event, uuid)) {
+      }
+      missingThrough = event.firstSequence() - 1;
+      if (isOfAnotherTable(event, uuid)) {
+        // Other tables may have had the name while this one was away from it.
+        if (mayHaveReturned) {
+          continue;
+        }
         return null;
       }
       newestFirst.add(event);
-      missingThrough = event.firstSequence() - 1;
+      mayHaveReturned = event.mayContinueTable();
       FormerName earlier = event.details().renamedFrom();
       if (earlier != null || (event.is(EventType.TABLE_DISCOVERED) && !event.mayContinueTable())) {
         return earlier;

@@ -144,18 +144,24 @@ final class PastFinder {
         .max(
             Comparator.comparing((Left left) -> !continued.contains(left.asFormerName()))
                 .thenComparing(left -> placeIn(latest, left.departure()))
-                .thenComparing(left -> announcedOf(latest, left))
+                .thenComparing((one, other) -> compareAnnounced(latest, one, other))
                 .thenComparing(left -> left.table().equals(table))
                 .thenComparing(left -> left.departure().droppedAtMs()));
   }
 
+  /** A departure whose state was not stored, as after a rebuild, ties with any other. */
+  private int compareAnnounced(TableVersion latest, Left one, Left other) {
+    return announcedOf(latest, one)
+        .flatMap(count -> announcedOf(latest, other).map(count::compareTo))
+        .orElse(0);
+  }
+
   /** How many of the version's snapshots the log had announced by the departure. */
-  private long announcedOf(TableVersion latest, Left left) {
+  private Optional<Long> announcedOf(TableVersion latest, Left left) {
     return surroundings
         .directory()
         .stateBefore(left.table(), left.departure().sequence())
-        .map(state -> state.known().countIn(latest))
-        .orElse(0L);
+        .map(state -> state.known().countIn(latest));
   }
 
   /** How far along the version's metadata log the departure is; -1 if that does not show it. */

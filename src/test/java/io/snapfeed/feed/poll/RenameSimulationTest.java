@@ -177,10 +177,9 @@ class RenameSimulationTest {
         if (drop != null && drop.sequence() <= rigs.get(drop.table()).expired) {
           // The drop is gone from both the log and the cursors, so the feed cannot know of it.
           events.put(uuid, new ArrayList<>(List.of(event)));
-        }
-        // Retention may take the record which shows that another name had gone on from this one.
-        if (event.details().renamedFrom() != null
+        } else if (event.details().renamedFrom() != null
             || rigs.values().stream().allMatch(rig -> rig.expired == 0)) {
+          // Retention may take the record which shows that another name had gone on from this one.
           assertThat(event.details().renamedFrom()).isEqualTo(isRename ? drop : null);
         }
         meet(isRename ? "renamed" : drop != null ? "returned" : "discovered");

@@ -6,6 +6,7 @@ import io.snapfeed.feed.Directory;
 import io.snapfeed.history.Cursor;
 import io.snapfeed.history.Departure;
 import io.snapfeed.history.TableVersion;
+import io.snapfeed.iceberg.catalog.folder.VersionNumbers;
 import io.snapfeed.iceberg.storage.Locations;
 import java.time.Clock;
 import java.time.Duration;
@@ -149,11 +150,16 @@ final class PastFinder {
                 .thenComparing(left -> left.departure().droppedAtMs()));
   }
 
-  /** A departure whose state was not stored, as after a rebuild, ties with any other. */
+  /** Where a state was not stored, as after a rebuild, the versions' numbers decide. */
   private int compareAnnounced(TableVersion latest, Left one, Left other) {
+    String first = one.departure().position().metadataLocation();
+    String second = other.departure().position().metadataLocation();
     return announcedOf(latest, one)
         .flatMap(count -> announcedOf(latest, other).map(count::compareTo))
-        .orElse(0);
+        .orElseGet(
+            () ->
+                Boolean.compare(
+                    VersionNumbers.isAfter(first, second), VersionNumbers.isAfter(second, first)));
   }
 
   /** How many of the version's snapshots the log had announced by the departure. */

@@ -25,6 +25,7 @@ export function eventDrawer() {
       go(here({ event: null, of: null, focus: null, ...NO_FILE_FILTER }));
     },
   }, h("header", title, close), content);
+  const scrollToSchema = () => content.querySelector(".column-changes")?.closest("section").scrollIntoView({ block: "nearest" });
   let shown;
 
   function show(table, sequence, focus) {
@@ -36,7 +37,7 @@ export function eventDrawer() {
     title.textContent = `Event ${sequence}${table === currentRoute().table ? "" : ` of ${table}`}`;
     const path = tablePath(table, `/events/${encodeURIComponent(sequence)}`);
     content.append(whenAnswered(() => get(path), (event) => {
-      if (focus === "schema") requestAnimationFrame(() => content.querySelector(".column-changes")?.closest("section").scrollIntoView({ block: "nearest" }));
+      if (focus === "schema") requestAnimationFrame(scrollToSchema);
       return describe(event, path);
     }, { mayAppear: true }));
     if (!element.open) element.showModal();
@@ -87,7 +88,9 @@ function overview(event) {
 
 function times(event) {
   const { snapshot, changed_at_ms: changed, observed_at_ms: seen } = event;
-  if (event.type === "table.dropped") return [[event.renamed_to ? "Renamed" : "Dropped", [dropSpan(event), h("span.muted", " · from its last event until the feed noticed")]]];
+  if (event.type === "table.dropped") {
+    return [[event.renamed_to ? "Renamed" : "Dropped", [dropSpan(event), h("span.muted", " · from its last event until the feed noticed")]]];
+  }
   if (event.first_seen) return [["First seen", ui.time(seen)], ["Snapshot made", snapshot && ui.time(snapshot.timestamp_ms)]];
   return [["Changed", [ui.time(changed), h("span.muted", " · seen by the feed ", ui.time(seen))]]];
 }
@@ -99,12 +102,15 @@ function actions({ table, sequence, snapshot_id: id, reset }, path, listsFiles) 
   const links = (at) => {
     // A former name has no "now", and its sequences mean nothing under the present one.
     const present = currentRoute().table;
+    const from = pinned("from_", table === present ? at : { snapshot_id: id });
     return line(
       h("a.button", { href: link({ table, tab: "files", params: pinned("", at) }) }, "Files at this snapshot"),
-      h("a.button", { href: link({ table: present, tab: "diff", params: pinned("from_", table === present ? at : { snapshot_id: id }) }) }, "Compare with main now"));
+      h("a.button", { href: link({ table: present, tab: "diff", params: from }) }, "Compare with main now"));
   };
   const refuse = (error) => [line(), ui.notice("grey", `The files at this snapshot cannot be shown. ${format.withLocalTimes(error.message)}`)];
-  return id ? whenAnswered(() => getPoint(`${path}/point`), links, { waiting: line(h("span.muted", "Looking for this snapshot's files in the log…")), refuse }) : line();
+  if (!id) return line();
+  const waiting = line(h("span.muted", "Looking for this snapshot's files in the log…"));
+  return whenAnswered(() => getPoint(`${path}/point`), links, { waiting, refuse });
 }
 
 function partitions(path, counts) {

@@ -10,7 +10,10 @@ import * as ui from "./widgets.js";
 
 const TYPING_MS = 400;
 const SIGNS = { added: ["plus", "+"], removed: ["minus", "−"], updated: ["muted", "~"] };
-const CONTENTS = [["", "Data and deletes"], ["data", "Data files"], ["position_deletes", "Position deletes and vectors"], ["equality_deletes", "Equality deletes"]];
+const CONTENTS = [
+  ["", "Data and deletes"], ["data", "Data files"],
+  ["position_deletes", "Position deletes and vectors"], ["equality_deletes", "Equality deletes"],
+];
 
 /**
  * @param source the API's `path` and `query` for the list, and the `name` of its download
@@ -29,7 +32,8 @@ export function fileCard(title, { path, query, name }, { totals, counts, first, 
     const filtered = Object.values(chosen).some(Boolean);
     const listed = (page) => {
       if (place.parentNode === list) count.textContent = (filtered ? `${format.count(page.total)} of ` : "") + format.count(all);
-      if (page.total === 0) return filtered ? ui.empty("No file matches", "The search looks for each word in the path and the partition.") : ui.empty("No files", nothing);
+      if (all === 0) return ui.empty("No files", nothing);
+      if (page.total === 0) return ui.empty("No file matches", "The search looks for each word in the path and the partition.");
       return h("div.files", pagedGrid(["Path", "Content", "Partition", "#Records", "#Size"], "files", fileRow, page, ask));
     };
     const place = whenAnswered(async () => known ?? getFirstPage(path, { ...query, ...chosen }), listed, { waiting: ui.loading("Reading the log…") });

@@ -46,7 +46,7 @@ export function duration(ms) {
 }
 
 /** A configured duration, in the largest unit that spells it exactly. */
-export function exactDuration(ms) {
+function exactDuration(ms) {
   if (ms > Number.MAX_SAFE_INTEGER) return "ever";
   const [length, unit] = SPANS.find(([length]) => ms % length === 0) ?? [1, "ms"];
   return `${count(ms / length)} ${unit}`;

@@ -119,7 +119,8 @@ function tabLinks({ table, tab: open, params: { ref, range, from, to, past, sequ
 function branchControl(branches, chosen) {
   const names = new Set(["main", ...branches, chosen ?? "main"]);
   const onchange = (event) => go(here({ ref: event.target.value, cursor: null }));
-  return ui.select({ "aria-label": "Branch", "data-key": "branch", onchange }, [["", "All refs"], ...[...names].map((name) => [name, name])], chosen);
+  const choices = [["", "All refs"], ...[...names].map((name) => [name, name])];
+  return ui.select({ "aria-label": "Branch", "data-key": "branch", onchange }, choices, chosen);
 }
 
 function noHistory(views) {

@@ -57,6 +57,10 @@ public final class RowCopy {
         uuid = commit.tableUuid();
       }
       applyCommit(own.subList(start, own.size()), commit);
+      if (rows.isEmpty() && schema != null) {
+        // No value of a dropped column is left, so its name may be used again.
+        idsByName.keySet().retainAll(schema.paths().values());
+      }
       atCommit.accept(commit, rows);
     }
   }
